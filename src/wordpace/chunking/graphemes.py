@@ -1,0 +1,31 @@
+"""The "auto" and "character" chunkings, which never split a grapheme."""
+
+import regex
+
+from wordpace.chunking.segmented import GRAPHEME, SegmentChunker
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+
+_AUTO_PIECE = regex.compile(
+    rf"""
+    (?=.) \s*+
+    (?:
+        (?=[{_UNSPACED}]) \X       # scripts without spaces flow by grapheme
+      | [!-~]{{256}}               # base64 and the like is not read, so it goes in large steps
+      | [^\s{_UNSPACED}]{{0,24}}+  # a word; paths and URLs would be lumps if they went whole
+    )
+    \s*+
+    .*? (?<=\X)                    # on to the end of the grapheme
+    """,
+    regex.VERBOSE | regex.DOTALL,
+)
+
+
+class AutoChunker(SegmentChunker):
+    def _segments(self, text: str) -> list[str]:
+        return _AUTO_PIECE.findall(text)
+
+
+class CharacterChunker(SegmentChunker):
+    def _segments(self, text: str) -> list[str]:
+        return GRAPHEME.findall(text)

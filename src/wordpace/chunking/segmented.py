@@ -1,0 +1,67 @@
+"""Chunking by segments whose ends can still move when more text arrives."""
+
+from abc import abstractmethod
+
+import regex
+
+from wordpace.chunking.base import Chunker, worth_rescanning
+
+GRAPHEME = regex.compile(r"\X")
+
+# Segmenters look back over a whole run of flags for each flag, so they get text in slices.
+_SLICE = 1024
+
+
+class SegmentChunker(Chunker):
+    """Holds back the last segments: even a space may yet get an accent."""
+
+    cuttable = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scanned = 0
+
+    @abstractmethod
+    def _segments(self, text: str) -> list[str]:
+        """Cut all of `text`, as if it were complete."""
+
+    def _unsettled(self, segments: list[str]) -> int:
+        """How many of the last segments more text could change."""
+        return 1
+
+    def feed(self, text: str) -> list[str]:
+        feed = super().feed
+        if len(text) <= _SLICE:
+            return feed(text)
+        return [piece for at in range(0, len(text), _SLICE) for piece in feed(text[at : at + _SLICE])]
+
+    def flush(self) -> list[str]:
+        held, self.held, self._scanned = self.held, "", 0
+        return self._segments(held)
+
+    def expire(self, overdue: int) -> list[str]:
+        self._scanned = 0
+        pieces = self._cut(0)
+        overdue -= sum(map(len, pieces))
+        if not self.cuttable or overdue <= 0:
+            return pieces
+        segments, end = self._segments(self.held), 0
+        while end < overdue and len(segments) > 1:
+            pieces.append(segments.pop(0))
+            end += len(pieces[-1])
+        if end < overdue:
+            # The last segment is still growing, so only its overdue graphemes go.
+            stop = next(m.end() for m in GRAPHEME.finditer(self.held, end) if m.end() >= overdue)
+            pieces.append(self.held[end:stop])
+            end = stop
+        self.held = self.held[end:]
+        return pieces
+
+    def _cut(self, fresh: int) -> list[str]:
+        if not self.held or not worth_rescanning(len(self.held), self._scanned):
+            return []
+        segments = self._segments(self.held)
+        unsettled = self._unsettled(segments)
+        self.held = "".join(segments[-unsettled:])
+        self._scanned = len(self.held)
+        return segments[:-unsettled]

@@ -1,0 +1,1 @@
+"""The smoother, which joins chunking, pacing and dialects. It does no I/O and reads no clock."""

@@ -1,0 +1,92 @@
+"""The queue of finished pieces and other items, and their release at the pace."""
+
+from collections import deque
+from enum import Enum, auto
+from math import inf
+from typing import Any
+
+from wordpace.core.ledger import Ledger
+from wordpace.dialects.deltas import Passing
+from wordpace.pacing.base import Pace
+
+_BATCH = 256  # pieces made into items at a time when there is no pause
+
+
+class RunEnd(Enum):
+    """Keeps the pieces of two runs from being merged."""
+
+    AFTER_PIECE = auto()
+    AFTER_LEFTOVER = auto()
+    """As in Mastra, no fixed pause follows a piece that was never finished."""
+
+
+class Backlog:
+    def __init__(self, pace: Pace, ledger: Ledger) -> None:
+        self._pace = pace
+        self._ledger = ledger
+        self.queue: deque[str | Passing | RunEnd] = deque()
+        self.passing = 0
+        self.resume_at = -inf
+
+    def add_item(self, passing: Passing) -> None:
+        self.queue.append(passing)
+        self.passing += 1
+
+    def due_at(self) -> float:
+        if not self.queue:
+            return inf
+        entry = self.queue[0]
+        if isinstance(entry, str):
+            return max(self.resume_at, self._pace.due_at(len(entry)))
+        return -inf if self._pace.adaptive or isinstance(entry, RunEnd) else self.resume_at
+
+    def release(self, now: float) -> list[Any]:
+        """The items that are due."""
+        if self._pace.adaptive:
+            return self._frame(now, due_by=now if now >= self.resume_at else None)
+        items: list[Any] = []
+        while self.queue and len(items) < _BATCH:
+            if now < self.resume_at and not isinstance(self.queue[0], RunEnd):
+                break
+            entry = self.queue.popleft()
+            items += self._items(entry)
+            if isinstance(entry, str):
+                self.resume_at = now + self._pace.pause
+            elif entry is RunEnd.AFTER_LEFTOVER:
+                self.resume_at = now
+        return items
+
+    def release_all(self, now: float) -> list[Any]:
+        if self._pace.adaptive:
+            return self._frame(now, due_by=inf)
+        items = [item for entry in self.queue for item in self._items(entry)]
+        self.queue.clear()
+        return items
+
+    def _frame(self, now: float, due_by: float | None) -> list[Any]:
+        """Release what is due, with neighbouring pieces merged. No text is if `due_by` is None."""
+        queue, pace = self.queue, self._pace
+        items: list[Any] = []
+        while queue:
+            pieces = []
+            while queue and isinstance(piece := queue[0], str):
+                if due_by is None or pace.due_at(len(piece)) > due_by:
+                    break
+                pace.spend(len(piece))
+                pieces.append(piece)
+                queue.popleft()
+            if pieces:
+                items += self._ledger.write("".join(pieces))
+                self.resume_at = now + pace.pause
+            if not queue or isinstance(queue[0], str):
+                break
+            items += self._items(queue.popleft())
+        return items
+
+    def _items(self, entry: str | Passing | RunEnd) -> list[Any]:
+        if isinstance(entry, str):
+            return self._ledger.write(entry)
+        if isinstance(entry, RunEnd):
+            return []
+        self.passing -= 1
+        return [entry.item]

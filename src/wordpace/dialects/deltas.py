@@ -1,0 +1,122 @@
+"""Taking items apart into text and cargo, and putting pieces back, for every dialect."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.fields import Path, Step, fields, get, is_blank, put, without
+
+Cargo = dict[Path, Any]
+
+
+@dataclass(slots=True)
+class Passing:
+    """An item that goes out as it is."""
+
+    item: Any
+    role: Role = Role.BARRIER
+
+
+@dataclass(slots=True)
+class Delta:
+    """Some text, with all that is needed to make items from pieces of it."""
+
+    text: str
+    run: object
+    dialect: Dialect
+    template: Any
+    """The item without its cargo."""
+    path: Path
+    first: Cargo
+    last: Cargo
+
+    def write(self, text: str, cargo: Cargo) -> Any:
+        item = put(self.template, self.path, text)
+        for path, value in cargo.items():
+            item = put(item, path, value)
+        return item
+
+    def load(self, cargo: Cargo, more: Cargo) -> bool:
+        """Add `more` to `cargo`, unless they have a field in common that cannot be joined."""
+        joins = self.dialect.joins
+        if any(path in cargo and path[-1] not in joins for path in more):
+            return False
+        for path, value in more.items():
+            cargo[path] = joins[str(path[-1])](cargo[path], value) if path in cargo else value
+        return True
+
+
+def take_apart(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta | Passing]:
+    """The deltas of an item that has these texts, and the parts of it that have none, in order."""
+    for part, text in _separate(dialect, item, texts):
+        if text is None:
+            yield Passing(part, dialect.role(part))
+            continue
+        delta = _unload(dialect, part, text)
+        if any(path[-1] in dialect.closing for path in delta.last):
+            ending, delta.last = delta.write("", delta.last), {}
+            yield delta
+            yield Passing(ending, Role.URGENT if dialect.role(ending) is Role.URGENT else Role.BARRIER)
+        else:
+            yield delta
+
+
+def _separate(dialect: Dialect, node: Any, texts: Sequence[Text]) -> list[tuple[Any, Text | None]]:
+    """Copies of `node` that have one text at most, and each bit of its cargo once among them."""
+    if not texts or not texts[0].path:
+        return [(node, texts[0] if texts else None)]
+    below: dict[Step, list[Text]] = {}
+    for path, run in texts:
+        below.setdefault(path[0], []).append(Text(path[1:], run))
+    if isinstance(node, list):
+        return [
+            ([part], text and Text((0, *text.path), text.run))
+            for index, element in enumerate(node)
+            for part, text in _separate(dialect, element, below.get(index, ()))
+        ]
+    parts = [
+        (step, part, text)
+        for step in below
+        for part, text in _separate(dialect, get(node, step), below[step])
+    ]
+    copies = []
+    for index, (step, part, text) in enumerate(parts):
+        copy = node
+        if len(parts) > 1:
+            copy = put(node, (step,), part)
+            for name in _cargo_names(dialect, node, step):
+                if name in below or index != (0 if name in dialect.opening else len(parts) - 1):
+                    copy = _clear(dialect, copy, name)
+        copies.append((copy, text and Text((step, *text.path), text.run)))
+    return copies
+
+
+def _unload(dialect: Dialect, item: Any, text: Text) -> Delta:
+    first: Cargo = {}
+    last: Cargo = {}
+    path, node, template = text.path, item, item
+    for depth, step in enumerate(path):
+        if names := _cargo_names(dialect, node, step):
+            bare = node
+            for name in names:
+                (first if name in dialect.opening else last)[(*path[:depth], name)] = get(node, name)
+                bare = _clear(dialect, bare, name)
+            template = put(template, path[:depth], bare)
+        node = get(node, step)
+    # Cargo moves between the deltas of a run, so they must all have one shape.
+    return Delta(node, (text.run, path, type(item)), dialect, template, path, first, last)
+
+
+def _cargo_names(dialect: Dialect, node: Any, step: Step) -> list[str]:
+    return [
+        name
+        for name, value in fields(node).items()
+        if name != step
+        and name not in dialect.envelope
+        and (value is not None if name in dialect.opening else not is_blank(value))
+    ]
+
+
+def _clear(dialect: Dialect, node: Any, name: str) -> Any:
+    return put(node, (name,), dialect.blanks[name]) if name in dialect.blanks else without(node, name)

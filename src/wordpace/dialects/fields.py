@@ -1,0 +1,83 @@
+"""Reading and copying dicts, sequences, pydantic models and other objects alike. Nothing is mutated."""
+
+import copy
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Step = str | int
+Path = tuple[Step, ...]
+
+
+def get(node: Any, *path: Step) -> Any:
+    """The value at the end of the path, or None if there is none."""
+    for step in path:
+        if isinstance(node, dict):
+            node = node.get(step)
+        elif isinstance(step, str):
+            node = getattr(node, step, None)
+        else:
+            node = node[step] if isinstance(node, list | tuple) and step < len(node) else None
+    return node
+
+
+def elements(node: Any, *path: Step) -> Iterable[tuple[int, Any]]:
+    """The numbered elements of the list at the end of the path, if there is one."""
+    found = get(node, *path)
+    return enumerate(found if isinstance(found, list) else ())
+
+
+def fields(node: Any) -> Mapping[str, Any]:
+    """The named fields that are set on a node."""
+    if isinstance(node, dict):
+        return node
+    if hasattr(node, "model_fields_set"):
+        declared = {name: value for name, value in vars(node).items() if name in node.model_fields_set}
+        return declared | (node.model_extra or {})
+    if dataclasses.is_dataclass(node):
+        return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}
+    return getattr(node, "__dict__", {})
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str | list | dict | bool) and not value)
+
+
+def put(node: Any, path: Path, value: object) -> Any:
+    """A copy of `node` with `value` at the end of the path. Only the path is copied."""
+    if not path:
+        return value
+    step = path[0]
+    if len(path) > 1:
+        value = put(get(node, step), path[1:], value)
+    if isinstance(node, dict):
+        return {**node, step: value}
+    if isinstance(step, int):
+        return type(node)((*node[:step], value, *node[step + 1 :]))
+    if hasattr(node, "model_copy"):
+        return node.model_copy(update={step: value})
+    node = copy.copy(node)
+    object.__setattr__(node, step, value)  # also on frozen classes
+    return node
+
+
+def without(node: Any, name: str) -> Any:
+    """A copy of `node` as if the field had never been set."""
+    if isinstance(node, dict):
+        return {key: value for key, value in node.items() if key != name}
+    if not hasattr(node, "model_copy"):
+        return put(node, (name,), _default(node, name))
+    node = node.model_copy()
+    if field := type(node).model_fields.get(name):
+        vars(node)[name] = None if field.is_required() else field.get_default(call_default_factory=True)
+    else:
+        del node.model_extra[name]
+    node.model_fields_set.discard(name)
+    return node
+
+
+def _default(node: Any, name: str) -> object:
+    field = getattr(node, "__dataclass_fields__", {}).get(name)
+    if field and field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    return field.default if field and field.default is not dataclasses.MISSING else None

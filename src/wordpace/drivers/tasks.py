@@ -1,0 +1,173 @@
+"""The driver for async sources. All its time comes from the running loop."""
+
+import asyncio
+import inspect
+import sys
+from contextlib import AbstractContextManager, nullcontext, suppress
+from math import inf
+from typing import Any
+
+from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, logging_close_errors
+
+_LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
+
+
+class TaskDriver(Driver):
+    _loop: asyncio.AbstractEventLoop
+    _reader: asyncio.Task[None] | None = None
+    _room: asyncio.Future[None] | None = None  # what a paused reader waits for
+    _wakeup: asyncio.Future[None] | None = None  # what the consumer waits for
+    _alarm: asyncio.TimerHandle | None = None
+    _alarm_at = inf
+    _rang_for = -inf
+
+    async def next(self) -> Any:
+        if not self._due:
+            self._check_readable()
+            self._waiting = True
+            try:
+                await self._refill()
+            except BaseException as error:
+                await self.close(abandoned=not isinstance(error, Exception))
+                raise
+            finally:
+                self._waiting = False
+        return self._due.popleft()
+
+    async def close(self, *, abandoned: bool = False) -> None:
+        self._stop(abandoned=abandoned)
+        self._interrupt()
+        if not self._reader:
+            await self._close_source()
+        elif not self._reader.done():
+            with _shield():
+                await asyncio.wait([self._reader], timeout=CLOSE_TIMEOUT)
+            self._reader.cancel()
+
+    def abandon(self) -> None:
+        """Close without waiting. Finalisers call this, from any thread."""
+        if self._started and not self._stopped:
+            self._stop(abandoned=True)
+            with suppress(RuntimeError):  # a closed loop has already cancelled its tasks
+                self._loop.call_soon_threadsafe(self._close_in_background)
+
+    def _close_in_background(self) -> None:
+        self._interrupt()
+        self._reader = self._reader or self._loop.create_task(self._close_source())
+
+    # The consumer's side
+
+    async def _refill(self) -> None:
+        smoother = self._smoother
+        if not self._started and not self._stopped:
+            self._started, self._loop = True, asyncio.get_running_loop()
+            if self._read_ahead:
+                self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
+        while not self._stopped:
+            self._due += smoother.pull(self._now())
+            if self._room and not smoother.full:
+                _resolve(self._room)
+            if self._due:
+                return
+            if smoother.done:
+                break
+            if not self._read_ahead and smoother.should_read():
+                await self._read()
+            else:
+                await self._sleep()
+        raise self._take_error() or StopAsyncIteration
+
+    async def _sleep(self) -> None:
+        self._wakeup = self._loop.create_future()
+        self._set_alarm()
+        try:
+            await self._wakeup
+        finally:
+            self._wakeup, self._alarm_at = None, inf
+            if self._alarm:
+                self._alarm.cancel()
+
+    def _set_alarm(self) -> None:
+        """Have a sleeping consumer woken when something is due."""
+        if not self._wakeup or self._wakeup.done():
+            return
+        wake_at = self._smoother.wake_at()
+        if wake_at <= self._now():
+            _resolve(self._wakeup)
+        elif wake_at < self._alarm_at:
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm, self._alarm_at = self._loop.call_at(wake_at, self._ring), wake_at
+
+    def _ring(self) -> None:
+        self._rang_for = self._alarm_at
+        _resolve(self._wakeup)
+
+    def _now(self) -> float:
+        # Timers can fire a little early, and waiting out the difference would spin.
+        return max(self._loop.time(), self._rang_for)
+
+    # The reader's side
+
+    async def _read_all(self) -> None:
+        """One task starts, reads and closes the source, which may hold a cancel scope."""
+        self._reading = True
+        await self._read()
+        self._reading = False
+        self._set_alarm()
+        await self._close_source()
+
+    async def _read(self) -> None:
+        """Read to the end, or one item if not reading ahead."""
+        smoother, turn_began = self._smoother, self._now()
+        try:
+            while not self._stopped:
+                if self._iterator is None:
+                    self._iterator = aiter(self._source)
+                try:
+                    item = await anext(self._iterator)
+                except StopAsyncIteration:
+                    smoother.end(self._now())
+                    return
+                now = self._now()
+                smoother.feed(item, now)
+                if not self._read_ahead:
+                    return
+                self._set_alarm()
+                if smoother.full:
+                    self._room = self._loop.create_future()
+                    await self._room
+                elif now - turn_began > _LONGEST_TURN:
+                    await asyncio.sleep(0)
+                    turn_began = self._now()
+        except BaseException as error:
+            self._fail(self._now(), error)
+
+    def _interrupt(self) -> None:
+        _resolve(self._wakeup)
+        if self._reader and self._reading:
+            self._reading = False  # a second cancellation would break into the source's clean-up
+            self._reader.cancel()
+
+    async def _close_source(self) -> None:
+        task = asyncio.current_task()
+        cancelled = task is not None and task is not self._reader and task.cancelling()
+        for closable in self._take_closables():
+            close = getattr(closable, "aclose", None) or getattr(closable, "close", None)
+            # A generator may hold a cancel scope, which it could not leave from inside a shield.
+            shield = _shield() if cancelled and not inspect.isasyncgen(closable) else nullcontext()
+            with logging_close_errors(), shield:
+                if close and inspect.isawaitable(closing := close()):
+                    async with asyncio.timeout(CLOSE_TIMEOUT):
+                        await closing
+
+
+def _resolve(future: asyncio.Future[None] | None) -> None:
+    if future and not future.done():
+        future.set_result(None)
+
+
+def _shield() -> AbstractContextManager[object]:
+    """In a cancelled anyio scope, every await is cancelled anew. Without anyio there is none."""
+    anyio = sys.modules.get("anyio")
+    return anyio.CancelScope(shield=True) if anyio else nullcontext()

@@ -1,0 +1,75 @@
+"""The iterators that users hold.
+
+They are two classes, not one, because Django buffers whatever has both `__iter__` and `__aiter__`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
+
+if TYPE_CHECKING:
+    from wordpace.drivers.tasks import TaskDriver
+    from wordpace.drivers.threads import ThreadDriver
+
+T_co = TypeVar("T_co", covariant=True)
+D = TypeVar("D", "TaskDriver", "ThreadDriver")
+
+
+class _Handle(Generic[D]):
+    """Stops its driver when dropped. The reader never refers to a handle, so it cannot keep one alive."""
+
+    def __init__(self, driver: D, parent: _Handle[D] | None = None) -> None:
+        self._driver: D = driver
+        self._parent: _Handle[D] | None = parent
+        self._in_block = False
+
+    def _for_loop(self) -> Self:
+        # A loop gets a handle of its own, so that `break` drops it even if a variable holds this one.
+        return self if self._in_block or self._parent else type(self)(self._driver, self)
+
+    def __del__(self) -> None:
+        self._driver.abandon()
+
+
+class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
+    """A smoothed sync stream. Leaving a loop over it, or its `with` block, closes the source."""
+
+    def __iter__(self) -> Self:
+        return self._for_loop()
+
+    def __next__(self) -> T_co:
+        item: T_co = self._driver.next()
+        return item
+
+    def close(self) -> None:
+        """Drop what is held, and close the source."""
+        self._driver.close()
+
+    def __enter__(self) -> Self:
+        self._in_block = True
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+
+class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
+    """A smoothed async stream. Leaving a loop over it, or its `async with` block, closes the source."""
+
+    def __aiter__(self) -> Self:
+        return self._for_loop()
+
+    async def __anext__(self) -> T_co:
+        item: T_co = await self._driver.next()
+        return item
+
+    async def aclose(self) -> None:
+        """Drop what is held, and close the source."""
+        await self._driver.close()
+
+    async def __aenter__(self) -> Self:
+        self._in_block = True
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()

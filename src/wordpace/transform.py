@@ -1,0 +1,108 @@
+"""`smooth_stream()`: checks the options, and sets up each stream."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar, overload
+
+from wordpace.chunking import Chunking, chunker_factory
+from wordpace.core.smoother import Smoother
+from wordpace.dialects import candidates
+from wordpace.dialects.reader import Reader
+from wordpace.pacing import pace_factory
+from wordpace.streams import AsyncSmoothedStream, SmoothedStream
+
+T = TypeVar("T")
+
+
+def smooth_stream(
+    *,
+    delay_in_ms: float | Literal["auto"] | None = "auto",
+    chunking: Chunking = "auto",
+    max_lag_ms: float = 1000,
+    max_fps: float = 60,
+    dialect: str | None = None,
+    read_ahead: bool = True,
+) -> SmoothTransform:
+    """Make a transform that gives a stream's text back in regular pieces, at a steady pace.
+
+        for chunk in smooth_stream()(stream): ...
+
+    Args:
+        delay_in_ms: "auto" follows the model's own speed. A number is a pause after each piece,
+            and None is no pause.
+        chunking: Where pieces end: "auto", "word", "line", "character", a compiled pattern, a
+            `Segmenter`, or a function that returns a prefix of its buffer, or None to wait.
+        max_lag_ms: With the adaptive pace, the longest that anything is held.
+        max_fps: With the adaptive pace, the most text updates a second.
+        dialect: The items' format. None detects it.
+        read_ahead: False reads the source in the consumer's own task or thread. Stalls are then
+            not bridged, and the lag bound does not hold.
+
+    Raises:
+        TypeError, ValueError: An option is not one of the values it accepts.
+    """
+    new_pace = pace_factory(delay_in_ms, max_lag_ms, max_fps)
+    new_chunker = chunker_factory(chunking)
+    dialects = candidates(dialect)
+    if not isinstance(read_ahead, bool):
+        raise TypeError(f"read_ahead must be True or False, not {read_ahead!r}")
+
+    def new_smoother() -> Smoother:
+        return Smoother(Reader(dialects), new_chunker(), new_pace(), sees_stalls=read_ahead)
+
+    return SmoothTransform(new_smoother, read_ahead)
+
+
+@dataclass(frozen=True, eq=False)
+class SmoothTransform:
+    """What `smooth_stream()` returns. Any number of streams, tasks and threads can share one."""
+
+    _new_smoother: Callable[[], Smoother] = field(repr=False)
+    _read_ahead: bool = field(repr=False)
+
+    @overload
+    def __call__(self, source: AsyncIterable[T], /) -> AsyncSmoothedStream[T]: ...
+    @overload
+    def __call__(self, source: Iterable[T], /) -> SmoothedStream[T]: ...
+    def __call__(
+        self, source: AsyncIterable[T] | Iterable[T], /
+    ) -> AsyncSmoothedStream[T] | SmoothedStream[T]:
+        """Smooth a stream. Nothing is read until the first item is asked for."""
+        # The drivers are imported here to keep asyncio and logging out of `import wordpace`.
+        if _is_async(source):
+            from wordpace.drivers.tasks import TaskDriver
+
+            return AsyncSmoothedStream(TaskDriver(source, self._new_smoother(), self._read_ahead))
+        if isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping):
+            from wordpace.drivers.threads import ThreadDriver
+
+            return SmoothedStream(ThreadDriver(source, self._new_smoother(), self._read_ahead))
+        raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
+
+
+def _is_async(source: object) -> bool:
+    if not isinstance(source, AsyncIterable) or not isinstance(source, Iterable):
+        return isinstance(source, AsyncIterable)
+    # Some SDKs have one class for both kinds of stream, so where we are called from decides.
+    from asyncio import get_running_loop
+
+    try:
+        get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _describe(source: object) -> str:
+    if isinstance(source, str):
+        return "a bare string. To smooth one string, put it in a list"
+    if isinstance(source, Awaitable):
+        return "an un-awaited coroutine. Await it first: smooth(await client.create(..., stream=True))"
+    if isinstance(source, AbstractContextManager | AbstractAsyncContextManager):
+        return "a context manager. Enter it first, and smooth the stream that it gives"
+    if callable(source):
+        return "a function. Call it first"
+    return type(source).__name__
