@@ -1,0 +1,3 @@
+from wordpace.cli import app
+
+app(prog_name="wordpace")

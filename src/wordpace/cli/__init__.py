@@ -1,0 +1,16 @@
+"""The `wordpace` command."""
+
+import typer
+
+from wordpace.cli.demo import demo
+from wordpace.cli.record import record
+from wordpace.cli.replay import replay
+
+app = typer.Typer(
+    help="Make streamed LLM text flow evenly.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, replay, record):
+    app.command()(command)

@@ -1,0 +1,1 @@
+"""Recorded streams: their file format, their playback through a transform, and its scores."""
