@@ -6,6 +6,7 @@ from typing import Any
 
 from wordpace import SmoothTransform
 from wordpace.recordings.format import Arrival
+from wordpace.recordings.virtual_time import run_virtually
 
 
 async def play(recording: Sequence[Arrival], transform: SmoothTransform | None, shown: list[Arrival]) -> None:
@@ -22,3 +23,10 @@ async def play(recording: Sequence[Arrival], transform: SmoothTransform | None, 
     async for chunk in transform(chunks()) if transform else chunks():
         kind = chunk["type"].removesuffix("-delta")
         shown.append(Arrival(loop.time() - start, chunk["payload"]["text"], kind))
+
+
+def replayed(recording: Sequence[Arrival], transform: SmoothTransform | None) -> list[Arrival]:
+    """What a reader would see, worked out on a virtual clock."""
+    shown: list[Arrival] = []
+    run_virtually(play(recording, transform, shown))
+    return shown

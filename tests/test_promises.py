@@ -1,0 +1,186 @@
+"""The six promises, on random streams, through both drivers."""
+
+import copy
+import re
+from itertools import accumulate, groupby, pairwise
+
+import pytest
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.kit.chunks import chunk, delta, is_delta, texts
+from tests.kit.runs import at_once, both_drivers, recut, spaced
+from wordpace import Segmenter
+
+EPSILON = 1e-4
+
+GRAPHEMES = [
+    *"abé.,*  \n明日は",
+    "e\u0301",
+    " \u0301",
+    "\r\n",
+    "👩\u200d🚀",
+    "🇫🇷",
+    "กิ",
+    "क्षि",
+    "각",
+    "1️⃣",
+    "x" * 30,
+]
+text = st.lists(st.sampled_from(GRAPHEMES), max_size=12).map("".join)
+gaps = st.sampled_from([0, 0, 0.001, 0.02, 0.1, 0.45, 0.99, 3])
+
+GRAPHEME_SAFE = ["auto", "character", Segmenter("ja"), Segmenter("th", granularity="word")]
+chunkings = st.sampled_from(
+    [
+        *GRAPHEME_SAFE,
+        "word",
+        "line",
+        re.compile(r"[^,]*,\s*"),
+        Segmenter("en", granularity="sentence"),
+        lambda buffer: buffer[:3] if len(buffer) >= 3 else None,
+    ]
+)
+options = st.fixed_dictionaries(
+    {
+        "chunking": chunkings,
+        "delay_in_ms": st.sampled_from(["auto", "auto", None, 10]),
+        "max_lag_ms": st.sampled_from([0, 50, 1000]),
+        "read_ahead": st.sampled_from([True, True, False]),
+    }
+)
+
+
+@st.composite
+def scripts(draw, min_size=0):
+    """Deltas of a few runs, some with metadata that is theirs alone, among other items."""
+    script, now = [], 0
+    for number in range(draw(st.integers(min_size, 14))):
+        now += draw(gaps)
+        kind = draw(st.sampled_from(["text"] * 6 + ["reasoning", "tool-call"]))
+        if kind == "tool-call":
+            script.append((now, chunk(kind, toolCallId=number)))
+            continue
+        cargo = draw(st.sets(st.sampled_from(["metadata", "providerMetadata", "logprob"]), max_size=2))
+        run = draw(st.sampled_from(["r1"] * 5 + ["r2"]))
+        item = delta(draw(text), kind, run=run, **{name: {name: number} for name in sorted(cargo)})
+        script.append((now, item))
+    return script
+
+
+def run_of(item):
+    return item["type"], item["runId"], item["from"], item["payload"].get("id")
+
+
+def outline(items):
+    """Each run's text, and the identity of each other item, in order."""
+    items = [item for item in items if not is_delta(item) or item["payload"]["text"]]
+    return [
+        (key, "".join(texts(group)))
+        for key, group in groupby(items, lambda item: run_of(item) if is_delta(item) else id(item))
+    ]
+
+
+def cargo_of(items):
+    return sorted(
+        (run_of(item), name, fields[name][name])
+        for item in items
+        for fields in [{**item, **item["payload"]}]
+        for name in ("metadata", "providerMetadata", "logprob")
+        if name in fields
+    )
+
+
+def character_times(timed_items):
+    return [t for t, item in timed_items if is_delta(item) for _ in item["payload"]["text"]]
+
+
+@both_drivers
+@given(script=scripts(), options=options, fails=st.booleans())
+def test_nothing_is_lost_added_or_reordered(run, script, options, fails):
+    error = OSError("connection reset") if fails else None
+    result = run([*script, (0, error)] if fails else script, **options)
+    assert outline(result.items) == outline(item for _, item in script)
+    assert result.error is error
+
+
+@both_drivers
+@given(script=scripts(), options=options)
+def test_metadata_appears_once_on_its_own_run(run, script, options):
+    before = copy.deepcopy(script)
+    result = run(script, **options)
+    assert cargo_of(result.items) == cargo_of(item for _, item in script)
+    assert script == before
+
+
+@both_drivers
+@given(
+    script=scripts(),
+    chunking=st.sampled_from(GRAPHEME_SAFE),
+    max_lag_ms=st.sampled_from([0, 20, 200, 1000]),
+    max_fps=st.sampled_from([2, 60]),
+)
+def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps):
+    result = run(script, chunking=chunking, max_lag_ms=max_lag_ms, max_fps=max_fps)
+    shown = list(zip(result.times, result.items, strict=True))
+    lags = [out - at for at, out in zip(character_times(script), character_times(shown), strict=True)]
+    assert all(lag <= 0.05 for lag in lags[:1])
+    for at, item in script:
+        cargo = set(cargo_of([item]))
+        lags += [out - at for out, other in shown if other is item or cargo & set(cargo_of([other]))]
+    assert all(-EPSILON <= lag <= max_lag_ms / 1000 + EPSILON for lag in lags)
+
+
+@both_drivers
+@given(script=scripts(min_size=1), chunking=chunkings, kind=st.sampled_from(["error", "abort"]))
+@pytest.mark.parametrize("delay_in_ms", ["auto", 500])
+def test_an_error_or_abort_flushes_the_backlog(run, delay_in_ms, script, chunking, kind):
+    end = script[-1][0]
+    result = run([*script, (end, chunk(kind))], chunking=chunking, delay_in_ms=delay_in_ms)
+    assert result.items[-1]["type"] == kind
+    assert result.times[-1] == pytest.approx(end, abs=EPSILON)
+
+
+@both_drivers
+@given(
+    whole=st.lists(text, min_size=1, max_size=4).map("".join),
+    cuts=st.sets(st.integers(0, 120)),
+    chunking=st.sampled_from(GRAPHEME_SAFE),
+    delay_in_ms=st.sampled_from(["auto", None]),
+)
+def test_no_grapheme_is_split(run, whole, cuts, chunking, delay_in_ms):
+    units = whole.encode("utf-16-le")  # cut as JSON may be, between the halves of a pair too
+    edges = [0, *sorted(2 * cut for cut in cuts), None]
+    deltas = [units[start:end].decode("utf-16-le", "surrogatepass") for start, end in pairwise(edges)]
+    result = run(spaced(deltas, 0.0002), chunking=chunking, delay_in_ms=delay_in_ms)
+    assert "".join(result.items) == whole
+    boundaries = {match.end() for match in regex.finditer(r"\X", whole)}
+    assert set(accumulate(map(len, result.items))) <= boundaries
+
+
+@both_drivers
+@given(script=scripts(), options=options, break_after=st.none() | st.integers(1, 6), fails=st.booleans())
+def test_stopping_stops_everything(run, script, options, break_after, fails):
+    result = run([*script, (0, OSError())] if fails else script, break_after=break_after, **options)
+    assert result.closes == 1
+    assert not result.left_running
+
+
+@both_drivers
+@settings(max_examples=6)
+@given(size=st.sampled_from([1, 30, 300, 5000]), delay_in_ms=st.sampled_from([10, None]))
+def test_reading_ahead_pauses(run, size, delay_in_ms):
+    limit = min(10_000, 2**20 // size + 1)
+    script = at_once(["x" * (size - 1) + "\n"] * 2 * limit)
+    result = run(script, chunking="line", delay_in_ms=delay_in_ms, pauses={1: 60})
+    assert limit // 2 <= result.read_when_shown[1] <= limit + 1000
+    assert len("".join(result.items)) == 2 * limit * size
+
+
+@both_drivers
+@settings(max_examples=10)
+@given(size=st.integers(500, 200_000), chunking=st.sampled_from(["word", "line", re.compile(",")]))
+def test_text_without_a_boundary_goes_out_at_64_ki(run, size, chunking):
+    pieces = recut(["x" * size] * (200_000 // size + 1), chunking, run)
+    assert 2**16 <= len(pieces[0]) < 2**16 + size
