@@ -60,7 +60,8 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         return self._for_loop()
 
     async def __anext__(self) -> T_co:
-        item: T_co = await self._driver.next()
+        due = self._driver.due
+        item: T_co = due.popleft() if due else await self._driver.next()
         return item
 
     async def aclose(self) -> None:

@@ -11,19 +11,18 @@ _ALWAYS_SCANNED = 1024
 class Chunker(ABC):
     """Cuts one stream's text into pieces, and holds the unfinished end."""
 
+    expires = False
+    """Whether `expire` may give up any text."""
+
     cuttable = False
     """Whether an unfinished piece may be cut short when it has waited too long."""
 
     def __init__(self) -> None:
         self.held = ""
 
+    @abstractmethod
     def feed(self, text: str) -> list[str]:
         """Add text, and return the pieces that it completes. If this raises, all is still held."""
-        self.held += text
-        pieces = self._cut(len(text))
-        if len(self.held) >= MAX_PIECE:
-            pieces += self.flush()
-        return pieces
 
     def flush(self) -> list[str]:
         """Give up all held text, as nothing more will join it."""
@@ -34,14 +33,10 @@ class Chunker(ABC):
         """Give up what may go, now that the first `overdue` held characters have waited too long."""
         return []
 
-    @abstractmethod
-    def _cut(self, fresh: int) -> list[str]:
-        """Take the complete pieces out of `held`, whose last `fresh` characters are new."""
-
 
 def worth_rescanning(size: int, last_scanned: int) -> bool:
     """Whether to scan held text from its start again.
 
     Doing so on every delta is quadratic, so long text must first grow by an eighth.
     """
-    return size <= _ALWAYS_SCANNED or size >= last_scanned + last_scanned // 8
+    return size <= _ALWAYS_SCANNED or size >= min(last_scanned + last_scanned // 8, MAX_PIECE)

@@ -22,7 +22,11 @@ class _PrefixChunker(Chunker):
     @abstractmethod
     def _first_length(self, buffer: str) -> int | None: ...
 
-    def _cut(self, fresh: int) -> list[str]:
+    def feed(self, text: str) -> list[str]:
+        self.held += text
+        return self._cut()
+
+    def _cut(self) -> list[str]:
         text, start, pieces = self.held, 0, []
         # The window keeps one huge delta from being copied whole for each of its pieces.
         while buffer := text[start : start + MAX_PIECE]:
@@ -36,28 +40,29 @@ class _PrefixChunker(Chunker):
 
 
 class PatternChunker(_PrefixChunker):
+    expires = True
+
     def __init__(self, pattern: regex.Pattern[str]) -> None:
         super().__init__()
         self._pattern = pattern
         self._scanned = 0
 
-    def flush(self) -> list[str]:
-        return self._rescan() + super().flush()
-
-    def expire(self, overdue: int) -> list[str]:
-        return self._rescan()
-
-    def _cut(self, fresh: int) -> list[str]:
-        size = len(self.held)
+    def feed(self, text: str) -> list[str]:
+        near_end = max(0, len(self.held) - _LOOK_BACK)
+        self.held += text
         # Between full scans of a long buffer, a look at its end finds all but very long matches.
-        if worth_rescanning(size, self._scanned) or self._pattern.search(
-            self.held, max(0, size - fresh - _LOOK_BACK)
-        ):
-            return self._rescan()
+        if worth_rescanning(len(self.held), self._scanned) or self._pattern.search(self.held, near_end):
+            return self._cut()
         return []
 
-    def _rescan(self) -> list[str]:
-        pieces = super()._cut(len(self.held))
+    def flush(self) -> list[str]:
+        return self._cut() + super().flush()
+
+    def expire(self, overdue: int) -> list[str]:
+        return self._cut()
+
+    def _cut(self) -> list[str]:
+        pieces = super()._cut()
         self._scanned = len(self.held)
         return pieces
 

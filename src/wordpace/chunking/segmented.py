@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import regex
 
-from wordpace.chunking.base import Chunker, worth_rescanning
+from wordpace.chunking.base import MAX_PIECE, Chunker, worth_rescanning
 
 GRAPHEME = regex.compile(r"\X")
 
@@ -15,7 +15,7 @@ _SLICE = 1024
 class SegmentChunker(Chunker):
     """Holds back the last segments: even a space may yet get an accent."""
 
-    cuttable = True
+    expires = cuttable = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,18 +30,19 @@ class SegmentChunker(Chunker):
         return 1
 
     def feed(self, text: str) -> list[str]:
-        feed = super().feed
-        if len(text) <= _SLICE:
-            return feed(text)
-        return [piece for at in range(0, len(text), _SLICE) for piece in feed(text[at : at + _SLICE])]
+        if len(text) > _SLICE:
+            slices = (text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
+            return [piece for part in slices for piece in self.feed(part)]
+        self.held += text
+        pieces = self._cut() if worth_rescanning(len(self.held), self._scanned) else []
+        return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
 
     def flush(self) -> list[str]:
         held, self.held, self._scanned = self.held, "", 0
         return self._segments(held)
 
     def expire(self, overdue: int) -> list[str]:
-        self._scanned = 0
-        pieces = self._cut(0)
+        pieces = self._cut() if self.held else []
         overdue -= sum(map(len, pieces))
         if not self.cuttable or overdue <= 0:
             return pieces
@@ -54,12 +55,10 @@ class SegmentChunker(Chunker):
             stop = next(m.end() for m in GRAPHEME.finditer(self.held, end) if m.end() >= overdue)
             pieces.append(self.held[end:stop])
             end = stop
-        self.held = self.held[end:]
+        self.held, self._scanned = self.held[end:], 0
         return pieces
 
-    def _cut(self, fresh: int) -> list[str]:
-        if not self.held or not worth_rescanning(len(self.held), self._scanned):
-            return []
+    def _cut(self) -> list[str]:
         segments = self._segments(self.held)
         unsettled = self._unsettled(segments)
         self.held = "".join(segments[-unsettled:])

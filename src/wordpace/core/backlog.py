@@ -36,31 +36,32 @@ class Backlog:
         if not self.queue:
             return inf
         entry = self.queue[0]
-        if isinstance(entry, str):
-            return max(self.resume_at, self._pace.due_at(len(entry)))
-        return -inf if self._pace.adaptive or isinstance(entry, RunEnd) else self.resume_at
+        if not self._pace.adaptive:
+            return -inf if entry.__class__ is RunEnd else self.resume_at
+        return max(self.resume_at, self._pace.due_at(len(entry))) if isinstance(entry, str) else -inf
 
     def release(self, now: float) -> list[Any]:
         """The items that are due."""
         if self._pace.adaptive:
             return self._frame(now, due_by=now if now >= self.resume_at else None)
+        queue, pause = self.queue, self._pace.pause
         items: list[Any] = []
-        while self.queue and len(items) < _BATCH:
-            if now < self.resume_at and not isinstance(self.queue[0], RunEnd):
-                break
-            entry = self.queue.popleft()
-            items += self._items(entry)
-            if isinstance(entry, str):
-                self.resume_at = now + self._pace.pause
-            elif entry is RunEnd.AFTER_LEFTOVER:
+        while queue and not items and (now >= self.resume_at or queue[0].__class__ is RunEnd):
+            if pieces := self._take_pieces(1 if pause else _BATCH):
+                self.resume_at = now + pause
+                return self._ledger.write(pieces)
+            if queue[0] is RunEnd.AFTER_LEFTOVER:
                 self.resume_at = now
+            items = self._take_item()
         return items
 
     def release_all(self, now: float) -> list[Any]:
         if self._pace.adaptive:
             return self._frame(now, due_by=inf)
-        items = [item for entry in self.queue for item in self._items(entry)]
-        self.queue.clear()
+        items: list[Any] = []
+        while self.queue:
+            pieces = self._take_pieces(_BATCH)
+            items += self._ledger.write(pieces) if pieces else self._take_item()
         return items
 
     def _frame(self, now: float, due_by: float | None) -> list[Any]:
@@ -76,17 +77,24 @@ class Backlog:
                 pieces.append(piece)
                 queue.popleft()
             if pieces:
-                items += self._ledger.write("".join(pieces))
+                items += self._ledger.write(["".join(pieces)])
                 self.resume_at = now + pace.pause
             if not queue or isinstance(queue[0], str):
                 break
-            items += self._items(queue.popleft())
+            items += self._take_item()
         return items
 
-    def _items(self, entry: str | Passing | RunEnd) -> list[Any]:
-        if isinstance(entry, str):
-            return self._ledger.write(entry)
-        if isinstance(entry, RunEnd):
+    def _take_pieces(self, most: int) -> list[str]:
+        queue, pieces = self.queue, []
+        while most and queue and isinstance(piece := queue[0], str):
+            pieces.append(piece)
+            queue.popleft()
+            most -= 1
+        return pieces
+
+    def _take_item(self) -> list[Any]:
+        entry = self.queue.popleft()
+        if not isinstance(entry, Passing):
             return []
         self.passing -= 1
         return [entry.item]

@@ -1,11 +1,11 @@
 """Taking items apart into text and cargo, and putting pieces back, for every dialect."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text
-from wordpace.dialects.fields import Path, Step, fields, get, is_blank, put, without
+from wordpace.dialects.fields import Path, Step, fields, get, is_blank, put, without, writer
 
 Cargo = dict[Path, Any]
 
@@ -19,20 +19,16 @@ class Passing:
 
 
 @dataclass(slots=True)
-class Delta:
-    """Some text, with all that is needed to make items from pieces of it."""
+class Form:
+    """A delta without its text and cargo, from which the items for its pieces are made."""
 
-    text: str
     run: object
     dialect: Dialect
-    template: Any
-    """The item without its cargo."""
     path: Path
-    first: Cargo
-    last: Cargo
+    write: Callable[[str], Any]
 
-    def write(self, text: str, cargo: Cargo) -> Any:
-        item = put(self.template, self.path, text)
+    def write_with(self, text: str, cargo: Cargo) -> Any:
+        item = self.write(text)
         for path, value in cargo.items():
             item = put(item, path, value)
         return item
@@ -47,6 +43,15 @@ class Delta:
         return True
 
 
+@dataclass(slots=True)
+class Delta:
+    text: str
+    form: Form
+    first: Cargo
+    """What goes with the first character."""
+    last: Cargo
+
+
 def take_apart(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta | Passing]:
     """The deltas of an item that has these texts, and the parts of it that have none, in order."""
     for part, text in _separate(dialect, item, texts):
@@ -55,7 +60,7 @@ def take_apart(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[D
             continue
         delta = _unload(dialect, part, text)
         if any(path[-1] in dialect.closing for path in delta.last):
-            ending, delta.last = delta.write("", delta.last), {}
+            ending, delta.last = delta.form.write_with("", delta.last), {}
             yield delta
             yield Passing(ending, Role.URGENT if dialect.role(ending) is Role.URGENT else Role.BARRIER)
         else:
@@ -105,7 +110,8 @@ def _unload(dialect: Dialect, item: Any, text: Text) -> Delta:
             template = put(template, path[:depth], bare)
         node = get(node, step)
     # Cargo moves between the deltas of a run, so they must all have one shape.
-    return Delta(node, (text.run, path, type(item)), dialect, template, path, first, last)
+    run = (text.run, path, type(item))
+    return Delta(node, Form(run, dialect, path, writer(template, path)), first, last)
 
 
 def _cargo_names(dialect: Dialect, node: Any, step: Step) -> list[str]:

@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 Step = str | int
@@ -59,6 +59,23 @@ def put(node: Any, path: Path, value: object) -> Any:
     node = copy.copy(node)
     object.__setattr__(node, step, value)  # also on frozen classes
     return node
+
+
+def writer(node: Any, path: Path) -> Callable[[str], Any]:
+    """`put` for one node and path, prepared once. Later changes to the node do not show in it."""
+    if not path:
+        return str
+    step, inner = path[0], writer(get(node, path[0]), path[1:])
+    blank = put(node, (step,), None)
+    if not isinstance(blank, dict):
+        return lambda text: put(blank, (step,), inner(text))
+
+    def write(text: str) -> Any:
+        copy = blank.copy()
+        copy[step] = text if inner is str else inner(text)
+        return copy
+
+    return write
 
 
 def without(node: Any, name: str) -> Any:

@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from wordpace.dialects.base import Dialect
-from wordpace.dialects.deltas import Delta, Passing, take_apart
+from wordpace.dialects.deltas import Delta, Form, Passing, take_apart
 from wordpace.dialects.fields import get
 
 _STRANGERS_BEFORE_WARNING = 20
@@ -16,8 +17,24 @@ class Reader:
     def __init__(self, candidates: Sequence[type[Dialect]]) -> None:
         self._dialects = [dialect() for dialect in candidates]
         self._strangers: list[str] | None = []  # the items' types, while none has been claimed
+        self._latest: Form | None = None
 
-    def read(self, item: object) -> Iterable[Delta | Passing]:
+    def more_text(self, item: Any) -> str | None:
+        """The item's text, if it is just like the delta before it, as most are. This saves a `read`."""
+        if not (form := self._latest):
+            return None
+        text = item
+        for step in form.path:
+            text = text.get(step) if text.__class__ is dict else get(text, step)
+        return text if text.__class__ is str and form.write(text) == item else None
+
+    def read(self, item: object) -> list[Delta | Passing]:
+        parts = list(self._parts(item))
+        last = parts[-1]
+        self._latest = last.form if isinstance(last, Delta) and not last.first and not last.last else None
+        return parts
+
+    def _parts(self, item: object) -> Iterable[Delta | Passing]:
         claimant = None
         for dialect in self._dialects:
             if not dialect.claims(item):

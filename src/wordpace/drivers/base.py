@@ -21,7 +21,7 @@ class Driver:
         self._source = source
         self._smoother = smoother
         self._read_ahead = read_ahead
-        self._due: deque[Any] = deque()
+        self.due: deque[Any] = deque()
         self._iterator: Any = None
         self._started = False
         self._stopped = False
@@ -38,7 +38,7 @@ class Driver:
     def _stop(self, *, abandoned: bool) -> None:
         self._abandoned = abandoned and (self._abandoned or not self._stopped)
         self._stopped = True
-        self._due.clear()
+        self.due.clear()
 
     def _fail(self, now: float, error: BaseException) -> None:
         """Queue a failure to read behind the held text, unless it interrupted the consumer itself."""

@@ -22,7 +22,7 @@ class TaskDriver(Driver):
     _rang_for = -inf
 
     async def next(self) -> Any:
-        if not self._due:
+        if not self.due:
             self._check_readable()
             self._waiting = True
             try:
@@ -32,7 +32,7 @@ class TaskDriver(Driver):
                 raise
             finally:
                 self._waiting = False
-        return self._due.popleft()
+        return self.due.popleft()
 
     async def close(self, *, abandoned: bool = False) -> None:
         self._stop(abandoned=abandoned)
@@ -64,10 +64,10 @@ class TaskDriver(Driver):
             if self._read_ahead:
                 self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
         while not self._stopped:
-            self._due += smoother.pull(self._now())
+            self.due += smoother.pull(self._now())
             if self._room and not smoother.full:
                 _resolve(self._room)
-            if self._due:
+            if self.due:
                 return
             if smoother.done:
                 break
@@ -78,10 +78,10 @@ class TaskDriver(Driver):
         raise self._take_error() or StopAsyncIteration
 
     async def _sleep(self) -> None:
-        self._wakeup = self._loop.create_future()
+        self._wakeup = wakeup = self._loop.create_future()
         self._set_alarm()
         try:
-            await self._wakeup
+            await wakeup
         finally:
             self._wakeup, self._alarm_at = None, inf
             if self._alarm:
@@ -89,11 +89,12 @@ class TaskDriver(Driver):
 
     def _set_alarm(self) -> None:
         """Have a sleeping consumer woken when something is due."""
-        if not self._wakeup or self._wakeup.done():
+        if not self._wakeup:
             return
         wake_at = self._smoother.wake_at()
         if wake_at <= self._now():
             _resolve(self._wakeup)
+            self._wakeup = None
         elif wake_at < self._alarm_at:
             if self._alarm:
                 self._alarm.cancel()
@@ -119,21 +120,22 @@ class TaskDriver(Driver):
 
     async def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
-        smoother, turn_began = self._smoother, self._now()
+        smoother, time, turn_began = self._smoother, self._loop.time, self._now()
         try:
+            if self._iterator is None:
+                self._iterator = aiter(self._source)
             while not self._stopped:
-                if self._iterator is None:
-                    self._iterator = aiter(self._source)
                 try:
                     item = await anext(self._iterator)
                 except StopAsyncIteration:
                     smoother.end(self._now())
                     return
-                now = self._now()
-                smoother.feed(item, now)
+                now = time()
+                smoother.feed(item, now if now > self._rang_for else self._rang_for)
                 if not self._read_ahead:
                     return
-                self._set_alarm()
+                if self._wakeup:
+                    self._set_alarm()
                 if smoother.full:
                     self._room = self._loop.create_future()
                     await self._room

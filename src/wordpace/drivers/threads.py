@@ -20,8 +20,8 @@ class ThreadDriver(Driver):
 
     def next(self) -> Any:
         with self._changed:
-            if self._due:
-                return self._due.popleft()
+            if self.due:
+                return self.due.popleft()
             self._check_readable()
             self._waiting = True
         try:
@@ -56,11 +56,11 @@ class ThreadDriver(Driver):
                 if not self._started:
                     self._start()
                 was_full = smoother.full
-                self._due += smoother.pull(monotonic())
+                self.due += smoother.pull(monotonic())
                 if was_full and not smoother.full:
                     self._changed.notify_all()
-                if self._due:
-                    return self._due.popleft()
+                if self.due:
+                    return self.due.popleft()
                 if self._read_ahead or not smoother.should_read():
                     wait = smoother.wake_at() - monotonic()
                     self._changed.wait(None if wait == inf else min(max(wait, 0), TIMEOUT_MAX))

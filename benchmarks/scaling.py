@@ -1,0 +1,79 @@
+"""Is the cost linear? CPU time and peak memory for 100 kB and 1 MB of awkward text."""
+
+import asyncio
+import base64
+import re
+import time
+import tracemalloc
+from random import Random
+
+from wordpace import Segmenter, smooth_stream
+
+SMALL, LARGE = 100_000, 1_000_000  # bytes of UTF-8
+
+CHUNKINGS = {name: name for name in ("auto", "word", "line", "character")} | {
+    r"[^,]*,\s*": re.compile(r"[^,]*,\s*"),
+    "Segmenter": Segmenter("zh", granularity="word"),
+}
+
+
+def filled(sample: str, size: int) -> str:
+    return sample * (size // len(sample.encode()))
+
+
+def in_fours(text: str) -> list[str]:
+    return [text[at : at + 4] for at in range(0, len(text), 4)]
+
+
+def inputs(size: int) -> dict[str, list[str]]:
+    return {
+        "base64": in_fours(base64.b64encode(Random(0).randbytes(size * 3 // 4)).decode()),
+        "Chinese": in_fours(filled("雨后的天空出现了一道彩虹", size)),
+        "spaces only": in_fours(" " * size),
+        "one huge delta": [filled("Light bends, and so on. ", size)],
+    }
+
+
+def cpu_seconds(deltas: list[str], chunking: object) -> float:
+    async def source():
+        for delta in deltas:
+            yield delta
+
+    async def consume() -> int:
+        size = 0
+        async for piece in smooth_stream(delay_in_ms=None, chunking=chunking)(source()):
+            size += len(piece)
+        return size
+
+    start = time.process_time()
+    size = asyncio.run(consume())
+    seconds = time.process_time() - start
+    assert size == sum(map(len, deltas))
+    return seconds
+
+
+def peak_bytes(deltas: list[str], chunking: object) -> int:
+    tracemalloc.start()
+    cpu_seconds(deltas, chunking)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+def main() -> None:
+    small, large = inputs(SMALL), inputs(LARGE)
+    print("CPU for 1 MB, then the time and peak memory of 1 MB as multiples of those of 100 kB\n")
+    print("| Chunking |", " | ".join(large), "|")
+    print("|---" * (len(large) + 1) + "|")
+    for label, chunking in CHUNKINGS.items():
+        cells = []
+        for name in large:
+            tenth = min(cpu_seconds(small[name], chunking) for _ in range(3))
+            whole = cpu_seconds(large[name], chunking)
+            memory = peak_bytes(large[name], chunking) / peak_bytes(small[name], chunking)
+            cells.append(f"{whole:.2f} s, ×{whole / tenth:.0f}, ×{memory:.0f}")
+        print(f"| `{label}` |", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
