@@ -51,7 +51,7 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
         with needs_extra("icu", "chunking=Segmenter(...)"):
             from wordpace.chunking import icu
         return icu.chunker_factory(chunking.locale, chunking.granularity)
-    if callable(chunking):
+    if callable(chunking) and not isinstance(chunking, type):
         return partial(custom.DetectorChunker, custom.checked_detector(chunking))
     raise (ValueError if isinstance(chunking, str) else TypeError)(
         f"chunking must be {', '.join(map(repr, named))}, a compiled pattern, a Segmenter "

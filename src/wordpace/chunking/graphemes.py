@@ -4,7 +4,8 @@ import regex
 
 from wordpace.chunking.segmented import GRAPHEME, SegmentChunker
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_CJK_PUNCTUATION = r"\u3001-\u303f\u30fb\u30fc\uff01-\uff0f\uff1a-\uff1f"
+_UNSPACED = _CJK_PUNCTUATION + r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 _AUTO_PIECE = regex.compile(
     rf"""

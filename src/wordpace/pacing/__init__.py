@@ -1,6 +1,6 @@
 """How much text is due now? Nothing here knows of text, items or event loops: only sizes and times."""
 
-import math
+import sys
 from collections.abc import Callable
 from functools import partial
 from numbers import Real
@@ -26,10 +26,9 @@ def pace_factory(
 
 
 def _number(option: str, value: object, accepted: str, *, allow_zero: bool = True) -> float:
-    message = f"{option} must be {accepted}, not {value!r}"
+    message = f"{option} must be {accepted}, not {value!r:.40}"
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(message)
-    number = float(value)
-    if not 0 <= number < math.inf or not (number or allow_zero):
+    if value < 0 or not value <= sys.float_info.max or not (value or allow_zero):
         raise ValueError(message)
-    return number
+    return float(value)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from io import StringIO
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -33,7 +34,8 @@ def arrival_line(arrival: Arrival) -> str:
 
 def read_recording(path: Path) -> list[Arrival]:
     """The arrivals in a recording that have text. There is at least one."""
-    lines = [(number, line) for number, line in enumerate(_read_text(path).split("\n"), 1) if line.strip()]
+    text = StringIO(_read_text(path), newline=None)
+    lines = [(number, line.rstrip()) for number, line in enumerate(text, 1) if line.strip()]
     arrivals: list[Arrival] = []
     for index, (number, line) in enumerate(lines):
         try:

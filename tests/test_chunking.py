@@ -1,0 +1,63 @@
+import re
+
+import pytest
+import regex
+
+from tests.kit.runs import recut
+from wordpace import Segmenter
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["Light ", "bends,\n\n", "twice."],
+        ["  indented ", "text"],
+        ["虹", "は", "き", "れ", "い", "。", "OK ", "で", "す"],
+        ["한국어는 ", "띄어 ", "씁니다"],
+        ["กิ", "น"],
+        ["a ", "👩\u200d🚀 ", "b"],
+        ["x" * 24, "x" * 6 + " ", "y"],
+    ],
+)
+def test_auto_gives_words_or_graphemes_by_script(pieces):
+    text = "".join(pieces)
+    assert recut([text], "auto") == pieces
+    assert recut(list(text), "auto") == pieces
+
+
+def test_word_uses_javascripts_whitespace():
+    assert recut(["a\ufeffb\x1cc\x85d e"]) == ["a\ufeff", "b\x1cc\x85d ", "e"]
+
+
+@pytest.mark.parametrize("module", [re, regex])
+def test_a_patterns_flags_count(module):
+    pattern = module.compile(r"stop . # a comment", module.IGNORECASE | module.VERBOSE | module.DOTALL)
+    assert recut(["a STOP\nb"], pattern) == ["a STOP\n", "b"]
+    assert recut(["é1"], module.compile(r"\w", module.ASCII)) == ["é1"]
+
+
+def test_a_match_late_in_long_text_is_not_held_back():
+    deltas = ["four"] * 1000 + [", ", "tail"]
+    assert recut(deltas, re.compile(r"[^,]*,\s*")) == ["four" * 1000 + ", ", "tail"]
+
+
+@pytest.mark.parametrize(
+    ("locale", "text"),
+    [
+        ("ja", "明日は図書館で新しい本を読んでから、友達と一緒に晩ご飯を食べます。"),
+        ("zh", "雨后的天空出现了一道美丽的彩虹，孩子们都跑到外面去看。"),
+        ("th", "วันนี้อากาศดีมากเราจึงออกไปเดินเล่นที่สวนสาธารณะด้วยกัน"),
+        ("en", "It isn't 3.14, it's 3,141.59 or so."),
+    ],
+)
+def test_a_segmenters_words_do_not_depend_on_where_the_deltas_end(locale, text):
+    segmenter = Segmenter(locale, granularity="word")
+    whole = recut([text], segmenter)
+    assert 5 < len(whole) < len(text)
+    assert recut(list(text), segmenter) == whole
+
+
+@pytest.mark.parametrize("chunking", ["auto", "character", "word", Segmenter("ja", granularity="word")])
+def test_lone_surrogates_are_kept(chunking):
+    deltas = ["a \udf0a b \ud83c", "c \ud83c"]
+    assert "".join(recut(deltas, chunking)) == "".join(deltas)

@@ -1,0 +1,34 @@
+import subprocess
+import sys
+
+from mypy import api as mypy
+
+TYPED_PROGRAM = """
+from collections.abc import AsyncIterator, Iterator
+from typing import assert_type
+
+from wordpace import smooth_stream
+from wordpace.mastra import Chunk, TextDeltaChunk
+
+async def main(chunks: AsyncIterator[Chunk], texts: Iterator[str]) -> None:
+    async for chunk in smooth_stream()(chunks):
+        if chunk.type == "text-delta":
+            assert_type(chunk, TextDeltaChunk)
+    with smooth_stream(delay_in_ms=None, chunking=lambda buffer: buffer[:1])(texts) as stream:
+        assert_type(next(stream), str)
+    smooth_stream(chunking="words")  # type: ignore[arg-type]
+"""
+
+
+def test_a_type_checker_sees_the_item_type(tmp_path):
+    report, _, status = mypy.run(
+        ["--strict", "--config-file=", f"--cache-dir={tmp_path}", "-c", TYPED_PROGRAM]
+    )
+    assert status == 0, report
+
+
+def test_importing_the_library_loads_nothing_heavy():
+    program = "import sys, wordpace; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "wordpace" in loaded
+    assert not loaded & {"asyncio", "icu4py", "openai", "pydantic", "regex", "rich", "typer"}
