@@ -1,0 +1,42 @@
+import os
+import subprocess
+from typing import NamedTuple
+
+import pytest
+
+from e2e.processes import free_port, running
+from tests.kit.data import ROOT
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL_BIN = ROOT / ".venv-model" / "bin"
+
+_DOWNLOAD = f"""
+from huggingface_hub import snapshot_download
+try:
+    snapshot_download({MODEL!r}, allow_patterns=["*.json", "*.txt", "*.safetensors"])
+except Exception as error:
+    print(repr(error))
+"""
+
+
+class LocalModel(NamedTuple):
+    name: str
+    origin: str
+
+    @property
+    def base_url(self):
+        return f"{self.origin}/v1"
+
+
+@pytest.fixture(scope="session")
+def local_model():
+    """A small real model behind an OpenAI-compatible endpoint."""
+    environment = os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    if failure := subprocess.check_output(
+        [MODEL_BIN / "python", "-c", _DOWNLOAD], env=environment, text=True
+    ):
+        pytest.skip(f"{MODEL} cannot be downloaded: {failure}")
+    port = free_port()
+    command = [MODEL_BIN / "transformers", "serve", MODEL, "--host", "127.0.0.1", "--port", port]
+    with running(command, port, env=environment):
+        yield LocalModel(MODEL, f"http://127.0.0.1:{port}")

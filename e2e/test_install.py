@@ -1,0 +1,42 @@
+"""A plain install, with no extras, outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.kit.data import DATA, ROOT
+
+
+def run(*command, cwd, check=True):
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert not check or result.returncode == 0, result.stderr
+    return result.stdout + result.stderr
+
+
+def built_wheel(folder):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=folder)
+    return next(folder.glob("*.whl"))
+
+
+def git_url(folder):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("origin", [built_wheel, git_url])
+def test_the_library_demo_and_replay_work(origin, tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    python, wordpace = tmp_path / "venv/bin/python", tmp_path / "venv/bin/wordpace"
+    run(sys.executable, "-m", "pip", "--python", python, "install", origin(tmp_path), cwd=tmp_path)
+    shutil.copy(DATA / "recording-v1.jsonl", tmp_path)
+
+    program = "from wordpace import smooth_stream; print(list(smooth_stream(delay_in_ms=1)(['a b'])))"
+    assert run(python, "-c", program, cwd=tmp_path) == "['a ', 'b']\n"
+    assert list(tmp_path.glob("venv/lib/*/site-packages/wordpace/py.typed"))
+    assert "adaptive" in run(wordpace, "demo", cwd=tmp_path)
+    assert "Think first." in run(wordpace, "replay", "recording-v1.jsonl", cwd=tmp_path)
+    refusal = run(wordpace, "record", "hi", "--model", "m", cwd=tmp_path, check=False)
+    assert 'pip install "wordpace[record]"' in refusal
