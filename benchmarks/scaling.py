@@ -5,6 +5,7 @@ import base64
 import re
 import time
 import tracemalloc
+from collections.abc import AsyncIterator
 from random import Random
 
 from wordpace import Segmenter, smooth_stream
@@ -35,7 +36,7 @@ def inputs(size: int) -> dict[str, list[str]]:
 
 
 def cpu_seconds(deltas: list[str], chunking: object) -> float:
-    async def source():
+    async def source() -> AsyncIterator[str]:
         for delta in deltas:
             yield delta
 
