@@ -10,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 import pytest
 
+from tests.kit.runs import at_once, both_drivers
 from tests.kit.servers import PATIENCE
+from tests.kit.virtual_threads import virtual_threads
 from wordpace import smooth_stream
 from wordpace.recordings.virtual_time import run_virtually
 
@@ -238,3 +240,17 @@ def test_a_source_of_both_kinds_follows_its_caller():
 
     assert list(by_word(Either(["sync "]))) == ["sync "]
     assert run_virtually(consume()) == WORDS
+
+
+@both_drivers
+@either_reading
+def test_a_failed_source_is_closed_though_its_error_is_never_reached(run, read_ahead):
+    result = run(at_once(["one two", OSError()]), break_after=2, delay_in_ms=None, read_ahead=read_ahead)
+    assert (result.closes, result.error) == (1, None)
+
+
+def test_stop_pacing_gives_out_the_backlog():
+    with virtual_threads() as clock, smooth_stream(delay_in_ms=1000)(WORDS) as stream:
+        first = next(stream)
+        stream.stop_pacing()
+        assert ([first, *stream], clock.now) == (WORDS, 0)

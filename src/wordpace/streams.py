@@ -23,6 +23,10 @@ class _Handle(Generic[D]):
         self._parent: _Handle[D] | None = parent
         self._in_block = False
 
+    def stop_pacing(self) -> None:
+        """Give out the backlog at once, and all later pieces as they are complete."""
+        self._driver.stop_pacing()
+
     def _for_loop(self) -> Self:
         # A loop gets a handle of its own, so that `break` drops it even if a variable holds this one.
         return self if self._in_block or self._parent else type(self)(self._driver, self)

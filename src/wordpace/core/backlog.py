@@ -22,7 +22,7 @@ class RunEnd(Enum):
 
 class Backlog:
     def __init__(self, pace: Pace, ledger: Ledger) -> None:
-        self._pace = pace
+        self.pace = pace
         self._ledger = ledger
         self.queue: deque[str | Passing | RunEnd] = deque()
         self.passing = 0
@@ -36,15 +36,15 @@ class Backlog:
         if not self.queue:
             return inf
         entry = self.queue[0]
-        if not self._pace.adaptive:
+        if not self.pace.adaptive:
             return -inf if entry.__class__ is RunEnd else self.resume_at
-        return max(self.resume_at, self._pace.due_at(len(entry))) if isinstance(entry, str) else -inf
+        return max(self.resume_at, self.pace.due_at(len(entry))) if isinstance(entry, str) else -inf
 
     def release(self, now: float) -> list[Any]:
         """The items that are due."""
-        if self._pace.adaptive:
+        if self.pace.adaptive:
             return self._frame(now, due_by=now if now >= self.resume_at else None)
-        queue, pause = self.queue, self._pace.pause
+        queue, pause = self.queue, self.pace.pause
         items: list[Any] = []
         while queue and not items and (now >= self.resume_at or queue[0].__class__ is RunEnd):
             if pieces := self._take_pieces(1 if pause else _BATCH):
@@ -56,7 +56,7 @@ class Backlog:
         return items
 
     def release_all(self, now: float) -> list[Any]:
-        if self._pace.adaptive:
+        if self.pace.adaptive:
             return self._frame(now, due_by=inf)
         items: list[Any] = []
         while self.queue:
@@ -66,7 +66,7 @@ class Backlog:
 
     def _frame(self, now: float, due_by: float | None) -> list[Any]:
         """Release what is due, with neighbouring pieces merged. No text is if `due_by` is None."""
-        queue, pace = self.queue, self._pace
+        queue, pace = self.queue, self.pace
         items: list[Any] = []
         while queue:
             pieces = []

@@ -12,6 +12,7 @@ from wordpace.dialects.base import Role
 from wordpace.dialects.deltas import Delta, Form, Passing
 from wordpace.dialects.reader import Reader
 from wordpace.pacing.base import Pace
+from wordpace.pacing.fixed import FixedPace
 
 MAX_CHARACTERS = 1024 * 1024
 MAX_ITEMS = 10_000
@@ -63,6 +64,10 @@ class Smoother:
         else:
             self._flushed += self._backlog.release_all(now)
         self.ended, self.error = True, error
+
+    def stop_pacing(self) -> None:
+        self._pace = self._backlog.pace = FixedPace(0.0)
+        self._backlog.resume_at = -inf
 
     def pull(self, now: float) -> list[Any]:
         """The items that are due."""

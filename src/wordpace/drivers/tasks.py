@@ -44,6 +44,10 @@ class TaskDriver(Driver):
                 await asyncio.wait([self._reader], timeout=CLOSE_TIMEOUT)
             self._reader.cancel()
 
+    def stop_pacing(self) -> None:
+        self._smoother.stop_pacing()
+        _resolve(self._wakeup)
+
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
         if self._started and not self._stopped:
@@ -73,6 +77,8 @@ class TaskDriver(Driver):
                 break
             if not self._read_ahead and smoother.should_read():
                 await self._read()
+                if smoother.ended:
+                    await self._close_source()
             else:
                 await self._sleep()
         raise self._take_error() or StopAsyncIteration

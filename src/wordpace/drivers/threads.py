@@ -42,6 +42,11 @@ class ThreadDriver(Driver):
         elif self._reader is not current_thread():
             self._reader.join(timeout)
 
+    def stop_pacing(self) -> None:
+        with self._changed:
+            self._smoother.stop_pacing()
+            self._changed.notify_all()
+
     def abandon(self) -> None:
         """Close a stream that was left half read. Finalisers call this, from any thread."""
         if self._started and not self._stopped:
@@ -66,6 +71,8 @@ class ThreadDriver(Driver):
                     self._changed.wait(None if wait == inf else min(max(wait, 0), TIMEOUT_MAX))
                     continue
             self._read()
+            if smoother.ended:
+                self._close_source()
 
     def _start(self) -> None:
         self._started = True
