@@ -4,6 +4,7 @@ A script is a list of (time, item). An exception in it is raised by the source.
 """
 
 import asyncio
+import functools
 from dataclasses import dataclass, field
 
 import pytest
@@ -102,6 +103,11 @@ def run_sync(script, *, pauses=None, break_after=None, **options):
             clock.sleep(max(script[run.read][0] - clock.now, 0) + 0.001)
         run.left_running = [thread for thread in clock.threads if not thread.finished]
     return run
+
+
+def virtually(test):
+    """Run an async test on a virtual clock."""
+    return functools.wraps(test)(lambda **fixtures: run_virtually(test(**fixtures)))
 
 
 both_drivers = pytest.mark.parametrize("run", [run_async, run_sync], ids=["async", "sync"])

@@ -1,0 +1,119 @@
+"""Watches a pydantic-ai run, and tells its course as Mastra chunks: start, steps and finish."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+
+from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext, RunUsage
+from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
+from pydantic_ai.exceptions import ToolFailed
+from pydantic_ai.messages import AgentStreamEvent, ModelMessage, ModelResponse, ToolCallPart
+from pydantic_ai.models import ModelRequestContext
+from pydantic_ai.usage import UsageBase
+
+from wordpace import mastra
+from wordpace.agent.parts import PartWriter
+
+_REASONS = {"content_filter": "content-filter", "tool_call": "tool-calls"}
+
+
+class Observer(AbstractCapability[Any]):
+    def __init__(self, emit: Callable[[mastra.Chunk], None]) -> None:
+        self.reason = ""
+        """Why the run ended, once it has."""
+        self.usage = RunUsage()
+        self.messages: list[ModelMessage] = []
+
+        self._emit = emit
+        self._run_id, self._message_id = str(uuid4()), str(uuid4())
+        self._parts = PartWriter(self._write)
+        self._in_step = False
+        self._response: ModelResponse | None = None  # of the latest step
+        self._write(mastra.StartChunk, mastra.StartPayload(message_id=self._message_id))
+
+    def finish(self, result: AgentRunResult[Any]) -> None:
+        self.messages = result.all_messages()
+        reason = _reason_for(result.response)
+        if isinstance(result.output, DeferredToolRequests):
+            for call in result.output.approvals:
+                self._parts.ask_approval(call)
+        elif reason == "tool-calls":  # the call gave a structured output, and awaits nothing
+            reason = "stop"
+        self._finish_step(reason, is_continued=False)
+        self._finish(reason)
+
+    def fail(self, error: BaseException) -> None:
+        self._write(mastra.ErrorChunk, mastra.ErrorPayload(error=error))
+        self._finish_step("error", is_continued=False)
+        self._finish("error")
+
+    def abort(self) -> None:
+        self._write(mastra.AbortChunk, mastra.AbortPayload())
+        self._finish("aborted")
+
+    # pydantic-ai's hooks
+
+    def get_ordering(self) -> CapabilityOrdering:
+        return CapabilityOrdering(position="outermost")  # the agent's own error hooks go first
+
+    async def before_run(self, ctx: RunContext[Any]) -> None:
+        self.usage, self.messages = ctx.usage, ctx.messages
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        self._finish_step(_reason_for(self._response) if self._response else "tool-calls", is_continued=True)
+        self._in_step, self._response, self.messages = True, None, ctx.messages
+        self._write(mastra.StepStartChunk, mastra.StartPayload(message_id=self._message_id))
+        return request_context
+
+    async def after_model_request(
+        self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
+    ) -> ModelResponse:
+        self._response = response
+        self._parts.end_blocks()
+        return response
+
+    async def on_event(self, ctx: RunContext[Any], *, event: AgentStreamEvent) -> None:
+        self._in_step = True  # a run that resumes after an approval starts in the middle of one
+        self._parts.handle(event)
+
+    async def on_tool_execute_error(
+        self, ctx: RunContext[Any], *, call: ToolCallPart, error: Exception, **unused: Any
+    ) -> Any:
+        """As in Mastra, a tool that raises does not end the run: the model is told."""
+        logging.getLogger("wordpace").error("The tool %r failed", call.tool_name, exc_info=error)
+        self._parts.tool_errors[call.tool_call_id] = error
+        raise ToolFailed(str(error) or type(error).__name__) from error
+
+    def _finish_step(self, reason: str, *, is_continued: bool) -> None:
+        if self._in_step:
+            self._in_step = False
+            usage = self._response.usage if self._response else RunUsage()
+            self._write(mastra.StepFinishChunk, self._ending(reason, usage, is_continued))
+
+    def _finish(self, reason: str) -> None:
+        self._write(mastra.FinishChunk, self._ending(reason, self.usage, is_continued=False))
+        self.reason = self.reason or reason
+
+    def _ending(self, reason: str, usage: UsageBase, is_continued: bool) -> mastra.FinishPayload:
+        tokens = {
+            "inputTokens": usage.input_tokens,
+            "outputTokens": usage.output_tokens,
+            "totalTokens": usage.total_tokens,
+        }
+        return mastra.FinishPayload(
+            step_result={"reason": reason, "isContinued": is_continued},
+            output={"usage": tokens},
+            message_id=self._message_id,
+        )
+
+    def _write(self, chunk_type: Callable[..., mastra.Chunk], payload: object, **more: object) -> None:
+        if not self.reason:  # an aborted call may take a moment to stop
+            self._emit(chunk_type(payload=payload, run_id=self._run_id, from_="AGENT", **more))
+
+
+def _reason_for(response: ModelResponse) -> str:
+    reason = response.finish_reason or "stop"
+    return "tool-calls" if reason == "stop" and response.tool_calls else _REASONS.get(reason, reason)

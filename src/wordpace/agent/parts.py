@@ -1,0 +1,165 @@
+"""What happens within a step: pydantic-ai's text, reasoning, file and tool events as Mastra chunks."""
+
+import json
+from collections.abc import Callable
+from itertools import count
+from typing import Any, NamedTuple
+
+from pydantic_ai import messages as ai
+
+from wordpace import mastra
+
+_AnyCall = ai.ToolCallPart | ai.NativeToolCallPart
+_AnyChunk = Callable[..., mastra.Chunk]
+
+
+class _Kind(NamedTuple):
+    start: _AnyChunk
+    delta: _AnyChunk
+    end: _AnyChunk
+
+
+_TEXT = _Kind(mastra.TextStartChunk, mastra.TextDeltaChunk, mastra.TextEndChunk)
+_REASONING = _Kind(mastra.ReasoningStartChunk, mastra.ReasoningDeltaChunk, mastra.ReasoningEndChunk)
+
+
+class PartWriter:
+    def __init__(self, write: Callable[..., None]) -> None:
+        self.tool_errors: dict[str, Exception] = {}
+        self._write = write
+        self._block_numbers = count()
+        self._blocks: dict[_Kind, str] = {}  # the ids of those that are open
+        self._streaming: dict[int, _AnyCall] = {}  # by their index in the response
+        self._calls: dict[str, _AnyCall] = {}
+        self._sources: set[str] = set()
+
+    def handle(self, event: ai.AgentStreamEvent) -> None:
+        match event:
+            case ai.PartStartEvent():
+                self._start(event.index, event.part)
+            case ai.PartDeltaEvent():
+                self._continue(event.index, event.delta)
+            case ai.PartEndEvent():
+                self._end(event.part, event.next_part_kind)
+            case ai.ToolCallEvent(part=call) if self._streaming:
+                self._call(mastra.ToolCallChunk, call)
+            case ai.ToolCallEvent(part=call):  # an earlier run made it, and asked for approval
+                self._calls[call.tool_call_id] = call
+            case ai.ToolResultEvent(part=ai.ToolReturnPart() as result):
+                self._result(result)
+
+    def ask_approval(self, call: ai.ToolCallPart) -> None:
+        self._call(mastra.ToolCallApprovalChunk, call)
+
+    def end_blocks(self) -> None:
+        for kind in list(self._blocks):
+            self._end_block(kind, None)
+
+    def _start(self, index: int, part: ai.ModelResponsePart) -> None:
+        match part:
+            case ai.TextPart():
+                self._cite(part)
+                self._say(_TEXT, part.content)
+            case ai.ThinkingPart():
+                self._say(_REASONING, part.content)
+            case ai.ToolCallPart() | ai.NativeToolCallPart():
+                self._streaming[index] = part
+                self._write_for(part, mastra.ToolInputStartChunk, mastra.ToolInputPayload)
+                self._continue_call(part, part.args)
+            case ai.NativeToolReturnPart():
+                self._result(part)
+            case ai.FilePart(content=file):
+                self._write(mastra.FileChunk, mastra.FilePayload(data=file.base64, mime_type=file.media_type))
+
+    def _continue(self, index: int, delta: object) -> None:
+        match delta:
+            case ai.TextPartDelta():
+                self._say(_TEXT, delta.content_delta)
+            case ai.ThinkingPartDelta():
+                self._say(
+                    _REASONING, delta.content_delta, _provider_metadata(signature=delta.signature_delta)
+                )
+            case ai.ToolCallPartDelta() if index in self._streaming:
+                self._continue_call(self._streaming[index], delta.args_delta)
+
+    def _end(self, part: ai.ModelResponsePart, next_kind: str | None) -> None:
+        match part:
+            case ai.TextPart():
+                if next_kind != "text":  # providers cut one text into parts at each citation
+                    self._end_block(_TEXT, part)
+                self._cite(part)
+            case ai.ThinkingPart():
+                self._end_block(_REASONING, part)
+            case ai.ToolCallPart() | ai.NativeToolCallPart():
+                self._write_for(part, mastra.ToolInputEndChunk, mastra.ToolInputPayload)
+                if isinstance(part, ai.NativeToolCallPart):
+                    self._call(mastra.ToolCallChunk, part)
+
+    def _say(self, kind: _Kind, text: str | None, metadata: dict[str, Any] | None = None) -> None:
+        if kind not in self._blocks:
+            self._blocks[kind] = str(next(self._block_numbers))
+            self._write(kind.start, mastra.BlockPayload(id=self._blocks[kind]))
+        if text or metadata:
+            payload = mastra.DeltaPayload(id=self._blocks[kind], text=text or "", provider_metadata=metadata)
+            self._write(kind.delta, payload)
+
+    def _end_block(self, kind: _Kind, part: ai.ModelResponsePart | None) -> None:
+        if block := self._blocks.pop(kind, None):
+            self._write(kind.end, mastra.BlockPayload(id=block, provider_metadata=_needed_back(part)))
+
+    def _cite(self, part: ai.TextPart) -> None:
+        for source in (source for citation in part.citations or () for source in citation.sources):
+            if isinstance(source, ai.WebCitationSource) and (url := source.url) not in self._sources:
+                self._sources.add(url)
+                payload = mastra.SourcePayload(id=url, source_type="url", url=url, title=source.title)
+                self._write(mastra.SourceChunk, payload)
+
+    def _continue_call(self, call: _AnyCall, args: object) -> None:
+        if args:
+            text = args if isinstance(args, str) else json.dumps(args)
+            self._write_for(call, mastra.ToolCallDeltaChunk, mastra.ToolDeltaPayload, args_text_delta=text)
+
+    def _call(self, chunk_type: _AnyChunk, call: _AnyCall) -> None:
+        self._calls[call.tool_call_id] = call
+        fields = _call_fields(call) | {"provider_metadata": _needed_back(call)}
+        self._write_for(call, chunk_type, mastra.ToolCallPayload, **fields)
+
+    def _result(self, result: ai.BaseToolReturnPart) -> None:
+        fields = _call_fields(self._calls.pop(result.tool_call_id, None))
+        if result.outcome == "denied":
+            self._write_for(result, mastra.ToolOutputDeniedChunk, mastra.ToolCallPayload, **fields)
+        elif result.outcome in ("failed", "retried"):
+            error = self.tool_errors.pop(result.tool_call_id, None) or RuntimeError(result.content)
+            self._write_for(result, mastra.ToolErrorChunk, mastra.ToolErrorPayload, error=error, **fields)
+        else:
+            fields["result"] = result.content
+            self._write_for(result, mastra.ToolResultChunk, mastra.ToolResultPayload, **fields)
+
+    def _write_for(
+        self,
+        part: _AnyCall | ai.BaseToolReturnPart,
+        chunk_type: _AnyChunk,
+        payload_type: Callable[..., object],
+        **fields: object,
+    ) -> None:
+        payload = payload_type(tool_call_id=part.tool_call_id, tool_name=part.tool_name, **fields)
+        hidden = part.ui_visibility not in (None, "public")
+        self._write(chunk_type, payload, metadata={"uiVisibility": part.ui_visibility} if hidden else None)
+
+
+def _call_fields(call: _AnyCall | None) -> dict[str, Any]:
+    if call is None:
+        return {}
+    return {"args": call.args_as_dict(), "provider_executed": isinstance(call, ai.NativeToolCallPart) or None}
+
+
+def _needed_back(part: object) -> dict[str, Any] | None:
+    """What a provider wants to see again when the part comes back as history."""
+    names = ("id", "signature", "provider_name", "provider_details")
+    return _provider_metadata(**{name: getattr(part, name, None) for name in names})
+
+
+def _provider_metadata(**fields: object) -> dict[str, Any] | None:
+    """In the shape that pydantic-ai reads from UI messages."""
+    present = {name: value for name, value in fields.items() if value is not None}
+    return {"pydantic_ai": present} if present else None
