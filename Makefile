@@ -1,11 +1,15 @@
-# Each target sets up what it needs, in .venv (and .venv-model for the local model).
+# Each target sets up what it needs: .venv, and for some .venv-model, .node and a browser.
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 
-.PHONY: demo test lint format e2e bench
+.PHONY: demo chat test lint format e2e bench browser
 
 demo: .venv/.plain
 	@$(BIN)/wordpace demo
+
+chat: .venv/.chat examples/chat/dist/main.js
+	$(BIN)/python examples/chat/app.py $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest
@@ -20,12 +24,13 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-e2e: .venv/.dev .venv-model/.ready
+e2e: .venv/.dev .venv-model/.ready examples/chat/dist/main.js browser
 	$(BIN)/pytest e2e --timeout 900
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.pacing $(RECORDINGS)
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.chats
 
 .venv/.plain: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -33,11 +38,34 @@ bench: .venv/.dev
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+.venv/.chat: .venv/.plain
+	$(BIN)/pip install --quiet --editable ".[agent]" --group chat-example
+	touch $@
+
 .venv/.dev: .venv/.plain
-	$(BIN)/pip install --quiet --editable ".[icu,record]" --group dev
+	$(BIN)/pip install --quiet --editable ".[agent,icu,record]" --group dev
 	touch $@
 
 .venv-model/.ready: .venv/.plain
 	$(PYTHON) -m venv .venv-model
 	$(BIN)/pip --python .venv-model/bin/python install --quiet --group model
 	touch $@
+
+# The AI SDK wants Node 22. If the machine's is older, conda-forge has one.
+.node/.ready:
+	node -e 'process.exit(+(parseInt(process.versions.node) < 22))' \
+	  || micromamba create --yes --quiet --prefix "$(CURDIR)/.node" --channel conda-forge "nodejs>=22" \
+	  || { echo "Install Node 22 or newer, or micromamba."; exit 1; }
+	mkdir -p .node && touch $@
+
+%/node_modules/.ready: %/package-lock.json .node/.ready
+	cd $* && $(NODE_PATH_FIRST) npm ci --no-audit --no-fund
+	touch $@
+
+examples/chat/dist/main.js: examples/chat/node_modules/.ready $(wildcard examples/chat/page/*)
+	cd examples/chat && $(NODE_PATH_FIRST) npm run --silent build
+
+browser: .venv/.dev
+	command -v chromium || $(BIN)/playwright install chromium
+
+.SECONDARY:

@@ -1,11 +1,16 @@
 import os
+import shutil
 import subprocess
+from contextlib import closing
 from typing import NamedTuple
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from e2e.processes import free_port, running
 from tests.kit.data import ROOT
+
+os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODEL_BIN = ROOT / ".venv-model" / "bin"
@@ -40,3 +45,13 @@ def local_model():
     command = [MODEL_BIN / "transformers", "serve", MODEL, "--host", "127.0.0.1", "--port", port]
     with running(command, port, env=environment):
         yield LocalModel(MODEL, f"http://127.0.0.1:{port}")
+
+
+@pytest.fixture(scope="module")  # while Playwright runs, its event loop keeps any other from running
+def browser():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        with closing(
+            playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        ) as browser:
+            yield browser

@@ -7,9 +7,12 @@ import sys
 import openai
 import pytest
 from openai.types.chat import ChatCompletionChunk
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
 
 from e2e.processes import wait_until
 from wordpace import smooth_stream
+from wordpace.agent import Agent
 from wordpace.recordings.format import read_recording
 
 PROMPT = "Explain how rainbows form."
@@ -67,6 +70,22 @@ def test_async_client(connection, question, raw):
             ]
 
     check_smoothed(asyncio.run(ask()), raw)
+
+
+def test_agent(local_model, connection, raw):
+    async def ask():
+        async with openai.AsyncOpenAI(**connection) as client:
+            agent = Agent(OpenAIChatModel(local_model.name, provider=OpenAIProvider(openai_client=client)))
+            result = await agent.stream(
+                PROMPT,
+                experimental_transform=smooth_stream(chunking="word", delay_in_ms=10),
+                model_settings={"temperature": 0, "extra_body": {"max_tokens": 40}},
+            )
+            return [piece async for piece in result.text_stream], await result.text
+
+    words, text = asyncio.run(ask())
+    assert "".join(words) == text == "".join(raw)
+    assert [word.strip() for word in words] == text.split()
 
 
 def test_record(local_model, tmp_path):

@@ -1,0 +1,73 @@
+"""A chat page on the AI SDK's `useChat`, served by a wordpace agent. Start it with `make chat`."""
+
+import argparse
+import os
+from pathlib import Path
+
+import scripted
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic_ai import Tool
+from pydantic_ai.models import Model
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
+
+from wordpace import smooth_stream
+from wordpace.agent import Agent, ChatRequestError, create_ui_message_stream_response, handle_chat_stream
+
+smooth = smooth_stream()
+
+
+async def weather(city: str) -> str:
+    """Today's weather in a city. The figures are made up."""
+    return f"{city} has 14 °C and light rain, with sun breaking through in the west."
+
+
+async def book_trip(port: str, seats: int) -> str:
+    """Book a boat trip. Nothing is really booked."""
+    return f"{seats} seats are booked on the evening boat from {port}."
+
+
+def create_app(model: str | Model) -> FastAPI:
+    tools = [weather, Tool(book_trip, requires_approval=True)]
+    agents = {"assistant": Agent(model, instructions="Be friendly and brief.", tools=tools)}
+    app = FastAPI()
+
+    @app.post("/api/chat/{agent_id}")
+    async def chat(agent_id: str, params: dict) -> Response:
+        stream = await handle_chat_stream(
+            agents=agents,
+            agent_id=agent_id,
+            params=params,
+            experimental_transform=smooth if params.get("smooth", True) else None,
+            send_reasoning=True,
+        )
+        return create_ui_message_stream_response(stream=stream)
+
+    @app.exception_handler(ChatRequestError)
+    async def refuse(request: Request, error: ChatRequestError) -> Response:
+        return PlainTextResponse(str(error), error.status_code)
+
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "dist", html=True))
+    return app
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="such as openai:gpt-5; without it, answers are scripted")
+    parser.add_argument("--base-url", help="an OpenAI-compatible endpoint that serves --model")
+    parser.add_argument("--port", type=int, default=8000)
+    flags = parser.parse_args()
+    model = flags.model or scripted.model
+    if flags.base_url:
+        if not flags.model:
+            parser.error("--base-url needs --model")
+        provider = OpenAIProvider(base_url=flags.base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"))
+        model = OpenAIChatModel(flags.model, provider=provider)
+    uvicorn.run(create_app(model), port=flags.port)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+import { useChat } from "@ai-sdk/react";
+import {
+  DefaultChatTransport,
+  getToolName,
+  isToolUIPart,
+  lastAssistantMessageIsCompleteWithApprovalResponses,
+} from "ai";
+import { useState } from "react";
+import { createRoot } from "react-dom/client";
+import "./main.css";
+
+const SUGGESTIONS = ["How do rainbows form?", "What is the weather in Brest?", "Book a boat trip", "Show me some HTML"];
+
+// The transport reads this on each request, including those that it sends by itself after an approval.
+const settings = { smooth: true };
+const transport = new DefaultChatTransport({ api: "api/chat/assistant", body: () => settings });
+
+function Chat() {
+  const [smooth, setSmooth] = useState(settings.smooth);
+  const [draft, setDraft] = useState("");
+  const { messages, sendMessage, status, stop, error, addToolApprovalResponse } = useChat({
+    transport,
+    sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
+  });
+  const busy = status === "submitted" || status === "streaming";
+
+  function send(event) {
+    event.preventDefault();
+    if (busy || !draft.trim()) return;
+    sendMessage({ text: draft });
+    setDraft("");
+  }
+
+  return (
+    <>
+      <header>
+        <h1>wordpace</h1>
+        <div className="switch" role="group" aria-label="Delivery">
+          {[false, true].map((value) => (
+            <button key={value} aria-pressed={smooth === value} onClick={() => setSmooth((settings.smooth = value))}>
+              {value ? "Smoothed" : "Raw"}
+            </button>
+          ))}
+        </div>
+      </header>
+      <main>
+        <div role="log">
+          {messages.length === 0 && <p className="hint">Ask the same thing raw and smoothed, and watch it arrive.</p>}
+          {messages.map((message) => (
+            <article key={message.id} className={message.role}>
+              {message.parts.map((part, index) => (
+                <Part key={index} part={part} answer={addToolApprovalResponse} />
+              ))}
+            </article>
+          ))}
+          {error && <p role="alert">{error.message}</p>}
+        </div>
+      </main>
+      <footer>
+        <nav>
+          {SUGGESTIONS.map((text) => (
+            <button key={text} disabled={busy} onClick={() => sendMessage({ text })}>
+              {text}
+            </button>
+          ))}
+        </nav>
+        <form onSubmit={send}>
+          <input aria-label="Message" placeholder="Ask something" value={draft} onChange={(e) => setDraft(e.target.value)} />
+          {busy ? (
+            <button key="stop" type="button" className="primary" onClick={stop}>
+              Stop
+            </button>
+          ) : (
+            <button key="send" className="primary">
+              Send
+            </button>
+          )}
+        </form>
+      </footer>
+    </>
+  );
+}
+
+function Part({ part, answer }) {
+  if (part.type === "text" || part.type === "reasoning") return <p className={part.type}>{part.text}</p>;
+  if (!isToolUIPart(part)) return null;
+  return (
+    <div className="tool">
+      <code>
+        {getToolName(part)}({JSON.stringify(part.input)})
+      </code>
+      {part.state === "output-available" && <output>{JSON.stringify(part.output)}</output>}
+      {part.state === "output-error" && <output>{part.errorText}</output>}
+      {part.state === "output-denied" && <output>Denied</output>}
+      {part.state === "approval-requested" && (
+        <div>
+          <button className="primary" onClick={() => answer({ id: part.approval.id, approved: true })}>
+            Approve
+          </button>{" "}
+          <button onClick={() => answer({ id: part.approval.id, approved: false })}>Deny</button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+createRoot(document.getElementById("root")).render(<Chat />);
