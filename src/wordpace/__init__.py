@@ -1,7 +1,17 @@
 """Make streamed LLM text flow evenly."""
 
 from wordpace.chunking import Segmenter
+from wordpace.dialects import Dialect, Role, Text
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.transform import SmoothTransform, smooth_stream
 
-__all__ = ["AsyncSmoothedStream", "Segmenter", "SmoothTransform", "SmoothedStream", "smooth_stream"]
+__all__ = [
+    "AsyncSmoothedStream",
+    "Dialect",
+    "Role",
+    "Segmenter",
+    "SmoothTransform",
+    "SmoothedStream",
+    "Text",
+    "smooth_stream",
+]

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
 from wordpace.core.smoother import Smoother
-from wordpace.dialects import candidates
+from wordpace.dialects import Dialect, candidates
 from wordpace.dialects.reader import Reader
 from wordpace.pacing import pace_factory
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
@@ -23,7 +23,7 @@ def smooth_stream(
     chunking: Chunking = "auto",
     max_lag_ms: float = 1000,
     max_fps: float = 60,
-    dialect: str | None = None,
+    dialect: str | Dialect | type[Dialect] | None = None,
     read_ahead: bool = True,
 ) -> SmoothTransform:
     """Make a transform that gives a stream's text back in regular pieces, at a steady pace.
@@ -37,7 +37,7 @@ def smooth_stream(
             `Segmenter`, or a function that returns a prefix of its buffer, or None to wait.
         max_lag_ms: With the adaptive pace, the longest that anything is held.
         max_fps: With the adaptive pace, the most text updates a second.
-        dialect: The items' format. None detects it.
+        dialect: The items' format, by name or as a `Dialect` of your own. None detects it.
         read_ahead: False reads the source in the consumer's own task or thread. Stalls are then
             not bridged, and the lag bound does not hold.
 

@@ -12,7 +12,7 @@ _AUTO_PIECE = regex.compile(
     (?=.) \s*+
     (?:
         (?=[{_UNSPACED}]) \X       # scripts without spaces flow by grapheme
-      | [!-~]{{256}}               # base64 and the like is not read, so it goes in large steps
+      | [!-~]{{256,}}+             # base64 and the like is not read, so it goes whole
       | [^\s{_UNSPACED}]{{0,24}}+  # a word; paths and URLs would be lumps if they went whole
     )
     \s*+

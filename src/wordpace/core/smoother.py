@@ -44,11 +44,12 @@ class Smoother:
 
     def feed(self, item: object, now: float) -> None:
         """Take the source's next item. If this raises, pass the exception to `end`."""
-        form = self._open
-        if form and not self._half and (text := self._reader.more_text(item)) and not ends_in_half(text):
+        reader, form = self._reader, self._open
+        text = reader.more_text(item) if reader.reads_as_is else None
+        if text and form and not self._half and not ends_in_half(text):
             self._hold(text, form, now)
         else:
-            for part in self._reader.read(item):
+            for part in reader.read(item):
                 if isinstance(part, Delta):
                     self._feed_delta(part, now)
                 else:
@@ -78,7 +79,7 @@ class Smoother:
             items, self._flushed = self._flushed + items, []
         if self.full:
             self.full = self._holds(MAX_CHARACTERS // 2, MAX_ITEMS // 2)
-        return items
+        return self._reader.outgoing(items) if self._reader.rewrites_output else items
 
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""

@@ -1,19 +1,26 @@
 """Where is the text in this item, and how is a piece put back? Nothing here knows of time or pieces."""
 
-from wordpace.dialects.base import Dialect
-from wordpace.dialects.mastra import Mastra
-from wordpace.dialects.openai_chat import OpenAIChat
-from wordpace.dialects.plain import Plain
+import copy
+from collections.abc import Callable
+from functools import partial
 
-BUILT_IN: dict[str, type[Dialect]] = {"str": Plain, "mastra": Mastra, "openai-chat": OpenAIChat}
+from wordpace.dialects.base import Dialect, Role, Text
+
+__all__ = ["Dialect", "Role", "Text", "candidates"]
 
 
-def candidates(dialect: str | None) -> tuple[type[Dialect], ...]:
-    """Check the `dialect` option, and return the dialects that a stream may be in."""
+def candidates(dialect: str | Dialect | type[Dialect] | None) -> list[Callable[[], Dialect]]:
+    """Check the `dialect` option, and return what makes the dialects that a stream may be in."""
+    from wordpace.dialects.formats import BUILT_IN  # here, to keep them out of `import wordpace`
+
     if dialect is None:
-        return tuple(BUILT_IN.values())
+        return list(BUILT_IN.values())
     if isinstance(dialect, str) and dialect in BUILT_IN:
-        return (BUILT_IN[dialect],)
+        return [BUILT_IN[dialect]]
+    if isinstance(dialect, type) and issubclass(dialect, Dialect):
+        dialect = dialect()
+    if isinstance(dialect, Dialect):
+        return [partial(copy.deepcopy, dialect)]
     raise (ValueError if isinstance(dialect, str) else TypeError)(
-        f"dialect must be {', '.join(map(repr, BUILT_IN))} or None to detect it, not {dialect!r}"
+        f"dialect must be {', '.join(map(repr, BUILT_IN))}, a Dialect, or None to detect it, not {dialect!r}"
     )

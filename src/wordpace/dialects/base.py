@@ -1,21 +1,23 @@
 """What a dialect says about its format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from enum import Enum, auto
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
-from wordpace.dialects.fields import Path
+from wordpace.dialects.fields import Path, get
 
 
 class Text(NamedTuple):
-    """One string in an item."""
+    """Where an item may have a string."""
 
     path: Path
     """The keys, attributes and indexes that lead to it."""
 
-    run: Hashable = None
+    run: object = None
     """Equal for the texts that continue one another."""
+
+    reasoning: bool = False
 
 
 class Role(Enum):
@@ -31,6 +33,14 @@ class Role(Enum):
     """Leaves it open, and so cuts no word: a keep-alive."""
 
 
+def usual_role(item: Any) -> Role:
+    """Most formats name their errors and keep-alives alike."""
+    kind = get(item, "type")
+    if kind in ("error", "abort") or get(item, "error"):
+        return Role.URGENT
+    return Role.BYSTANDER if kind in ("ping", "keepalive") else Role.BARRIER
+
+
 class Dialect(ABC):
     """A description of one stream format. Each stream gets its own instance.
 
@@ -38,19 +48,25 @@ class Dialect(ABC):
     which appears once. Cargo goes with the text's last character unless it is named below.
     """
 
-    envelope: ClassVar[Set[str]] = frozenset()
+    envelope: Set[str] = frozenset()
 
-    opening: ClassVar[Set[str]] = frozenset()
+    opening: Set[str] = frozenset()
     """Cargo that goes with the text's first character."""
 
-    closing: ClassVar[Set[str]] = frozenset()
+    closing: Set[str] = frozenset()
     """Cargo that ends the text, and follows it in an item of its own."""
 
-    blanks: ClassVar[Mapping[str, object]] = {}
+    blanks: Mapping[str, object] = {}
     """What stands in for cargo that readers expect on every item. Other cargo is just left out."""
 
-    joins: ClassVar[Mapping[str, Callable[[Any, Any], object]]] = {}
+    joins: Mapping[str, Callable[[Any, Any], object]] = {}
     """How two values of a field share a piece. Otherwise the second gets an item with empty text."""
+
+    absorbs_empty = False
+    """Whether a delta with empty text gives its cargo to a neighbouring piece, instead of passing."""
+
+    get = staticmethod(get)
+    """The value at the end of a path through dicts, lists and objects, or None."""
 
     @abstractmethod
     def claims(self, item: Any) -> bool:
@@ -58,8 +74,20 @@ class Dialect(ABC):
 
     @abstractmethod
     def texts(self, item: Any) -> Iterable[Text]:
-        """Where a claimed item may have text, in reading order."""
+        """Where a claimed item may have text, in reading order. Places without a string are skipped."""
 
     def role(self, item: Any) -> Role:
         """The role of a claimed item that has no text."""
-        return Role.BARRIER
+        return usual_role(item)
+
+    def repeats(self, name: str, value: Any) -> bool:
+        """Whether a field is envelope, where its name alone does not tell."""
+        return name in self.envelope
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        """What to read in place of a claimed item."""
+        return (item,)
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        """What to give out in place of a claimed item or piece, to restore what splitting spoils."""
+        return (item,)

@@ -1,11 +1,12 @@
 """Taking items apart into text and cargo, and putting pieces back, for every dialect."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text
-from wordpace.dialects.fields import Path, Step, fields, get, is_blank, put, without, writer
+from wordpace.dialects.fields import Path, Slot, Step, fields, get, is_blank, put, without, writer
 
 Cargo = dict[Path, Any]
 
@@ -52,8 +53,22 @@ class Delta:
     last: Cargo
 
 
-def take_apart(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta | Passing]:
-    """The deltas of an item that has these texts, and the parts of it that have none, in order."""
+def take_apart(dialect: Dialect, item: Any) -> list[Delta | Passing]:
+    """The item's deltas, and the parts of it that have no text, in order."""
+    strings = [
+        (text, value) for text in dialect.texts(item) if isinstance(value := get(item, *text.path), str)
+    ]
+    if texts := [text for text, value in strings if value or dialect.absorbs_empty]:
+        return list(_parts(dialect, item, texts))
+    role = dialect.role(item)
+    if role is Role.BARRIER and strings:
+        parts = _parts(dialect, item, [text for text, _ in strings])
+        if all(isinstance(part, Delta) and not part.last for part in parts):
+            role = Role.BYSTANDER  # an empty delta that says nothing else
+    return [Passing(item, role)]
+
+
+def _parts(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta | Passing]:
     for part, text in _separate(dialect, item, texts):
         if text is None:
             yield Passing(part, dialect.role(part))
@@ -72,29 +87,29 @@ def _separate(dialect: Dialect, node: Any, texts: Sequence[Text]) -> list[tuple[
     if not texts or not texts[0].path:
         return [(node, texts[0] if texts else None)]
     below: dict[Step, list[Text]] = {}
-    for path, run in texts:
-        below.setdefault(path[0], []).append(Text(path[1:], run))
-    if isinstance(node, list):
+    for text in texts:
+        below.setdefault(text.path[0], []).append(Text(text.path[1:], text.run, text.reasoning))
+    if isinstance(node, list) and not isinstance(texts[0].path[0], Slot):
         return [
-            ([part], text and Text((0, *text.path), text.run))
+            ([part], _under(0, found))
             for index, element in enumerate(node)
-            for part, text in _separate(dialect, element, below.get(index, ()))
+            for part, found in _separate(dialect, element, below.get(index, ()))
         ]
-    parts = [
-        (step, part, text)
-        for step in below
-        for part, text in _separate(dialect, get(node, step), below[step])
-    ]
+    parts = [(step, *each) for step in below for each in _separate(dialect, get(node, step), below[step])]
     copies = []
-    for index, (step, part, text) in enumerate(parts):
+    for index, (step, part, found) in enumerate(parts):
         copy = node
         if len(parts) > 1:
             copy = put(node, (step,), part)
             for name in _cargo_names(dialect, node, step):
                 if name in below or index != (0 if name in dialect.opening else len(parts) - 1):
                     copy = _clear(dialect, copy, name)
-        copies.append((copy, text and Text((step, *text.path), text.run)))
+        copies.append((copy, _under(step, found)))
     return copies
+
+
+def _under(step: Step, text: Text | None) -> Text | None:
+    return text and Text((step, *text.path), text.run, text.reasoning)
 
 
 def _unload(dialect: Dialect, item: Any, text: Text) -> Delta:
@@ -110,7 +125,7 @@ def _unload(dialect: Dialect, item: Any, text: Text) -> Delta:
             template = put(template, path[:depth], bare)
         node = get(node, step)
     # Cargo moves between the deltas of a run, so they must all have one shape.
-    run = (text.run, path, type(item))
+    run = (text.run, text.reasoning, path, type(item))
     return Delta(node, Form(run, dialect, path, writer(template, path)), first, last)
 
 
@@ -119,10 +134,12 @@ def _cargo_names(dialect: Dialect, node: Any, step: Step) -> list[str]:
         name
         for name, value in fields(node).items()
         if name != step
-        and name not in dialect.envelope
         and (value is not None if name in dialect.opening else not is_blank(value))
+        and not dialect.repeats(name, value)
     ]
 
 
 def _clear(dialect: Dialect, node: Any, name: str) -> Any:
-    return put(node, (name,), dialect.blanks[name]) if name in dialect.blanks else without(node, name)
+    return (
+        put(node, (name,), deepcopy(dialect.blanks[name])) if name in dialect.blanks else without(node, name)
+    )

@@ -3,10 +3,15 @@
 import copy
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 Step = str | int
 Path = tuple[Step, ...]
+
+
+class Slot(int):
+    """An index into a list that stands for a tuple, and whose elements therefore stay together."""
 
 
 def get(node: Any, *path: Step) -> Any:
@@ -21,6 +26,26 @@ def get(node: Any, *path: Step) -> Any:
     return node
 
 
+def type_of(node: Any) -> str:
+    kind = get(node, "type")
+    return kind if isinstance(kind, str) else ""
+
+
+@cache
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.title, rest))
+
+
+def in_both_cases(*names: str) -> set[str]:
+    """Fields as a Python SDK spells them, and as its JSON does."""
+    return {*names, *map(camel_case, names)}
+
+
+def either_case(node: Any, name: str) -> Any:
+    return get(node, name) or get(node, camel_case(name))
+
+
 def elements(node: Any, *path: Step) -> Iterable[tuple[int, Any]]:
     """The numbered elements of the list at the end of the path, if there is one."""
     found = get(node, *path)
@@ -28,11 +53,12 @@ def elements(node: Any, *path: Step) -> Iterable[tuple[int, Any]]:
 
 
 def fields(node: Any) -> Mapping[str, Any]:
-    """The named fields that are set on a node."""
+    """A node's named fields. Those of a pydantic model are left out while they have their default."""
     if isinstance(node, dict):
         return node
     if hasattr(node, "model_fields_set"):
-        declared = {name: value for name, value in vars(node).items() if name in node.model_fields_set}
+        defaults = _defaults(node.__class__)
+        declared = {name: value for name, value in vars(node).items() if value is not defaults.get(name)}
         return declared | (node.model_extra or {})
     if dataclasses.is_dataclass(node):
         return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}
@@ -53,7 +79,7 @@ def put(node: Any, path: Path, value: object) -> Any:
     if isinstance(node, dict):
         return {**node, step: value}
     if isinstance(step, int):
-        return type(node)((*node[:step], value, *node[step + 1 :]))
+        return getattr(node, "_make", type(node))((*node[:step], value, *node[step + 1 :]))
     if hasattr(node, "model_copy"):
         return node.model_copy(update={step: value})
     node = copy.copy(node)
@@ -84,13 +110,17 @@ def without(node: Any, name: str) -> Any:
         return {key: value for key, value in node.items() if key != name}
     if not hasattr(node, "model_copy"):
         return put(node, (name,), _default(node, name))
-    node = node.model_copy()
-    if field := type(node).model_fields.get(name):
-        vars(node)[name] = None if field.is_required() else field.get_default(call_default_factory=True)
-    else:
-        del node.model_extra[name]
+    # An extra field stays, as None: LiteLLM's `content` is one, and its readers expect it.
+    field = type(node).model_fields.get(name)
+    default = field.get_default(call_default_factory=True) if field and not field.is_required() else None
+    node = node.model_copy(update={name: default})
     node.model_fields_set.discard(name)
     return node
+
+
+@cache
+def _defaults(model: Any) -> dict[str, object]:
+    return {name: field.default for name, field in model.model_fields.items()}
 
 
 def _default(node: Any, name: str) -> object:

@@ -17,6 +17,7 @@ class TaskDriver(Driver):
     _reader: asyncio.Task[None] | None = None
     _room: asyncio.Future[None] | None = None  # what a paused reader waits for
     _wakeup: asyncio.Future[None] | None = None  # what the consumer waits for
+    _others_ran: asyncio.Future[None] | None = None
     _alarm: asyncio.TimerHandle | None = None
     _alarm_at = inf
     _rang_for = -inf
@@ -146,10 +147,17 @@ class TaskDriver(Driver):
                     self._room = self._loop.create_future()
                     await self._room
                 elif now - turn_began > _LONGEST_TURN:
-                    await asyncio.sleep(0)
+                    await self._take_turns()
                     turn_began = self._now()
         except BaseException as error:
             self._fail(self._now(), error)
+
+    async def _take_turns(self) -> None:
+        """Let other tasks run, unless the source has. Some sources stop only if cancelled within a read."""
+        if self._others_ran and not self._others_ran.done():
+            await self._others_ran
+        self._others_ran = self._loop.create_future()
+        self._loop.call_soon(_resolve, self._others_ran)
 
     def _interrupt(self) -> None:
         _resolve(self._wakeup)

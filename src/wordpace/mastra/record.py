@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
 from typing import Any, Self
+
+from wordpace.dialects.fields import camel_case
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,13 +38,7 @@ class Record:
 def _json_fields(cls: type) -> list[tuple[str, str, bool]]:
     """Each field's name, its key in JSON, and whether it is required."""
     return [
-        (field.name, _camel_case(field.name), field.default is MISSING)
+        (field.name, camel_case(field.name), field.default is MISSING)
         for field in fields(cls)
         if field.name != "extra"
     ]
-
-
-@cache
-def _camel_case(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(map(str.title, rest))

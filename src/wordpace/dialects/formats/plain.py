@@ -7,8 +7,10 @@ from wordpace.dialects.base import Dialect, Text
 
 
 class Plain(Dialect):
+    absorbs_empty = True
+
     def claims(self, item: Any) -> bool:
         return isinstance(item, str)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        return (Text(()),)
+        yield Text(())

@@ -1,0 +1,22 @@
+"""OpenAI's legacy text completions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.fields import elements, get
+from wordpace.dialects.joins import concatenated, latest
+
+
+class OpenAICompletions(Dialect):
+    envelope = {"id", "object", "created", "model", "provider", "system_fingerprint", "index"}
+    closing = {"finish_reason", "error"}
+    blanks = {"finish_reason": None, "logprobs": None, "usage": None}
+    joins = {"logprobs": concatenated, "obfuscation": concatenated, "usage": latest}
+
+    def claims(self, item: Any) -> bool:
+        return get(item, "object") == "text_completion" or isinstance(get(item, "choices", 0, "text"), str)
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        for position, choice in elements(item, "choices"):
+            yield Text(("choices", position, "text"), (get(item, "id"), get(choice, "index")))

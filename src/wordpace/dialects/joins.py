@@ -1,0 +1,20 @@
+"""Ways for two values of one field to become one."""
+
+from typing import Any
+
+from wordpace.dialects.fields import fields, get, put
+
+
+def latest(earlier: Any, later: Any) -> Any:
+    """For a running total, or what every delta says again."""
+    return later
+
+
+def concatenated(earlier: Any, later: Any) -> Any:
+    """For strings, lists, and objects that consist of lists."""
+    if isinstance(earlier, str | list):
+        return earlier + later
+    for name, value in fields(later).items():
+        if isinstance(value, list):
+            earlier = put(earlier, (name,), (get(earlier, name) or []) + value)
+    return earlier
