@@ -1,11 +1,32 @@
+import ipaddress
 import os
+import sys
 
 from hypothesis import HealthCheck, settings
-
-os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=3000)
 settings.load_profile("seeded")
+
+# No telemetry, tracing or downloads from any SDK.
+os.environ |= {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "NO_PROXY": "127.0.0.1",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "PYDANTIC_AI_NO_BANNER": "1",
+    "no_proxy": "127.0.0.1",
+}
+
+
+def _stay_on_loopback(event, arguments):
+    if event == "socket.getaddrinfo":
+        assert arguments[0] in (None, "127.0.0.1", b"127.0.0.1"), f"a test looked up {arguments[0]}"
+    elif event == "socket.connect" and isinstance(address := arguments[1], tuple):
+        assert ipaddress.ip_address(address[0]).is_loopback, f"a test reached for {address[0]}"
+
+
+sys.addaudithook(_stay_on_loopback)

@@ -56,7 +56,7 @@ def create_app(model: str | Model) -> FastAPI:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", help="such as openai:gpt-5; without it, answers are scripted")
+    parser.add_argument("--model", help="such as openai:gpt-6.1-sol; without it, answers are scripted")
     parser.add_argument("--base-url", help="an OpenAI-compatible endpoint that serves --model")
     parser.add_argument("--port", type=int, default=8000)
     flags = parser.parse_args()

@@ -17,6 +17,7 @@ class Endpoint:
     status: int = 200
     headers: dict = field(default_factory=dict)
     ending: str = "end"  # or "die" with no clean end, or "linger" until the client leaves
+    chatter: bytes = b""  # sent again and again while it lingers
     url: str = ""
     requests: list = field(default_factory=list)
     client_left: threading.Event = field(default_factory=threading.Event)
@@ -43,12 +44,20 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_chunk(part)
             if endpoint.ending == "end":
                 self.send_chunk(b"")
-            elif endpoint.ending == "linger" and select.select([self.connection], [], [], 2 * PATIENCE)[0]:
-                endpoint.client_left.set()
+            elif endpoint.ending == "linger":
+                self.linger(endpoint)
         except OSError:
             endpoint.client_left.set()
 
     do_GET = do_POST = answer  # noqa: N815
+
+    def linger(self, endpoint):
+        for _ in range(2 * PATIENCE * 20):
+            if select.select([self.connection], [], [], 0.05)[0]:
+                endpoint.client_left.set()
+                return
+            if endpoint.chatter:
+                self.send_chunk(endpoint.chatter)
 
     def send_chunk(self, data):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))

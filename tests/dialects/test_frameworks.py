@@ -1,0 +1,150 @@
+"""LangChain, LangGraph, LiteLLM, pydantic-ai and the Agents SDK, against their own ways of adding up."""
+
+import dataclasses
+import json
+import operator
+from collections import namedtuple
+from functools import reduce
+
+import litellm
+import pytest
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessageChunk
+from langgraph.graph import START, MessagesState, StateGraph
+from pydantic_ai import Agent
+
+from tests.dialects.oracles import as_dict
+from tests.kit import samples
+from tests.kit.chunks import chat_chunk
+from tests.kit.models import ScriptedModel
+from tests.kit.runs import recut
+from wordpace.recordings.virtual_time import run_virtually
+
+CALL = {"name": "tide", "args": '{"port": "Brest"}', "id": "call-1", "index": 0}
+ENDING = {
+    "usage_metadata": {"input_tokens": 3, "output_tokens": 9, "total_tokens": 12},
+    "response_metadata": {"finish_reason": "stop", "model_provider": "anthropic"},
+    "tool_call_chunks": [CALL],
+    "chunk_position": "last",
+}
+
+
+def blocks(kind, **more):
+    return lambda text: {"content": [{"type": kind, kind: text, "index": 0, **more}]}
+
+
+@pytest.mark.parametrize("form", ["sdk", "dict"])
+@pytest.mark.parametrize(
+    "carrying",
+    [
+        lambda text: {"content": text},
+        lambda text: {"content": "", "additional_kwargs": {"reasoning_content": text}},
+        blocks("text"),
+        blocks("thinking"),
+        blocks("reasoning", id="rs_1"),
+        lambda text: {
+            "content": [{"type": "reasoning", "index": 0, "summary": [{"index": 0, "text": text}]}]
+        },
+        lambda text: {
+            "content": [{"type": "reasoning_content", "index": 0, "reasoning_content": {"text": text}}]
+        },
+    ],
+)
+def test_langchain_chunks_add_up_the_same(carrying, form):
+    provider = {"response_metadata": {"model_provider": "anthropic"}}
+    chunks = [
+        AIMessageChunk(**carrying("one t"), **provider, id="m1"),
+        AIMessageChunk(**carrying("wo three four"), **ENDING, id="m1"),
+    ]
+    if form == "dict":
+        output = [AIMessageChunk(**item) for item in recut(chunk.model_dump() for chunk in chunks)]
+    else:
+        output = recut(chunks)
+    assert reduce(operator.add, output) == reduce(operator.add, chunks)
+    for piece, text in zip(output, ["one ", "two ", "three ", "four"], strict=False):
+        assert piece.model_dump(include=carrying(text).keys()) == carrying(text)
+    assert len(output) == 5
+    assert output[1].response_metadata == provider["response_metadata"]
+
+
+def test_langchain_chunks_without_ids_are_one_run():
+    assert [chunk.text for chunk in recut([AIMessageChunk("hel"), AIMessageChunk("lo")])] == ["hello"]
+
+
+Part = namedtuple("Part", "event data")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda pair: pair,
+        lambda pair: ("messages", pair),
+        lambda pair: (("outer:1",), pair),
+        lambda pair: (("outer:1",), "messages", pair),
+        lambda pair: {"type": "messages", "ns": (), "data": pair},
+        lambda pair: [pair[0].model_dump(), pair[1]],
+        lambda pair: Part("messages", [pair[0].model_dump(), pair[1]]),
+    ],
+)
+def test_parallel_langgraph_nodes_do_not_mix(layout):
+    def said(node, text):
+        return layout((AIMessageChunk(text, id="same"), {"langgraph_node": node}))
+
+    output = recut([said("a", "one t"), said("a", "w"), said("b", "ei"), said("a", "o")])
+    assert output == [said("a", "one "), said("a", "tw"), said("b", "ei"), said("a", "o")]
+    assert type(output[0]) is type(said("a", ""))
+
+
+@pytest.mark.parametrize("mode", ["messages", ["messages", "updates"]])
+@pytest.mark.parametrize("options", [{}, {"subgraphs": True}, {"version": "v2"}])
+def test_a_real_graphs_layouts(mode, options):
+    model = GenericFakeChatModel(messages=iter(["one two"]))
+    builder = StateGraph(MessagesState).add_node("a", lambda state: {"messages": model.invoke("Hi")})
+    items = builder.add_edge(START, "a").compile().stream({"messages": []}, stream_mode=mode, **options)
+    assert "AIMessageChunk(content='one '" in repr(recut(items))
+
+
+@pytest.mark.filterwarnings("ignore", "error:wordpace")
+def test_litellms_builder_gives_the_same_message():
+    call = {"index": 0, "id": "call-1", "type": "function", "function": {"name": "tide", "arguments": "{}"}}
+    events = [
+        *samples.openai_chat()[:-2],
+        chat_chunk(reasoning_content="a b", content="c d", tool_calls=[call]),
+    ]
+    chunks = [
+        litellm.ModelResponseStream(**event) for event in [*events, chat_chunk("stop", usage=samples.USAGE)]
+    ]
+    output = recut(chunks)
+    assert "inside " in [chunk.choices[0].delta.content for chunk in output]
+    assert as_dict(litellm.stream_chunk_builder(output)) == as_dict(litellm.stream_chunk_builder(chunks))
+
+
+@pytest.mark.parametrize("form", ["sdk", "dict"])
+def test_pydantic_ai_deltas_add_up_to_each_part(form):
+    async def native_events():
+        thinking = {"type": "reasoning-delta", "delta": "one t"}
+        signed = {
+            "type": "reasoning-delta",
+            "delta": "wo three",
+            "providerMetadata": {"mock": {"signature": "s"}},
+        }
+        async with Agent(ScriptedModel([thinking, signed, *samples.DELTAS])).run_stream_events(
+            "Hi"
+        ) as events:
+            return [event async for event in events][:-1]
+
+    events = run_virtually(native_events())
+    output = recut(events)
+    if form == "dict":
+        as_json = [json.loads(json.dumps(dataclasses.asdict(event), default=str)) for event in events]
+        texts = [event["delta"]["content_delta"] for event in recut(as_json) if "delta" in event]
+    else:
+        texts = [event.delta.content_delta for event in output if event.event_kind == "part_delta"]
+    assert [text.strip() for text in texts] == ["one", "two", "three", *samples.TEXT.split()]
+    for event in output:
+        if event.event_kind == "part_start":
+            part = event.part
+        elif event.event_kind == "part_delta":
+            part = event.delta.apply(part)
+        elif event.event_kind == "part_end":
+            assert part == event.part

@@ -1,0 +1,26 @@
+"""Running the snippets in the docs."""
+
+import ast
+import asyncio
+import inspect
+import re
+
+from tests.kit.data import ROOT
+
+
+def snippets(page):
+    """Each Python snippet of a page, with the heading above it."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    found, heading = [], ""
+    for match in re.finditer(r"^```(\w*)\n(.*?)^```|^#+ ([^\n]*)", text, re.MULTILINE | re.DOTALL):
+        heading = match[3] or heading
+        if match[1] == "python":
+            found.append((heading, match[2]))
+    return found
+
+
+def execute(snippet, namespace):
+    code = compile(snippet, "<docs>", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    if inspect.iscoroutine(result := eval(code, namespace)):
+        asyncio.run(result)
+    return namespace

@@ -1,0 +1,68 @@
+"""Providers' streams, ours and real ones, and how each is sent over HTTP."""
+
+import json
+import struct
+from zlib import crc32
+
+import pytest
+
+from tests.kit.data import SHARED, read_jsonl
+from tests.kit.samples import SAMPLES
+from tests.kit.servers import serving, sse
+
+
+def streams(*formats):
+    """Test parameters: a format, and what loads one stream in it."""
+    ours = [pytest.param(name, SAMPLES[name], id=name) for name in formats]
+    if not (SHARED / "wire").is_dir():
+        skip = pytest.mark.skip(reason="no wire/ data; set WORDPACE_SHARED to the folder that holds it")
+        return [*ours, pytest.param(None, None, marks=skip, id="real")]
+    paths = [path for name in formats for path in sorted((SHARED / "wire" / name).glob("*.jsonl"))]
+    return ours + [pytest.param(p.parent.name, lambda p=p: read_jsonl(p), id=p.stem) for p in paths]
+
+
+def serving_as(format, events, **settings):
+    if format == "ollama":
+        lines = [json.dumps(event).encode() + b"\n" for event in events]
+        return serving(lines, content_type="application/x-ndjson", **settings)
+    if format == "bedrock":
+        return serving(
+            list(map(_aws_frame, events)), content_type="application/vnd.amazon.eventstream", **settings
+        )
+    body = sse(events, named=format in ("anthropic", "openai-responses", "cohere"))
+    ends = format in ("openai-chat", "openai-completions") and "ending" not in settings
+    return serving([*body, b"data: [DONE]\n\n"] if ends else body, **settings)
+
+
+def _aws_frame(event):
+    ((kind, payload),) = event.items()
+    headers = b"".join(
+        struct.pack(f">B{len(name)}sBH{len(value)}s", len(name), name, 7, len(value), value)
+        for name, value in [(b":event-type", kind.encode()), (b":message-type", b"event")]
+    )
+    body = json.dumps(payload).encode()
+    prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
+    frame = prelude + struct.pack(">I", crc32(prelude)) + headers + body
+    return frame + struct.pack(">I", crc32(frame))
+
+
+def point_sdks_at(url, monkeypatch):
+    for name in (
+        "OPENAI_BASE_URL",
+        "ANTHROPIC_BASE_URL",
+        "GOOGLE_GEMINI_BASE_URL",
+        "OLLAMA_HOST",
+        "AWS_ENDPOINT_URL",
+    ):
+        monkeypatch.setenv(name, url)
+    for name in (
+        "OPENAI_API_KEY",
+        "ANTHROPIC_API_KEY",
+        "GEMINI_API_KEY",
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+    ):
+        monkeypatch.setenv(name, "none")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setenv("CO_API_URL", url)
+    monkeypatch.setenv("CO_API_KEY", "none")
