@@ -13,7 +13,7 @@ from pydantic_ai.messages import ModelMessage
 from pydantic_ai.models.function import FunctionModel
 
 from benchmarks.cadence import BURST, GAP
-from e2e.processes import free_port, running
+from tests.kit.processes import free_port, running
 from wordpace import smooth_stream
 from wordpace.agent import Agent, ModelOutput, create_ui_message_stream_response, handle_chat_stream
 

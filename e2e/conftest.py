@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 from playwright.sync_api import sync_playwright
 
-from e2e.processes import free_port, running
 from tests.kit.data import ROOT
+from tests.kit.processes import free_port, running
 
 os.environ["PYDANTIC_AI_NO_BANNER"] = "1"
 

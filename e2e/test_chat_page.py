@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.pages import watch
-from e2e.processes import free_port, running, wait_until
 from tests.kit.data import ROOT
+from tests.kit.processes import free_port, running, wait_until
 from wordpace.cli.demo import ANSWER
 
 expect.set_options(timeout=60_000)

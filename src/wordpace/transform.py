@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
+from wordpace.chunking.base import Chunker
 from wordpace.core.smoother import Smoother
 from wordpace.dialects import Dialect, candidates
 from wordpace.dialects.reader import Reader
 from wordpace.pacing import pace_factory
+from wordpace.pacing.base import Pace
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
 T = TypeVar("T")
@@ -49,19 +51,18 @@ def smooth_stream(
     dialects = candidates(dialect)
     if not isinstance(read_ahead, bool):
         raise TypeError(f"read_ahead must be True or False, not {read_ahead!r}")
-
-    def new_smoother() -> Smoother:
-        return Smoother(Reader(dialects), new_chunker(), new_pace(), sees_stalls=read_ahead)
-
-    return SmoothTransform(new_smoother, read_ahead)
+    return SmoothTransform(tuple(dialects), new_chunker, new_pace, read_ahead)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SmoothTransform:
     """What `smooth_stream()` returns. Any number of streams, tasks and threads can share one."""
 
-    _new_smoother: Callable[[], Smoother] = field(repr=False)
-    _read_ahead: bool = field(repr=False)
+    _dialects: tuple[Callable[[], Dialect], ...]
+    _new_chunker: Callable[[], Chunker]
+    _new_pace: Callable[[], Pace]
+    _read_ahead: bool
+    _expects_text: bool = True
 
     @overload
     def __call__(self, source: AsyncIterable[T], /) -> AsyncSmoothedStream[T]: ...
@@ -81,6 +82,20 @@ class SmoothTransform:
 
             return SmoothedStream(ThreadDriver(source, self._new_smoother(), self._read_ahead))
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
+
+    def _new_smoother(self) -> Smoother:
+        reader = Reader(self._dialects, warns=self._expects_text)
+        return Smoother(reader, self._new_chunker(), self._new_pace(), sees_stalls=self._read_ahead)
+
+    def _enclosed_in(self, wrapper: Callable[[Dialect], Dialect]) -> SmoothTransform:
+        """The same for items that come wrapped, in streams that may well not be a model's."""
+
+        def wrapped(new_dialect: Callable[[], Dialect]) -> Callable[[], Dialect]:
+            return lambda: wrapper(new_dialect())
+
+        return replace(
+            self, _dialects=tuple(map(wrapped, self._dialects)), _read_ahead=True, _expects_text=False
+        )
 
 
 def _is_async(source: object) -> bool:

@@ -16,7 +16,7 @@ class Endpoint:
     content_type: str = "text/event-stream"
     status: int = 200
     headers: dict = field(default_factory=dict)
-    ending: str = "end"  # or "die" with no clean end, or "linger" until the client leaves
+    ending: str = "end"  # or "die", "linger" until the client leaves, or do so "mute", with no response
     chatter: bytes = b""  # sent again and again while it lingers
     url: str = ""
     requests: list = field(default_factory=list)
@@ -30,6 +30,9 @@ class _Handler(BaseHTTPRequestHandler):
         endpoint = self.server.endpoint
         self.body = self.rfile.read(int(self.headers.get("content-length", 0)))
         endpoint.requests.append(self)
+        if endpoint.ending == "mute":
+            self.linger(endpoint)
+            return
         self.send_response(endpoint.status)
         framing = {
             "content-type": endpoint.content_type,

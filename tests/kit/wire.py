@@ -21,17 +21,21 @@ def streams(*formats):
     return ours + [pytest.param(p.parent.name, lambda p=p: read_jsonl(p), id=p.stem) for p in paths]
 
 
-def serving_as(format, events, **settings):
+def framed(format, events, *, done=True):
+    """The parts of the response's body, and its content type."""
     if format == "ollama":
-        lines = [json.dumps(event).encode() + b"\n" for event in events]
-        return serving(lines, content_type="application/x-ndjson", **settings)
+        return [json.dumps(event).encode() + b"\n" for event in events], "application/x-ndjson"
     if format == "bedrock":
-        return serving(
-            list(map(_aws_frame, events)), content_type="application/vnd.amazon.eventstream", **settings
-        )
+        return list(map(_aws_frame, events)), "application/vnd.amazon.eventstream"
     body = sse(events, named=format in ("anthropic", "openai-responses", "cohere"))
-    ends = format in ("openai-chat", "openai-completions") and "ending" not in settings
-    return serving([*body, b"data: [DONE]\n\n"] if ends else body, **settings)
+    if done and format in ("openai-chat", "openai-completions"):
+        body.append(b"data: [DONE]\n\n")
+    return body, "text/event-stream"
+
+
+def serving_as(format, events, ending="end"):
+    body, content_type = framed(format, events, done=ending == "end")
+    return serving(body, content_type=content_type, ending=ending)
 
 
 def _aws_frame(event):

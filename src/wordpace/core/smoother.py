@@ -79,7 +79,7 @@ class Smoother:
             items, self._flushed = self._flushed + items, []
         if self.full:
             self.full = self._holds(MAX_CHARACTERS // 2, MAX_ITEMS // 2)
-        return self._reader.outgoing(items) if self._reader.rewrites_output else items
+        return self._reader.outgoing(items) if items and self._reader.rewrites_output else items
 
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""

@@ -12,7 +12,7 @@ def latest(earlier: Any, later: Any) -> Any:
 
 def concatenated(earlier: Any, later: Any) -> Any:
     """For strings, lists, and objects that consist of lists."""
-    if isinstance(earlier, str | list):
+    if isinstance(earlier, str | bytes | list):
         return earlier + later
     for name, value in fields(later).items():
         if isinstance(value, list):

@@ -14,9 +14,9 @@ _STRANGERS_BEFORE_WARNING = 20
 class Reader:
     """Reads one stream. Its first text settles the dialect: formats share their other events."""
 
-    def __init__(self, candidates: Sequence[Callable[[], Dialect]]) -> None:
+    def __init__(self, candidates: Sequence[Callable[[], Dialect]], *, warns: bool) -> None:
         self._dialects = [new_dialect() for new_dialect in candidates]
-        self._strangers: list[str] | None = []  # the items' types, while none has been claimed
+        self._strangers: list[str] | None = [] if warns else None  # their types, while no item is claimed
         self._latest: Form | None = None  # of the last part read, if that was text without cargo
         self.reads_as_is = False
         """Whether `more_text` may be tried in place of `read`."""

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -43,3 +44,12 @@ def running(command, port, **arguments):
                 process.wait(10)
             except subprocess.TimeoutExpired:
                 process.kill()
+
+
+@contextmanager
+def proxy(upstream, *flags, **arguments):
+    port = free_port()
+    command = [sys.executable, "-m", "wordpace", "proxy", "--upstream", upstream, "--port", port, *flags]
+    with running(command, port, **arguments) as process:
+        process.port, process.url = port, f"http://127.0.0.1:{port}"
+        yield process

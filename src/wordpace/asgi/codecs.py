@@ -1,0 +1,159 @@
+"""A body's bytes as frames, and back. No maintained parser keeps comments and the exact bytes."""
+
+import re
+from abc import ABC, abstractmethod
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+
+from wordpace.asgi.frames import EventId, Frame, Origin, dump_json, parse_json
+
+MAX_EVENT = 16 * 1024 * 1024
+"""A larger event is passed on unparsed."""
+
+
+class Codec(ABC):
+    _aside: re.Pattern[bytes]
+    _event_end: re.Pattern[bytes]
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+        self._scanned = 0
+        self._at_start = True
+        self._oversized = False  # in the middle of such an event
+        self._after_cr = False  # an LF that comes now belongs to the last event
+
+    def feed(self, data: bytes) -> Iterator[Frame]:
+        buffer = self._buffer
+        buffer += data[1:] if self._after_cr and data.startswith(b"\n") else data
+        self._after_cr = self._after_cr and not data
+        if self._at_start:
+            if len(buffer) < len(BOM_UTF8) and BOM_UTF8.startswith(buffer):
+                return
+            self._at_start = False
+            if buffer.startswith(BOM_UTF8):
+                yield Frame(Origin(self._take(len(BOM_UTF8)), is_aside=True))
+        while buffer and (frame := self._next_frame()):
+            yield frame
+
+    def end(self) -> Iterator[Frame]:
+        if self._buffer:
+            yield Frame(Origin(self._take(len(self._buffer)), is_fragment=True))
+
+    @abstractmethod
+    def encode(self, frame: Frame) -> bytes: ...
+
+    @abstractmethod
+    def _parse(self, raw: bytes) -> Frame: ...
+
+    def _next_frame(self) -> Frame | None:
+        buffer = self._buffer
+        if not self._oversized and (size := self._aside_size()):
+            return Frame(Origin(self._take(size), is_aside=True))
+        if end := self._event_end.search(buffer, self._scanned):
+            raw, was_oversized, self._oversized = self._take(end.end()), self._oversized, False
+            if not buffer and raw.endswith(b"\r"):
+                # The event is complete, so the LF of a CRLF is not waited for.
+                raw, self._after_cr = raw + b"\n" if raw.endswith(b"\r\n\r") else raw, True
+            too_large = was_oversized or len(raw) > MAX_EVENT
+            return Frame(Origin(raw, is_fragment=True)) if too_large else self._parse(raw)
+        if len(buffer) > (2 if self._oversized else MAX_EVENT):
+            self._oversized = True
+            return Frame(Origin(self._take(len(buffer) - 2), is_fragment=True))  # the rest may begin its end
+        self._scanned = len(buffer) - 1
+        return None
+
+    def _aside_size(self) -> int:
+        # A comment has no end until a line break comes, so a long one is not scanned again before that.
+        if self._scanned and not _LINE_BREAK.search(self._buffer, self._scanned):
+            return 0
+        return match.end() if (match := self._aside.match(self._buffer)) else 0
+
+    def _take(self, size: int) -> bytes:
+        taken = bytes(self._buffer[:size])
+        del self._buffer[:size]
+        self._scanned = 0
+        return taken
+
+
+_LINE_BREAK = re.compile(rb"[\r\n]")
+
+
+class JsonLines(Codec):
+    _aside = re.compile(rb"(?:\r?\n)++")
+    _event_end = re.compile(rb"\n")
+
+    def end(self) -> Iterator[Frame]:
+        if self._buffer and not self._oversized:  # the last line needs no line break
+            yield self._parse(self._take(len(self._buffer)))
+        yield from super().end()
+
+    def encode(self, frame: Frame) -> bytes:
+        return dump_json(frame.data) + frame.origin.newline if frame.is_recut else frame.origin.raw
+
+    def _parse(self, raw: bytes) -> Frame:
+        data = parse_json(raw)
+        return Frame(Origin(raw, data, b"\r\n" if raw.endswith(b"\r\n") else b"\n"), data)
+
+
+class EventStream(Codec):
+    """Server-sent events, by the WHATWG's rules."""
+
+    _aside = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
+    _event_end = re.compile(rb"\n\n|[\r\n]\r\n?")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ids_read = 0
+        self._ids_sent = 0  # all up to this serial have been sent or withheld
+        self._withheld: set[int] = set()
+
+    def encode(self, frame: Frame) -> bytes:
+        origin, event_id = frame.origin, frame.id_field
+        if frame.is_recut:
+            if event_id:
+                self._note_sent(event_id.serial)
+            data_line = b"data: " + dump_json(frame.data) + origin.newline
+            head = (frame.other_lines or b"") + frame.event_line + (event_id.line if event_id else b"")
+            return head + data_line + origin.newline
+        if event_id and event_id.serial > self._ids_sent + 1:
+            # This keep-alive has passed an unfinished word, which resuming from its id would skip.
+            self._withheld.add(event_id.serial)
+            return b"".join(line for line in origin.raw.splitlines(keepends=True) if _name(line) != b"id")
+        if event_id:
+            self._note_sent(event_id.serial)
+        return origin.raw
+
+    def _note_sent(self, serial: int) -> None:
+        while serial + 1 in self._withheld:
+            serial += 1
+        self._ids_sent = serial
+        self._withheld = {each for each in self._withheld if each > serial}
+
+    def _parse(self, raw: bytes) -> Frame:
+        newline = b"\r\n" if raw.endswith(b"\r\n") else raw[-1:]
+        frame, data, others = Frame(Origin(raw, newline=newline)), [], []
+        id_line = None
+        for line in raw.splitlines()[:-1]:
+            name, _, value = line.partition(b":")
+            if name == b"data":
+                data.append(value)
+            elif name == b"event":
+                frame.event_line = line + newline
+            elif name == b"id" and b"\0" not in value:
+                id_line = line + newline
+            else:
+                others.append(line + newline)
+        if id_line:
+            self._ids_read += 1
+            frame.id_field = EventId(self._ids_read, id_line)
+        frame.other_lines = b"".join(others) or None
+        frame.data = frame.origin.data = parse_json(b"\n".join(data))
+        frame.origin.is_aside = not (data or id_line or frame.event_line)  # such as a lone `retry`
+        return frame
+
+
+def _name(line: bytes) -> bytes:
+    return line.rstrip(b"\r\n").partition(b":")[0]
+
+
+CODECS: dict[bytes, type[Codec]] = {b"text/event-stream": EventStream, b"application/x-ndjson": JsonLines}
