@@ -31,6 +31,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.pacing $(RECORDINGS)
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.chats
+	$(BIN)/python -m benchmarks.proxy
 
 .venv/.plain: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -43,7 +44,7 @@ bench: .venv/.dev
 	touch $@
 
 .venv/.dev: .venv/.plain
-	$(BIN)/pip install --quiet --editable ".[agent,icu,record]" --group dev
+	$(BIN)/pip install --quiet --editable ".[agent,icu,proxy,record]" --group dev
 	touch $@
 
 .venv-model/.ready: .venv/.plain

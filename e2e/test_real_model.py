@@ -10,7 +10,7 @@ from openai.types.chat import ChatCompletionChunk
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from e2e.processes import wait_until
+from tests.kit.processes import proxy, wait_until
 from wordpace import smooth_stream
 from wordpace.agent import Agent
 from wordpace.recordings.format import read_recording
@@ -70,6 +70,14 @@ def test_async_client(connection, question, raw):
             ]
 
     check_smoothed(asyncio.run(ask()), raw)
+
+
+def test_proxy(local_model, question, raw):
+    with (
+        proxy(local_model.origin) as process,
+        openai.OpenAI(base_url=f"{process.url}/v1", api_key="none") as client,
+    ):
+        check_smoothed(list(client.chat.completions.create(**question)), raw)
 
 
 def test_agent(local_model, connection, raw):

@@ -3,6 +3,7 @@
 import typer
 
 from wordpace.cli.demo import demo
+from wordpace.cli.proxy import proxy
 from wordpace.cli.record import record
 from wordpace.cli.replay import replay
 
@@ -12,5 +13,5 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, replay, record):
+for command in (demo, replay, record, proxy):
     app.command()(command)

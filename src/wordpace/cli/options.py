@@ -1,34 +1,36 @@
-"""The smoothing options as flags."""
+"""The smoothing options as flags and environment variables."""
 
 from typing import Annotated, Any
 
 import typer
 
-from wordpace import SmoothTransform, smooth_stream
+from wordpace import smooth_stream
 from wordpace.cli.terminal import fail
 
-Delay = Annotated[
-    str,
-    typer.Option(metavar="auto|none|MS", help="Follow the model, never pause, or pause after each piece."),
-]
-Chunking = Annotated[str, typer.Option(metavar="auto|word|line|character", help="Where pieces end.")]
-MaxLag = Annotated[float, typer.Option(help="Adaptive pace: the longest that anything is held.")]
-MaxFps = Annotated[float, typer.Option(help="Adaptive pace: the most text updates a second.")]
+
+def flag(name: str, help: str, **more: Any) -> Any:
+    return typer.Option(envvar=f"WORDPACE_{name}", help=help, **more)
 
 
-def transform_from_flags(
-    delay_in_ms: str, chunking: Any, max_lag_ms: float, max_fps: float
-) -> SmoothTransform:
+Delay = Annotated[str, flag("DELAY_IN_MS", "auto follows the model; else none, or a pause after each piece.")]
+Chunking = Annotated[str, flag("CHUNKING", "Where pieces end: auto, word, line or character.")]
+MaxLag = Annotated[float, flag("MAX_LAG_MS", "Adaptive pace: the longest that anything is held.")]
+MaxFps = Annotated[float, flag("MAX_FPS", "Adaptive pace: the most text updates a second.")]
+
+
+def from_flags(delay_in_ms: str, chunking: str, max_lag_ms: float, max_fps: float) -> dict[str, Any]:
+    """The arguments for `smooth_stream()`, checked."""
+    options: dict[str, Any] = {"chunking": chunking, "max_lag_ms": max_lag_ms, "max_fps": max_fps}
+    options["delay_in_ms"] = _delay(delay_in_ms)
     try:
-        return smooth_stream(
-            delay_in_ms=_delay(delay_in_ms), chunking=chunking, max_lag_ms=max_lag_ms, max_fps=max_fps
-        )
-    except (TypeError, ValueError) as error:
+        smooth_stream(**options)
+    except (TypeError, ValueError, ModuleNotFoundError) as error:
         fail(error)
+    return options
 
 
-def _delay(flag: str) -> Any:
+def _delay(text: str) -> float | str | None:
     try:
-        return float(flag)
+        return float(text)
     except ValueError:
-        return None if flag.lower() == "none" else flag
+        return None if text.lower() == "none" else text

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from wordpace import smooth_stream
 from wordpace.cli import options
 from wordpace.cli.compare import compare
 from wordpace.cli.terminal import fail
@@ -19,7 +20,7 @@ def replay(
     max_fps: options.MaxFps = 60,
 ) -> None:
     """Watch a recording raw, with a fixed 10 ms pause, and smoothed as the flags say."""
-    transform = options.transform_from_flags(delay_in_ms, chunking, max_lag_ms, max_fps)
+    transform = smooth_stream(**options.from_flags(delay_in_ms, chunking, max_lag_ms, max_fps))
     try:
         recording = read_recording(file)
     except RecordingError as error:

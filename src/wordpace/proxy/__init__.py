@@ -1,0 +1,1 @@
+"""`wordpace proxy`: the middleware in front of one fixed upstream."""

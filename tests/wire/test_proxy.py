@@ -1,0 +1,215 @@
+"""`wordpace proxy` as a process, between real clients and an upstream on loopback."""
+
+import gzip
+import http.client
+import json
+import os
+import signal
+
+import anthropic
+import httpx2
+import ollama
+import openai
+import pytest
+from google import genai
+from typer.testing import CliRunner
+
+from tests.dialects.oracles import ACCUMULATORS, fold
+from tests.kit import samples
+from tests.kit.chunks import chat_chunk
+from tests.kit.processes import free_port, proxy
+from tests.kit.servers import PATIENCE, serving, sse
+from tests.kit.wire import framed, streams
+from wordpace.cli import app
+
+
+@pytest.fixture(scope="module")
+def pair():
+    environment = os.environ | {"WORDPACE_CHUNKING": "word"}
+    with (
+        serving([]) as endpoint,
+        proxy(
+            f"{endpoint.url}/base", "--delay-in-ms", "none", "--read-timeout", 3, env=environment
+        ) as process,
+    ):
+        yield endpoint, process
+
+
+@pytest.fixture
+def upstream(pair):
+    """Tells the upstream what to answer, and returns it."""
+
+    def answer(body, **settings):
+        pair[0].__init__(body, url=pair[0].url, **settings)
+        return pair[0]
+
+    return answer
+
+
+@pytest.fixture
+def url(pair):
+    return pair[1].url
+
+
+def ask(format, url, events):
+    """The stream as the provider's own client gives it, up to any error that it raises."""
+    question = {"model": "m", "messages": [{"role": "user", "content": "Hi"}], "stream": True}
+    client, call = {
+        "openai-chat": (openai.OpenAI, lambda client: client.chat.completions.create(**question)),
+        "openai-responses": (openai.OpenAI, lambda client: client.responses.create(model="m", stream=True)),
+        "anthropic": (anthropic.Anthropic, lambda client: client.messages.create(max_tokens=9, **question)),
+        "gemini": (
+            lambda base_url, api_key: genai.Client(api_key=api_key, http_options={"base_url": base_url}),
+            lambda client: client.models.generate_content_stream(model="m", contents="Hi"),
+        ),
+        "ollama": (
+            lambda base_url, api_key: ollama.Client(base_url),
+            lambda client: (
+                client.chat(**question) if "message" in events[0] else client.generate("m", stream=True)
+            ),
+        ),
+    }[format]
+    items = []
+    with client(base_url=url, api_key="none") as connected:
+        try:
+            items.extend(call(connected))
+        except openai.APIError as error:
+            items.append({"type": "error", "raised": error.message})
+    return [
+        item.model_copy(update={"sdk_http_response": None}) if format == "gemini" else item for item in items
+    ]
+
+
+@pytest.mark.parametrize(
+    ("format", "load"), streams("openai-chat", "openai-responses", "anthropic", "gemini", "ollama")
+)
+def test_a_client_gets_the_same_message(format, load, upstream, url):
+    body, content_type = framed(format, load())
+    direct = ask(format, upstream(body, content_type=content_type).url, load())
+    through = ask(format, url, load())
+    assert fold(through) == fold(direct)
+    if accumulate := ACCUMULATORS.get(format):
+        assert accumulate(through) == accumulate(direct)
+    if load is samples.SAMPLES[format]:
+        assert "'inside '" in repr(through)
+
+
+def test_the_request_arrives_as_it_was_sent(upstream, url):
+    endpoint = upstream([b"{}"], content_type="application/json", headers={"set-cookie": "a=1"})
+    headers = {"authorization": "Bearer k", "connection": "x-hop", "x-hop": "1", "host": "elsewhere.invalid"}
+    for content in (b"x" * 3_000_000, b""):
+        httpx2.post(f"{url}/v1/a%2Fb?q=%20+x", headers=headers, content=content)
+        request = endpoint.requests[-1]
+        assert (request.path, request.body) == ("/base/v1/a%2Fb?q=%20+x", content)
+        assert request.headers["authorization"] == "Bearer k"
+        assert request.headers["host"] == endpoint.url.removeprefix("http://")
+        assert not {"x-hop", "cookie", "content-type"} & set(map(str.lower, request.headers))
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "body"),
+    [
+        (429, {"retry-after": "7"}, b'{"error": "slow down"}'),
+        (401, {"www-authenticate": "Bearer"}, b"no"),
+        (307, {"location": "/base/moved"}, b"moved"),
+        (200, {"content-encoding": "gzip"}, gzip.compress(sse([chat_chunk(content="one two")])[0], mtime=0)),
+    ],
+    ids=["429", "401", "redirect", "compressed"],
+)
+def test_the_response_arrives_as_it_was_sent(status, headers, body, upstream, url):
+    endpoint = upstream([body], status=status, headers=headers)
+    with httpx2.stream("GET", url) as response:
+        assert (response.status_code, b"".join(response.iter_raw())) == (status, body)
+        assert {name: response.headers[name] for name in headers} == headers
+    assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize("target", ["//{other}/x", "http://{other}/x", "@{other}/x", "/%2e%2e/x", "/../x"])
+def test_no_target_leads_anywhere_else(target, upstream, pair):
+    endpoint = upstream([b"ok"])
+    with serving([b"wrong"]) as other:
+        connection = http.client.HTTPConnection("127.0.0.1", pair[1].port)
+        connection.request("GET", target.format(other=other.url.removeprefix("http://")))
+        with connection.getresponse() as response:
+            assert response.status == 400 or response.read() == b"ok"
+        connection.close()
+    assert not other.requests
+    assert all(
+        request.path.startswith("/base/") and ".." not in request.path for request in endpoint.requests
+    )
+
+
+def test_an_unreachable_upstream_is_a_502_and_no_secret_is_logged():
+    with proxy(f"http://127.0.0.1:{free_port()}") as process:
+        response = httpx2.post(
+            f"{process.url}/?key=secret", headers={"authorization": "secret"}, content="secret"
+        )
+        assert "502" in process.log()
+        assert "secret" not in process.log() + response.text
+    assert response.status_code == 502
+    assert "unreachable" in response.json()["error"]["message"]
+
+
+def test_a_silent_upstream_is_a_504(upstream, url):
+    upstream([], ending="mute")
+    response = httpx2.get(url, timeout=PATIENCE)
+    assert (response.status_code, response.json()["error"]["type"]) == (504, "upstream_timeout")
+
+
+def test_an_upstream_that_dies_leaves_its_text_and_a_broken_stream(upstream, url):
+    upstream(sse([chat_chunk(content="one tw")]), ending="die")
+    lines = []
+    with httpx2.stream("GET", url) as response, pytest.raises(httpx2.RemoteProtocolError):
+        lines.extend(response.iter_lines())
+    assert [json.loads(line[5:])["choices"][0]["delta"]["content"] for line in lines if line] == [
+        "one ",
+        "tw",
+    ]
+
+
+@pytest.mark.parametrize("ending", ["linger", "mute"])
+def test_a_client_that_leaves_closes_the_upstream_request(ending):
+    with (
+        serving(sse([chat_chunk(content="one ")]), ending=ending) as endpoint,
+        proxy(endpoint.url) as process,
+    ):
+        with pytest.raises(httpx2.ReadTimeout):
+            httpx2.get(process.url, timeout=1)
+        assert endpoint.client_left.wait(PATIENCE)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_sigterm_lets_a_running_stream_finish(workers):
+    with (
+        serving(sse([chat_chunk(content="word " * 20)])) as endpoint,
+        proxy(endpoint.url, "--delay-in-ms", 100, "--workers", workers) as process,
+        httpx2.stream("GET", process.url, timeout=PATIENCE) as response,
+    ):
+        process.send_signal(signal.SIGTERM)
+        assert response.read().count(b"word ") == 20
+        process.wait(PATIENCE)
+
+
+def test_sigterm_waits_only_so_long():
+    with (
+        serving(sse([chat_chunk(content="one ")]), ending="linger") as endpoint,
+        proxy(endpoint.url, "--grace", 1) as process,
+        httpx2.stream("GET", process.url, timeout=PATIENCE) as response,
+    ):
+        process.send_signal(signal.SIGTERM)
+        with pytest.raises(httpx2.RemoteProtocolError):
+            response.read()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--upstream", "localhost:11434"], "starts with http://"),
+        (["--upstream", "http://me:key@127.0.0.1"], "no credentials"),
+        (["--upstream", "http://127.0.0.1", "--read-timeout", "nan"], "a timeout must be"),
+        (["--upstream", "http://127.0.0.1", "--chunking", "words"], "chunking must be"),
+    ],
+)
+def test_a_bad_flag_gets_a_message(flags, message):
+    result = CliRunner().invoke(app, ["proxy", *flags], catch_exceptions=False)
+    assert (result.exit_code, message in result.stderr) == (1, True)
