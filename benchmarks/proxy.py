@@ -131,7 +131,8 @@ async def main(counts: list[int]) -> None:
     port = free_port()
     async with await asyncio.start_server(model, "127.0.0.1", port, backlog=4096):
         print(
-            "| Streams | Whole | Open at once | Longest wait to start | p99 lag | Worst lag | Events each | Memory each | CPU |"
+            "| Streams | Whole | Open at once | Longest wait to start | p99 lag |"
+            " Worst lag | Events each | Memory each | CPU |"
         )
         print("|---" * 9 + "|")
         for streams in counts:
