@@ -24,12 +24,13 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-e2e: .venv/.dev .venv-model/.ready examples/chat/dist/main.js browser
+e2e: .venv/.dev .venv/.ui .venv-model/.ready examples/chat/dist/main.js browser
 	$(BIN)/pytest e2e --timeout 900
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.pacing $(RECORDINGS)
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.markdown $(RECORDINGS)
 	$(BIN)/python -m benchmarks.chats
 	$(BIN)/python -m benchmarks.proxy
 
@@ -41,6 +42,10 @@ bench: .venv/.dev
 
 .venv/.chat: .venv/.plain
 	$(BIN)/pip install --quiet --editable ".[agent]" --group chat-example
+	touch $@
+
+.venv/.ui: .venv/.plain
+	$(BIN)/pip install --quiet --group ui-examples
 	touch $@
 
 .venv/.dev: .venv/.plain

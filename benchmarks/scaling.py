@@ -12,7 +12,7 @@ from wordpace import Segmenter, smooth_stream
 
 SMALL, LARGE = 100_000, 1_000_000  # bytes of UTF-8
 
-CHUNKINGS = {name: name for name in ("auto", "word", "line", "character")} | {
+CHUNKINGS = {name: name for name in ("auto", "word", "line", "character", "sentence", "markdown")} | {
     r"[^,]*,\s*": re.compile(r"[^,]*,\s*"),
     "Segmenter": Segmenter("zh", granularity="word"),
 }

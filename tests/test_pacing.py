@@ -65,6 +65,12 @@ def test_a_signature_on_an_empty_delta_arrives_once_on_its_own_run(run):
 
 
 @both_drivers
+def test_metadata_without_text_does_not_wait_for_later_text(run):
+    result = run([(0, delta("a ", "reasoning")), (1, delta("", metadata={"n": 1})), (1.9, delta("b"))])
+    assert [t for t, item in zip(result.times, result.items, strict=True) if "metadata" in item] == [1]
+
+
+@both_drivers
 def test_a_fixed_pace_resumes_without_a_burst(run):
     result = run(at_once(["word "] * 20), delay_in_ms=20, chunking="word", pauses={5: 5})
     assert pauses(result.times) == pytest.approx([0.02] * 4 + [5] + [0.02] * 14)

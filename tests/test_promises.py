@@ -16,7 +16,7 @@ from wordpace import Segmenter
 EPSILON = 1e-4
 
 GRAPHEMES = [
-    *"abé.,*  \n明日は",
+    *"abé.,*[`  \n明日は",
     "e\u0301",
     " \u0301",
     "\r\n",
@@ -31,12 +31,13 @@ GRAPHEMES = [
 text = st.lists(st.sampled_from(GRAPHEMES), max_size=12).map("".join)
 gaps = st.sampled_from([0, 0, 0.001, 0.02, 0.1, 0.45, 0.99, 3])
 
-GRAPHEME_SAFE = ["auto", "character", Segmenter("ja"), Segmenter("th", granularity="word")]
+GRAPHEME_SAFE = ["auto", "markdown", "character", Segmenter("ja"), Segmenter("th", granularity="word")]
 chunkings = st.sampled_from(
     [
         *GRAPHEME_SAFE,
         "word",
         "line",
+        "sentence",
         re.compile(r"[^,]*,\s*"),
         Segmenter("en", granularity="sentence"),
         lambda buffer: buffer[:3] if len(buffer) >= 3 else None,
@@ -125,7 +126,7 @@ def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps):
     result = run(script, chunking=chunking, max_lag_ms=max_lag_ms, max_fps=max_fps)
     shown = list(zip(result.times, result.items, strict=True))
     lags = [out - at for at, out in zip(character_times(script), character_times(shown), strict=True)]
-    assert all(lag <= 0.05 for lag in lags[:1])
+    assert chunking == "markdown" or all(lag <= 0.05 for lag in lags[:1])
     for at, item in script:
         cargo = set(cargo_of([item]))
         lags += [out - at for out, other in shown if other is item or cargo & set(cargo_of([other]))]

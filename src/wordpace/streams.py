@@ -5,6 +5,7 @@ They are two classes, not one, because Django buffers whatever has both `__iter_
 
 from __future__ import annotations
 
+from collections.abc import AsyncGenerator, Generator
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 if TYPE_CHECKING:
@@ -45,6 +46,14 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         item: T_co = self._driver.next()
         return item
 
+    def text(self, *, reasoning: bool = False, so_far: bool = False) -> Generator[str, None, None]:
+        """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
+        shown = ""
+        with self:
+            for item in self:
+                if piece := self._driver.text_of(item, reasoning=reasoning):
+                    yield (shown := shown + piece if so_far else piece)
+
     def close(self) -> None:
         """Drop what is held, and close the source."""
         self._driver.close()
@@ -67,6 +76,14 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         due = self._driver.due
         item: T_co = due.popleft() if due else await self._driver.next()
         return item
+
+    async def text(self, *, reasoning: bool = False, so_far: bool = False) -> AsyncGenerator[str, None]:
+        """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
+        shown = ""
+        async with self:
+            async for item in self:
+                if piece := self._driver.text_of(item, reasoning=reasoning):
+                    yield (shown := shown + piece if so_far else piece)
 
     async def aclose(self) -> None:
         """Drop what is held, and close the source."""

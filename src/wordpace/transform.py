@@ -35,8 +35,8 @@ def smooth_stream(
     Args:
         delay_in_ms: "auto" follows the model's own speed. A number is a pause after each piece,
             and None is no pause.
-        chunking: Where pieces end: "auto", "word", "line", "character", a compiled pattern, a
-            `Segmenter`, or a function that returns a prefix of its buffer, or None to wait.
+        chunking: Where pieces end: "auto", "word", "line", "character", "sentence", "markdown", a
+            compiled pattern, a `Segmenter`, or a function that returns a prefix of its buffer, or None.
         max_lag_ms: With the adaptive pace, the longest that anything is held.
         max_fps: With the adaptive pace, the most text updates a second.
         dialect: The items' format, by name or as a `Dialect` of your own. None detects it.

@@ -25,7 +25,7 @@ class Segmenter:
 
 
 Chunking: TypeAlias = (
-    "Literal['auto', 'word', 'line', 'character']"
+    "Literal['auto', 'word', 'line', 'character', 'sentence', 'markdown']"
     " | re.Pattern[str] | regex.Pattern[str] | Segmenter | Callable[[str], str | None]"
 )
 
@@ -35,13 +35,15 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
     # Imported here to keep `regex` out of `import wordpace`.
     import regex
 
-    from wordpace.chunking import custom, delimited, graphemes
+    from wordpace.chunking import custom, delimited, graphemes, markdown, sentences
 
     named: dict[str, Callable[[], Chunker]] = {
         "auto": graphemes.AutoChunker,
         "word": delimited.WordChunker,
         "line": delimited.LineChunker,
         "character": graphemes.CharacterChunker,
+        "sentence": sentences.SentenceChunker,
+        "markdown": markdown.MarkdownChunker,
     }
     if isinstance(chunking, str) and chunking in named:
         return named[chunking]

@@ -1,9 +1,13 @@
 """What all chunkers share."""
 
+import re
 from abc import ABC, abstractmethod
 
 MAX_PIECE = 64 * 1024
 """Text with no boundary goes out as it is at this length."""
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+"""Libraries in C++ and Rust refuse these, and are shown stand-ins."""
 
 _ALWAYS_SCANNED = 1024
 
@@ -29,9 +33,17 @@ class Chunker(ABC):
         held, self.held = self.held, ""
         return [held] if held else []
 
+    def may_hurry(self) -> bool:
+        """Whether the held text is fit to be shown early, so that a stream starts at once."""
+        return True
+
     def expire(self, overdue: int) -> list[str]:
         """Give up what may go, now that the first `overdue` held characters have waited too long."""
         return []
+
+    def _feed_in_slices(self, text: str, size: int) -> list[str]:
+        """For a chunker whose cost grows faster than the text that it sees at once."""
+        return [piece for at in range(0, len(text), size) for piece in self.feed(text[at : at + size])]
 
 
 def worth_rescanning(size: int, last_scanned: int) -> bool:

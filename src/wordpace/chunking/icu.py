@@ -9,10 +9,9 @@ from icu4py.breakers import BaseBreaker, CharacterBreaker, SentenceBreaker, Word
 from icu4py.locale import Locale
 from langcodes import tag_is_valid
 
-from wordpace.chunking.base import Chunker
+from wordpace.chunking.base import SURROGATE, Chunker
 from wordpace.chunking.segmented import SegmentChunker
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _THAI_LAO_KHMER_BURMESE = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 
@@ -24,10 +23,9 @@ class _IcuChunker(SegmentChunker):
         self._locale = locale
 
     def _segments(self, text: str) -> list[str]:
-        if not _SURROGATE.search(text):
+        if not SURROGATE.search(text):
             return list(self._breaker(text, self._locale))
-        # ICU rejects lone surrogates, so it is shown stand-ins.
-        lengths = map(len, self._segments(_SURROGATE.sub("\ufffd", text)))
+        lengths = map(len, self._segments(SURROGATE.sub("\ufffd", text)))
         return [text[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
 
 

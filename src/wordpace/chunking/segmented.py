@@ -12,6 +12,11 @@ GRAPHEME = regex.compile(r"\X")
 _SLICE = 1024
 
 
+def grapheme_end(text: str, least: int) -> int:
+    """The first boundary between graphemes that is at least this far into the text."""
+    return next(match.end() for match in GRAPHEME.finditer(text) if match.end() >= least)
+
+
 class SegmentChunker(Chunker):
     """Holds back the last segments: even a space may yet get an accent."""
 
@@ -31,8 +36,7 @@ class SegmentChunker(Chunker):
 
     def feed(self, text: str) -> list[str]:
         if len(text) > _SLICE:
-            slices = (text[at : at + _SLICE] for at in range(0, len(text), _SLICE))
-            return [piece for part in slices for piece in self.feed(part)]
+            return self._feed_in_slices(text, _SLICE)
         self.held += text
         pieces = self._cut() if worth_rescanning(len(self.held), self._scanned) else []
         return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
@@ -52,7 +56,7 @@ class SegmentChunker(Chunker):
             end += len(pieces[-1])
         if end < overdue:
             # The last segment is still growing, so only its overdue graphemes go.
-            stop = next(m.end() for m in GRAPHEME.finditer(self.held, end) if m.end() >= overdue)
+            stop = end + grapheme_end(self.held[end:], overdue - end)
             pieces.append(self.held[end:stop])
             end = stop
         self.held, self._scanned = self.held[end:], 0

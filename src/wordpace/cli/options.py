@@ -13,7 +13,9 @@ def flag(name: str, help: str, **more: Any) -> Any:
 
 
 Delay = Annotated[str, flag("DELAY_IN_MS", "auto follows the model; else none, or a pause after each piece.")]
-Chunking = Annotated[str, flag("CHUNKING", "Where pieces end: auto, word, line or character.")]
+Chunking = Annotated[
+    str, flag("CHUNKING", "Where pieces end: auto, word, line, character, sentence or markdown.")
+]
 MaxLag = Annotated[float, flag("MAX_LAG_MS", "Adaptive pace: the longest that anything is held.")]
 MaxFps = Annotated[float, flag("MAX_FPS", "Adaptive pace: the most text updates a second.")]
 

@@ -20,7 +20,7 @@ MAX_ITEMS = 10_000
 
 class Smoother:
     def __init__(self, reader: Reader, chunker: Chunker, pace: Pace, *, sees_stalls: bool) -> None:
-        self._reader = reader
+        self.reader = reader
         self._chunker = chunker
         self._pace = pace
         self._ledger = Ledger()
@@ -29,9 +29,8 @@ class Smoother:
 
         self._open: Form | None = None  # of the run that more text may continue
         self._half = ""  # of a surrogate pair
-        self._sees_stalls = sees_stalls
         self._watches_text = sees_stalls and chunker.expires
-        self._waiting: deque[tuple[float, int]] = deque()  # held text and cargo: since when, up to where
+        self._waiting: deque[tuple[float, int]] = deque()  # held text: since when, up to where
 
         self.full = False
         """Whether reading should pause."""
@@ -44,7 +43,7 @@ class Smoother:
 
     def feed(self, item: object, now: float) -> None:
         """Take the source's next item. If this raises, pass the exception to `end`."""
-        reader, form = self._reader, self._open
+        reader, form = self.reader, self._open
         text = reader.more_text(item) if reader.reads_as_is else None
         if text and form and not self._half and not ends_in_half(text):
             self._hold(text, form, now)
@@ -61,7 +60,7 @@ class Smoother:
         self._end_run(now)
         self._pace.hurry(now)
         if error is None:
-            self._reader.warn_if_unknown()
+            self.reader.warn_if_unknown()
         else:
             self._flushed += self._backlog.release_all(now)
         self.ended, self.error = True, error
@@ -79,7 +78,7 @@ class Smoother:
             items, self._flushed = self._flushed + items, []
         if self.full:
             self.full = self._holds(MAX_CHARACTERS // 2, MAX_ITEMS // 2)
-        return self._reader.outgoing(items) if items and self._reader.rewrites_output else items
+        return self.reader.outgoing(items) if items and self.reader.rewrites_output else items
 
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""
@@ -99,12 +98,12 @@ class Smoother:
         delta.text, self._half = rejoin(self._half, delta.text)
         if delta.first or delta.last:
             self._ledger.add_cargo(delta, mid_piece=bool(self._chunker.held))
-            if self._sees_stalls and not delta.text and not self._chunker.held:
-                self._waiting.append((now, self._ledger.received + 1))
         if delta.text:
             self._hold(delta.text, delta.form, now)
         elif len(self._ledger.deltas) >= MAX_ITEMS:
             self._end_run(now)  # cargo without text would otherwise pile up for ever
+        elif self._pace.adaptive:
+            self._enqueue_loose_cargo()  # the next piece may be due too late for it
 
     def _hold(self, text: str, form: Form, now: float) -> None:
         self._ledger.add_text(len(text), form)
@@ -156,7 +155,9 @@ class Smoother:
         return self._ledger.received - len(self._chunker.held)
 
     def _patience(self) -> float:
-        return self._pace.patience if self._cut() else self._pace.first_patience
+        return (
+            self._pace.patience if self._cut() or not self._chunker.may_hurry() else self._pace.first_patience
+        )
 
     def _expires_at(self) -> float:
         if self._backlog.queue and not self._pace.adaptive:
@@ -168,10 +169,8 @@ class Smoother:
         overdue = cut
         while self._waiting and self._waiting[0][0] + patience <= now:
             _, overdue = self._waiting.popleft()
-        if pieces := self._chunker.expire(min(overdue, self._ledger.received) - cut):
+        if pieces := self._chunker.expire(overdue - cut):
             self._enqueue(pieces, now)
-        if self._pace.adaptive:
-            self._enqueue_loose_cargo()
 
     def _holds(self, characters: int, items: int) -> bool:
         ledger, backlog = self._ledger, self._backlog

@@ -44,6 +44,14 @@ class Reader:
         dialect = self._dialects[0]
         return [out for item in items for out in (dialect.outgoing(item) if dialect.claims(item) else [item])]
 
+    def text_of(self, item: Any, *, reasoning: bool) -> str:
+        """The text of an item that has come out of the smoother, which has one at most."""
+        dialect = self._dialects[0]
+        for text in dialect.texts(item) if dialect.claims(item) else ():
+            if isinstance(value := get(item, *text.path), str) and value:
+                return value if reasoning or not text.reasoning else ""
+        return ""
+
     def warn_if_unknown(self) -> None:
         strangers, self._strangers = self._strangers, None
         if strangers:

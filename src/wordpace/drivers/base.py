@@ -29,6 +29,9 @@ class Driver:
         self._waiting = False  # the consumer, for an item
         self._reading = False  # the reader, which has not yet begun to close the source
 
+    def text_of(self, item: Any, *, reasoning: bool) -> str:
+        return self._smoother.reader.text_of(item, reasoning=reasoning)
+
     def _check_readable(self) -> None:
         if self._waiting:
             raise RuntimeError("this stream is already being read by another task or thread")

@@ -1,0 +1,79 @@
+"""The "markdown" chunking: the pieces of "auto", joined wherever one would end inside markup."""
+
+from collections import deque
+
+from wordpace.chunking.base import MAX_PIECE, Chunker
+from wordpace.chunking.graphemes import AutoChunker
+from wordpace.chunking.markdown.blocks import BlockScanner
+from wordpace.chunking.markdown.spans import Spans
+from wordpace.chunking.segmented import grapheme_end
+
+MAX_OPEN = 1000
+"""Markup that has not closed after this many characters is let go."""
+
+_SLICE = 128
+
+
+class MarkdownChunker(Chunker):
+    """Positions count from the start of the run."""
+
+    expires = cuttable = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._words = AutoChunker()
+        self._reset()
+
+    def may_hurry(self) -> bool:
+        received = self._spans.start + len(self.held)
+        return self._scanner.open_at() >= received and not self._spans.cover(received)
+
+    def feed(self, text: str) -> list[str]:
+        if len(text) > _SLICE:
+            return self._feed_in_slices(text, _SLICE)
+        self.held += text
+        self._note(self._words.feed(text))
+        self._scanner.feed(text)
+        self._scanner.forget(self._spans.start + len(self.held) - MAX_OPEN)
+        pieces = self._release() if self._word_ends else []
+        return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
+
+    def expire(self, overdue: int) -> list[str]:
+        start = self._spans.start
+        stop = min(self._spans.next_outside(start + overdue), start + len(self.held))
+        self._scanner.let_go(stop)
+        self._note(self._words.expire(stop - self._noted))
+        pieces = self._release()
+        if self._spans.start < stop:
+            pieces.append(self._take(grapheme_end(self.held, stop - self._spans.start)))
+        return pieces
+
+    def flush(self) -> list[str]:
+        self._note(self._words.flush())
+        self._scanner.end()
+        pieces = self._release() + super().flush()
+        self._reset()
+        return pieces
+
+    def _reset(self) -> None:
+        self._spans = Spans()
+        self._scanner = BlockScanner(self._spans)
+        self._word_ends: deque[int] = deque()
+        self._noted = 0
+
+    def _note(self, words: list[str]) -> None:
+        for word in words:
+            self._noted += len(word)
+            self._word_ends.append(self._noted)
+
+    def _release(self) -> list[str]:
+        ends, spans, open_at, pieces = self._word_ends, self._spans, self._scanner.open_at(), []
+        while ends and ends[0] <= open_at:
+            if (end := ends.popleft()) > spans.start and not spans.cover(end):
+                pieces.append(self._take(end - spans.start))
+        return pieces
+
+    def _take(self, size: int) -> str:
+        piece, self.held = self.held[:size], self.held[size:]
+        self._spans.advance(size)
+        return piece

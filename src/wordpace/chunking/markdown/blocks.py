@@ -1,0 +1,136 @@
+"""What the start of a line means: markers, fences and the ends of paragraphs."""
+
+import re
+
+from wordpace.chunking.markdown.inline import InlineScanner
+from wordpace.chunking.markdown.spans import Spans
+
+_CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?=\s)))*+[ \t]*+")
+_HEADING = re.compile(r"#{1,6}(?=\s)[ \t]*+")
+_FENCE = re.compile(r"(`{3,}+)[^`\n]*+\n|(~{3,}+)[^\n]*+\n")
+_NO_CONTENT = re.compile(r"(?:([-*_=+])(?:\1|[ \t])*+)?\r?\n")  # a blank line, a rule or an underline
+_UNDECIDED = re.compile(
+    r"\d{1,9}[.)]?|#{1,6}[ \t]*+|`{1,2}|`{3,}+[^`]*+|~{3,}+.*|~{0,2}|([-*_=+])(?:\1|[ \t])*+"
+)
+
+
+class BlockScanner:
+    """Reads each line's start, and hands the rest of it to the inline scanner unless it is code."""
+
+    def __init__(self, spans: Spans) -> None:
+        self._spans = spans
+        self._inline = InlineScanner(spans)
+        self._position = 0  # of the first character that has not been dealt with
+        self._line_start: str | None = ""  # while its meaning is undecided
+        self._let_go = 0
+        self._fence = ""
+        self._fence_column = self._item_column = 0
+        self._in_heading = False
+        self._quote_depth = 0
+
+    def feed(self, text: str) -> None:
+        *lines, rest = text.split("\n")
+        for line in lines:
+            self._feed_line(line + "\n")
+            if self._in_heading:
+                self._inline.end_paragraph()
+            self._line_start, self._in_heading = "", False
+        if rest:
+            self._feed_line(rest)
+
+    def open_at(self) -> float:
+        """The position of the first markup that more text may yet close."""
+        open_at = self._inline.open_at(self._let_go)
+        if self._line_start and (marker := self._marker_at(self._line_start)) >= self._let_go:
+            return min(open_at, marker)
+        return open_at
+
+    def let_go(self, position: int) -> None:
+        """Stop holding for markup before this position, though it may still close."""
+        self._let_go = position
+        self._inline.forget_brackets(position)
+
+    def forget(self, position: int) -> None:
+        """Take all that is still open before this position as plain text."""
+        if self._line_start and self._position < position:
+            self._decide(self._line_start)
+        self._inline.forget(position)
+
+    def end(self) -> None:
+        if self._line_start:
+            self._decide(self._line_start)
+        self._inline.end_paragraph()
+
+    def _feed_line(self, text: str) -> None:
+        if self._line_start is None:
+            self._pass_on(text)
+            return
+        line = self._line_start + text
+        if (
+            self._fence
+            and line.strip(" \t>\r\n")
+            and len(line) - len(line.lstrip(" \t>")) < self._item_column
+        ):
+            self._fence = ""  # it ends with its list item
+        if self._is_undecided(line):
+            self._line_start = line
+        else:
+            self._decide(line)
+
+    def _is_undecided(self, line: str) -> bool:
+        if line.endswith("\n"):
+            return False
+        if self._fence:
+            return not line.lstrip(" \t>").rstrip().strip(self._fence[0])
+        return bool(_UNDECIDED.fullmatch(line.removesuffix("\r"), _after_containers(line)))
+
+    def _decide(self, line: str) -> None:
+        self._line_start = None
+        if self._fence:
+            self._read_code(line)
+            return
+        content = _after_containers(line)
+        markers, depth = line[:content].strip(" \t>"), line.count(">", 0, content)
+        if fence := _FENCE.match(line, content):
+            self._fence, self._fence_column = fence[1] or fence[2], content
+            self._item_column = content if markers else 0
+            self._start_block(line, len(line), waits=True)
+        elif _NO_CONTENT.match(line, content):
+            self._start_block(line, len(line), waits=False)
+        elif heading := _HEADING.match(line, content):
+            self._in_heading = True
+            self._start_block(line, heading.end(), waits=True)
+        elif markers or depth > self._quote_depth:
+            self._start_block(line, content, waits=True)
+        else:  # the paragraph goes on, and a quotation's markers are only white space to it
+            self._pass_on(" " * content + line[content:])
+            return
+        self._quote_depth = depth
+
+    def _start_block(self, line: str, size: int, *, waits: bool) -> None:
+        """The line's first `size` characters are markers. If it `waits`, they need what follows them."""
+        self._inline.end_paragraph()
+        self._spans.add(self._marker_at(line), self._position + size + waits)
+        self._position += size
+        self._pass_on(line[size:])
+
+    def _read_code(self, line: str) -> None:
+        code = line.lstrip(" \t>")
+        column, closer = len(line) - len(code), code.rstrip()
+        closes = closer.startswith(self._fence) and not closer.strip(self._fence[0])
+        if closes and column <= self._fence_column + 3:
+            self._fence = ""
+            self._spans.add(self._position + column, self._position + len(line))
+        self._position += len(line)
+
+    def _pass_on(self, text: str) -> None:
+        if text and not self._fence:
+            self._inline.feed(text, self._position)
+        self._position += len(text)
+
+    def _marker_at(self, line: str) -> int:
+        return self._position + len(line) - len(line.lstrip(" \t"))
+
+
+def _after_containers(line: str) -> int:
+    return match.end() if (match := _CONTAINERS.match(line)) else 0

@@ -1,0 +1,78 @@
+"""Pairing runs of *, _ and ~ by CommonMark's rules, as they come."""
+
+import unicodedata
+from bisect import bisect_left
+from dataclasses import dataclass
+from math import inf
+from operator import attrgetter
+
+from wordpace.chunking.markdown.spans import Spans
+
+_start_of = attrgetter("start")
+
+
+@dataclass(slots=True)
+class Run:
+    mark: str
+    start: int
+    length: int
+    unused: int
+    can_open: bool
+    can_close: bool
+
+
+def delimiter_run(run: str, start: int, before: str, after: str) -> Run | None:
+    """The run, unless its neighbours make it plain text, as in `3 * 4` or `snake_case`."""
+    left, right = _flanks(after, before), _flanks(before, after)
+    if run[0] == "_":
+        left, right = (
+            left and (not right or _is_punctuation(before)),
+            right and (not left or _is_punctuation(after)),
+        )
+    usable = len(run) // 2 * 2 if run[0] == "~" else len(run)
+    return Run(run[0], start, len(run), usable, left, right) if usable and (left or right) else None
+
+
+def _flanks(inner: str, outer: str) -> bool:
+    return not inner.isspace() and (not _is_punctuation(inner) or outer.isspace() or _is_punctuation(outer))
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
+
+
+class Openers:
+    def __init__(self, spans: Spans) -> None:
+        self._spans = spans
+        self._by_mark: dict[str, list[Run]] = {}
+
+    def add(self, run: Run) -> None:
+        while run.can_close and run.unused and (opener := self._opener_for(run)):
+            used = min(opener.unused, run.unused)
+            opener.unused -= used
+            run.unused -= used
+            self._spans.add(opener.start, run.start + run.length)
+            for openers in self._by_mark.values():  # those between the two can no longer close
+                while openers and (openers[-1].start > opener.start or not openers[-1].unused):
+                    openers.pop()
+        if run.can_open and run.unused:
+            self._by_mark.setdefault(run.mark, []).append(run)
+
+    def first_from(self, position: int) -> float:
+        first = inf
+        for openers in self._by_mark.values():
+            if openers and openers[-1].start >= position:
+                first = min(first, openers[bisect_left(openers, position, key=_start_of)].start)
+        return first
+
+    def forget(self, position: float) -> None:
+        for openers in self._by_mark.values():
+            if openers and openers[0].start < position:
+                del openers[: bisect_left(openers, position, key=_start_of)]
+
+    def _opener_for(self, closer: Run) -> Run | None:
+        for opener in reversed(self._by_mark.get(closer.mark, ())):
+            ambiguous = closer.mark != "~" and (opener.can_close or closer.can_open)
+            if not ambiguous or (opener.length + closer.length) % 3 or not closer.length % 3:
+                return opener
+        return None

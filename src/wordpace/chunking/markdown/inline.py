@@ -1,0 +1,143 @@
+"""Inline markup in one paragraph: code spans, links, images, autolinks, escapes and emphasis."""
+
+import re
+from collections import deque
+from math import inf
+from typing import NamedTuple
+
+import regex
+
+from wordpace.chunking.markdown.emphasis import Openers, Run, delimiter_run
+from wordpace.chunking.markdown.spans import Spans
+
+_TOKEN = re.compile(r"`++|\*++|_++|~++|!?\[|!\Z|[\]<&\\]")
+_TICKS = re.compile("`++")
+
+_PLAIN = r"[^\s()\\]|\\."
+_NESTED = rf"\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\)"
+_TITLE = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\)"""
+_TARGET = regex.compile(
+    rf"\]\(\s*+(?:<[^<>\n]*+>|(?:{_PLAIN}|{_NESTED})*+)(?:\s++(?:{_TITLE}))?\s*+\)", regex.DOTALL
+)
+_ATOMS = {
+    "<": regex.compile(r"<[\w/][^\s<>]*+>"),
+    "&": regex.compile(r"&#?[[:alnum:]]{1,31};"),
+    "\\": regex.compile(r"\\(?:[!-/:-@\[-`{-~]|\r?\n[ \t]*+(?=\S))"),
+}
+
+
+class _Bracket(NamedTuple):
+    start: int
+    is_image: bool
+
+
+class InlineScanner:
+    """Each token is read once. One that cannot be told yet, such as an opening backtick, stops the scan."""
+
+    def __init__(self, spans: Spans) -> None:
+        self._spans = spans
+        self._openers = Openers(spans)
+        self._brackets: deque[_Bracket] = deque()
+        self._bracketed: deque[Run] = deque()  # they count only if their brackets turn out to be no link
+        self._text = ""  # from the token that stopped the scan
+        self._offset = 0
+        self._before = " "
+
+    def feed(self, text: str, position: int) -> None:
+        if not self._text:
+            self._offset = position
+        self._text += text
+        self._scan()
+
+    def open_at(self, position: int) -> float:
+        """The first markup from `position` on that more text may yet close."""
+        first = self._openers.first_from(position)
+        if self._brackets:
+            first = min(first, self._brackets[0].start)
+        return min(first, self._offset) if self._text and self._offset >= position else first
+
+    def forget(self, position: float) -> None:
+        """Take all that is still open before this position as plain text."""
+        if self._text and self._offset < position:
+            self._scan(plain_before=position)
+        if self._brackets:
+            self.forget_brackets(position)
+        self._openers.forget(position)
+
+    def forget_brackets(self, position: float) -> None:
+        while self._brackets and self._brackets[0].start < position:
+            self._brackets.popleft()
+        self._pair_unbracketed()
+
+    def end_paragraph(self) -> None:
+        if self._text:
+            self._text += " "
+        self.forget(inf)
+        self._before = " "
+
+    def _scan(self, plain_before: float = -inf) -> None:
+        text, at = self._text, 0
+        while token := _TOKEN.search(text, at):
+            end = self._read(token)
+            if end is None and self._offset + token.start() >= plain_before:
+                at = token.start()
+                break
+            at = end or token.end()
+        else:
+            at = len(text)
+        if at:
+            self._text, self._offset, self._before = text[at:], self._offset + at, text[at - 1]
+
+    def _read(self, token: re.Match[str]) -> int | None:
+        """Where the scan goes on, or None if that depends on text to come."""
+        text, (start, end), mark = self._text, token.span(), token[0][0]
+        if token[0].endswith("["):
+            self._brackets.append(_Bracket(self._offset + start, is_image=mark == "!"))
+            return end
+        if end == len(text):
+            return None
+        if mark == "`":
+            closer = next((ticks for ticks in _TICKS.finditer(text, end) if ticks[0] == token[0]), None)
+            return self._span(start, closer.end()) if closer and closer.end() < len(text) else None
+        if mark == "]":
+            return self._close_bracket(start) if self._brackets else end
+        if mark in _ATOMS:
+            return self._read_atom(_ATOMS[mark], start)
+        if not text[end].isspace():  # at the end of a prefix, the run could close what it does not
+            self._span(start, end + 1)
+        if run := delimiter_run(
+            token[0], self._offset + start, text[start - 1] if start else self._before, text[end]
+        ):
+            self._bracketed.append(run)
+            self._pair_unbracketed()
+        return end
+
+    def _read_atom(self, pattern: regex.Pattern[str], start: int) -> int | None:
+        atom = pattern.match(self._text, start, partial=True)
+        if not atom or atom.partial:
+            return None if atom else start + 1
+        # A backslash that breaks the line shows until something follows the break.
+        self._span(start, atom.end() + ("\n" in atom[0]))
+        return atom.end()
+
+    def _close_bracket(self, start: int) -> int | None:
+        target = _TARGET.match(self._text, start, partial=True)
+        if target and target.partial:
+            return None
+        bracket = self._brackets.pop()
+        if target:
+            self._spans.add(bracket.start, self._offset + target.end())
+            while self._bracketed and self._bracketed[-1].start > bracket.start:
+                self._bracketed.pop()
+            while not bracket.is_image and self._brackets and not self._brackets[-1].is_image:
+                self._brackets.pop()  # a link cannot hold a link
+        self._pair_unbracketed()
+        return target.end() if target else start + 1
+
+    def _pair_unbracketed(self) -> None:
+        while self._bracketed and (not self._brackets or self._bracketed[0].start < self._brackets[0].start):
+            self._openers.add(self._bracketed.popleft())
+
+    def _span(self, start: int, end: int) -> int:
+        self._spans.add(self._offset + start, self._offset + end)
+        return end

@@ -1,0 +1,59 @@
+import asyncio
+import inspect
+from itertools import accumulate
+
+import pytest
+
+from tests.dialects.oracles import TO_SDK
+from tests.kit import samples
+from tests.kit.chunks import chat_chunk, chunk, delta
+from wordpace import smooth_stream
+
+by_word = smooth_stream(delay_in_ms=None, chunking="word")
+
+
+async def coming(items):
+    for item in items:
+        yield item
+
+
+@pytest.mark.parametrize("format", [name for name in samples.SAMPLES if name != "cohere"])
+def test_the_text_of_any_dialect(format):
+    events = samples.SAMPLES[format]()
+    thoughts = "".join(samples.THOUGHTS) if samples.THOUGHTS[0] in str(events) else ""
+    for items in (events, list(map(TO_SDK[format], events))):
+        assert [piece.strip() for piece in by_word(items).text()] == samples.TEXT.split()
+        assert "".join(by_word(items).text(reasoning=True)) == thoughts + samples.TEXT
+
+
+def test_the_text_so_far():
+    items = [chunk("start"), delta("Hm.", "reasoning"), delta("one two"), chunk("tool-call"), delta(" three")]
+
+    async def collect():
+        return [text async for text in by_word(coming(items)).text(so_far=True)]
+
+    expected = list(accumulate(["one ", "two", " three"]))
+    assert list(by_word(items).text(so_far=True)) == asyncio.run(collect()) == expected
+
+
+def test_reasoning_that_is_given_twice_is_shown_once():
+    assert list(by_word([chat_chunk(reasoning="Hm.", reasoning_content="Hm.")]).text(reasoning=True)) == [
+        "Hm."
+    ]
+
+
+def test_closing_a_view_closes_the_source():
+    source = (word for word in ["one ", "two "] * 20_000)
+    view = by_word(source).text()
+    next(view)
+    view.close()
+    assert inspect.getgeneratorstate(source) == "GEN_CLOSED"
+
+
+def test_the_async_view_can_be_read_as_streamlit_does():
+    view, texts = by_word(coming(["one two"])).text(), []
+    assert inspect.isasyncgen(view)
+    with asyncio.Runner() as runner:
+        while text := runner.get_loop().run_until_complete(anext(view, None)):  # each in a new task
+            texts.append(text)
+    assert texts == ["one ", "two"]
