@@ -111,10 +111,45 @@ def test_without_reading_ahead_the_pace_still_keeps_up(run):
     assert result.times[-1] - script[-1][0] < 1.5
 
 
-def test_real_streams_are_steady():
-    recordings = [read_recording(path) for path in shared_files("traces")]
-    scores = [score(recording, replayed(recording, smooth_stream())) for recording in recordings]
-    assert mean(each.wobble for each in scores) <= 0.27
-    assert mean(each.mean_lag for each in scores) <= 0.30
-    assert max(each.max_lag for each in scores) <= 1
+@both_drivers
+@pytest.mark.parametrize(
+    ("held", "chunking", "shown_at"),
+    [
+        ("rainb", "auto", 0.68),
+        ("rainb", "markdown", 0.68),
+        ("👩", "auto", 0.98),
+        ("**rain", "markdown", 0.98),
+    ],
+)
+def test_only_a_plain_word_is_cut_well_before_the_bound(run, held, chunking, shown_at):
+    result = run([(0, "A "), (5, held), (60, " ")], chunking=chunking)
+    assert result.times[result.items.index(held)] - 5 == pytest.approx(shown_at, abs=0.005)
+
+
+@pytest.fixture(scope="module")
+def recordings():
+    return [read_recording(path) for path in shared_files("traces")]
+
+
+@pytest.mark.parametrize(
+    ("max_lag_ms", "chunking", "wobble", "mean_lag"),
+    [
+        (1000, "auto", 0.245, 0.30),
+        (1000, "character", 0.13, 0.30),
+        (500, "auto", 0.29, 0.15),
+        (500, "character", 0.195, 0.147),
+        (370, "character", 0.246, 0.10),
+        (300, "auto", 0.328, 0.083),
+    ],
+)
+def test_real_streams_are_steady(recordings, max_lag_ms, chunking, wobble, mean_lag):
+    smooth = smooth_stream(max_lag_ms=max_lag_ms, chunking=chunking)
+    scores = [score(recording, replayed(recording, smooth)) for recording in recordings]
+    assert mean(each.wobble for each in scores) <= wobble
+    assert mean(each.mean_lag for each in scores) <= mean_lag
+    assert max(each.max_lag for each in scores) <= max_lag_ms / 1000
     assert max(each.first_lag for each in scores) <= 0.05
+
+
+def test_real_streams_finish_promptly(recordings):
+    assert mean(score(each, replayed(each, smooth_stream())).last_lag for each in recordings) <= 0.30

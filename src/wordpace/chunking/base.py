@@ -37,6 +37,10 @@ class Chunker(ABC):
         """Whether the held text is fit to be shown early, so that a stream starts at once."""
         return True
 
+    def holds_plain_word(self) -> bool:
+        """Whether showing the held text would at worst cut a word: no markup, emoji or cluster."""
+        return False
+
     def expire(self, overdue: int) -> list[str]:
         """Give up what may go, now that the first `overdue` held characters have waited too long."""
         return []

@@ -23,6 +23,9 @@ _AUTO_PIECE = regex.compile(
 
 
 class AutoChunker(SegmentChunker):
+    def holds_plain_word(self) -> bool:
+        return self.held[-1:].isascii()
+
     def _segments(self, text: str) -> list[str]:
         return _AUTO_PIECE.findall(text)
 

@@ -155,9 +155,12 @@ class Smoother:
         return self._ledger.received - len(self._chunker.held)
 
     def _patience(self) -> float:
-        return (
-            self._pace.patience if self._cut() or not self._chunker.may_hurry() else self._pace.first_patience
-        )
+        pace, chunker = self._pace, self._chunker
+        if self._backlog.queue:
+            return pace.patience
+        if not self._cut() and chunker.may_hurry():
+            return pace.first_patience
+        return pace.word_patience if chunker.holds_plain_word() else pace.patience
 
     def _expires_at(self) -> float:
         if self._backlog.queue and not self._pace.adaptive:

@@ -1,28 +1,35 @@
 """The adaptive pace: a cursor that runs through the text at about the model's own speed.
 
 Each arrival sets the cursor's speed, and a piece is due when the cursor reaches its middle.
-docs/pacing.md explains the law.
+docs/pacing.md explains the law, and `python -m benchmarks.tuning` checks its constants.
 """
 
 from collections import deque
 from math import exp, inf, sqrt
+from typing import NamedTuple
 
-# Shares of the lag bound, so that one option scales the whole law.
-RESERVE = 0.15  # how long the backlog should last on a stream without gaps
-FIRST_GAP = 0.4  # the gap assumed until some have been seen
-EASING = 0.5  # how slowly the speed falls
-FINISH = 0.5  # the longest that text holds up what is queued behind it
-
-GAP_COVER = 0.6  # the share of the longest recent gap that is added to the reserve
-MEMORY = 1.5  # seconds over which the model's rate and gaps are remembered
-
+_TIGHT_BOUND = 0.3  # a bound this low has no time to spare for a reserve, or for the end of a word
 _FIRST_WAIT = 0.03
 _TIMER_SLACK = 0.004  # real timers fire a little late
 _INSTANT = 1e-6
 
 
+class Law(NamedTuple):
+    reserve: float = 0.29
+    """The share of the spare time for which the backlog should outlast a gap."""
+    easing: float = 1.25
+    """How slowly the speed falls, in lag bounds."""
+    finish: float = 0.75
+    """The longest that text holds up what is queued behind it, in lag bounds."""
+    rate_memory: float = 1.5
+    """The seconds over which the model's rate is remembered."""
+    gap_memory: float = 0.2
+    """The same for a gap: just long enough that the deltas of one burst do not erase it."""
+
+
 class AdaptivePace:
     adaptive = True
+    law = Law()
 
     def __init__(self, max_lag: float, frame: float) -> None:
         bound = max(max_lag - _TIMER_SLACK, 0.0)
@@ -30,45 +37,48 @@ class AdaptivePace:
         # Text that falls due just after an update has to wait for the next one.
         self.patience = bound - self.pause
         self.first_patience = min(_FIRST_WAIT, self.patience)
-        self._scale = max(max_lag, _INSTANT)
+        spare = max(self.patience - _TIGHT_BOUND, self.first_patience)
+        self.word_patience = spare
+        self._reserve = max(self.law.reserve * spare, _INSTANT)
+        self._bound = max(max_lag, _INSTANT)
 
         self._arrived = self._shown = 0
         self._deadlines: deque[tuple[float, int]] = deque()  # by when, and up to which character
         self._cursor = self._cursor_time = self._speed = 0.0
 
-        self._last_arrival = self._last_gap = 0.0
-        self._longest_gap = self._recent_time = FIRST_GAP * self._scale
+        self._last_arrival = self._last_gap = self._recent_gap = 0.0
         self._recent_size = 0.0
+        self._recent_time = self._bound  # or the first burst would look infinitely fast
 
     def arrive(self, now: float, size: int) -> None:
         self._advance(now)
-        gap = min(now - self._last_arrival, self._scale) if self._arrived else 0.0
+        law, gap = self.law, min(now - self._last_arrival, self._bound) if self._arrived else 0.0
         self._last_arrival, self._last_gap = now, gap
         self._arrived += size
         self._deadlines.append((now + self.patience, self._arrived))
 
-        fade = exp(-gap / MEMORY)
-        self._longest_gap = max(gap, self._longest_gap * fade)
+        fade = exp(-gap / law.rate_memory)
         self._recent_time = self._recent_time * fade + gap
         self._recent_size = self._recent_size * fade + size
+        self._recent_gap = max(gap, self._recent_gap * exp(-gap / law.gap_memory))
 
         # The model's rate is steady, but blind to the backlog; the draining rate is the opposite.
         model_rate = self._recent_size / self._recent_time
-        horizon = RESERVE * self._scale + GAP_COVER * self._longest_gap
-        target = sqrt(model_rate * (self._arrived - self._cursor) / horizon)
-        eased = target + (self._speed - target) * exp(-gap / (EASING * self._scale))
+        draining_rate = (self._arrived - self._cursor) / (self._recent_gap + self._reserve)
+        target = sqrt(model_rate * draining_rate)
+        eased = target + (self._speed - target) * exp(-gap / (law.easing * self._bound))
         self._speed = max(target, eased)
         self._reach(*self._deadlines[0])
         self._reach(*self._deadlines[-1])
 
     def hurry(self, now: float) -> None:
         self._advance(now)
-        self._reach(self._last_arrival + FINISH * self._scale, self._arrived)
+        self._reach(self._last_arrival + self.law.finish * self._bound, self._arrived)
 
     def due_at(self, size: int) -> float:
         if not self._shown:
             return -inf
-        paced = self._cursor_time + (self._shown + size / 2 - self._cursor) / self._speed
+        paced = self._cursor_time + (self._shown + (size - 1) / 2 - self._cursor) / self._speed
         return min(paced, self._deadlines[0][0])
 
     def spend(self, size: int) -> None:

@@ -13,6 +13,9 @@ class Pace(Protocol):
     patience: float
     """How long an unfinished piece may wait for its end."""
 
+    word_patience: float
+    """The same for a plain word, once the display has nothing else to show."""
+
     first_patience: float
     """The same while nothing has been shown yet."""
 

@@ -5,7 +5,7 @@ from math import inf
 
 class FixedPace:
     adaptive = False
-    patience = first_patience = 1.0
+    patience = word_patience = first_patience = 1.0
 
     def __init__(self, pause: float) -> None:
         self.pause = pause

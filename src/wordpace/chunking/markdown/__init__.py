@@ -28,6 +28,9 @@ class MarkdownChunker(Chunker):
         received = self._spans.start + len(self.held)
         return self._scanner.open_at() >= received and not self._spans.cover(received)
 
+    def holds_plain_word(self) -> bool:
+        return self._words.holds_plain_word() and self.may_hurry()
+
     def feed(self, text: str) -> list[str]:
         if len(text) > _SLICE:
             return self._feed_in_slices(text, _SLICE)
