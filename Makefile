@@ -49,7 +49,7 @@ bench: .venv/.dev
 	touch $@
 
 .venv/.dev: .venv/.plain
-	$(BIN)/pip install --quiet --editable ".[agent,icu,proxy,record]" --group dev
+	$(BIN)/pip install --quiet --editable ".[agent,icu,plot,proxy,record]" --group dev
 	touch $@
 
 .venv-model/.ready: .venv/.plain

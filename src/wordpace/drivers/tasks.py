@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from math import inf
 from typing import Any
 
+from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, logging_close_errors
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
@@ -14,26 +15,37 @@ _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the l
 
 class TaskDriver(Driver):
     _loop: asyncio.AbstractEventLoop
+    _alarms: Alarms
     _reader: asyncio.Task[None] | None = None
     _room: asyncio.Future[None] | None = None  # what a paused reader waits for
-    _wakeup: asyncio.Future[None] | None = None  # what the consumer waits for
+    _wakeup: Wakeup | None = None  # what the consumer waits for
     _others_ran: asyncio.Future[None] | None = None
-    _alarm: asyncio.TimerHandle | None = None
     _alarm_at = inf
     _rang_for = -inf
 
     async def next(self) -> Any:
-        if not self.due:
-            self._check_readable()
-            self._waiting = True
-            try:
-                await self._refill()
-            except BaseException as error:
-                await self.close(abandoned=not isinstance(error, Exception))
-                raise
-            finally:
-                self._waiting = False
-        return self.due.popleft()
+        """Wait for an item. Those in `due` come first, and need no waiting."""
+        self._check_readable()
+        self._waiting = True
+        try:
+            if not self._started and not self._stopped:
+                self._start()
+            while True:
+                wake_at = self._refill()
+                if self.due:
+                    return self.due.popleft()
+                if not self._read_ahead and self._smoother.should_read():
+                    await self._read_one()
+                else:
+                    self._wakeup, self._alarm_at = self._loop.create_future(), inf
+                    self._set_alarm(wake_at)
+                    self._rang_for = await self._wakeup
+                    self._wakeup = None
+        except BaseException as error:
+            await self.close(abandoned=not isinstance(error, Exception))
+            raise
+        finally:
+            self._waiting = False
 
     async def close(self, *, abandoned: bool = False) -> None:
         self._stop(abandoned=abandoned)
@@ -47,7 +59,7 @@ class TaskDriver(Driver):
 
     def stop_pacing(self) -> None:
         self._smoother.stop_pacing()
-        _resolve(self._wakeup)
+        self._wake()
 
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
@@ -62,58 +74,41 @@ class TaskDriver(Driver):
 
     # The consumer's side
 
-    async def _refill(self) -> None:
+    def _start(self) -> None:
+        self._started, self._loop = True, asyncio.get_running_loop()
+        self._alarms = alarms_of(self._loop)
+        if self._read_ahead:
+            self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
+
+    def _refill(self) -> float:
+        """Fetch what is due. If nothing is, return when something will be."""
         smoother = self._smoother
-        if not self._started and not self._stopped:
-            self._started, self._loop = True, asyncio.get_running_loop()
-            if self._read_ahead:
-                self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
         while not self._stopped:
-            self.due += smoother.pull(self._now())
+            if (wake_at := smoother.wake_at()) > (now := self._now()):
+                return wake_at
+            self.due += smoother.pull(now)
             if self._room and not smoother.full:
                 _resolve(self._room)
             if self.due:
-                return
+                return now
             if smoother.done:
                 break
-            if not self._read_ahead and smoother.should_read():
-                await self._read()
-                if smoother.ended:
-                    await self._close_source()
-            else:
-                await self._sleep()
         raise self._take_error() or StopAsyncIteration
 
-    async def _sleep(self) -> None:
-        self._wakeup = wakeup = self._loop.create_future()
-        self._set_alarm()
-        try:
-            await wakeup
-        finally:
-            self._wakeup, self._alarm_at = None, inf
-            if self._alarm:
-                self._alarm.cancel()
+    def _set_alarm(self, wake_at: float) -> None:
+        """Have a sleeping consumer woken by then."""
+        if self._wakeup and wake_at < self._alarm_at:
+            self._alarm_at = wake_at
+            self._alarms.set(wake_at, self._wakeup)
 
-    def _set_alarm(self) -> None:
-        """Have a sleeping consumer woken when something is due."""
-        if not self._wakeup:
-            return
-        wake_at = self._smoother.wake_at()
-        if wake_at <= self._now():
-            _resolve(self._wakeup)
-            self._wakeup = None
-        elif wake_at < self._alarm_at:
-            if self._alarm:
-                self._alarm.cancel()
-            self._alarm, self._alarm_at = self._loop.call_at(wake_at, self._ring), wake_at
-
-    def _ring(self) -> None:
-        self._rang_for = self._alarm_at
-        _resolve(self._wakeup)
+    def _wake(self) -> None:
+        if self._wakeup and not self._wakeup.done():
+            self._wakeup.set_result(self._rang_for)
+        self._wakeup = None
 
     def _now(self) -> float:
-        # Timers can fire a little early, and waiting out the difference would spin.
-        return max(self._loop.time(), self._rang_for)
+        now = self._loop.time()
+        return now if now > self._rang_for else self._rang_for
 
     # The reader's side
 
@@ -122,8 +117,13 @@ class TaskDriver(Driver):
         self._reading = True
         await self._read()
         self._reading = False
-        self._set_alarm()
+        self._tell_consumer()
         await self._close_source()
+
+    async def _read_one(self) -> None:
+        await self._read()
+        if self._smoother.ended:
+            await self._close_source()
 
     async def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
@@ -142,7 +142,7 @@ class TaskDriver(Driver):
                 if not self._read_ahead:
                     return
                 if self._wakeup:
-                    self._set_alarm()
+                    self._tell_consumer()
                 if smoother.full:
                     self._room = self._loop.create_future()
                     await self._room
@@ -152,6 +152,12 @@ class TaskDriver(Driver):
         except BaseException as error:
             self._fail(self._now(), error)
 
+    def _tell_consumer(self) -> None:
+        if (wake_at := self._smoother.wake_at()) <= self._now():
+            self._wake()
+        else:
+            self._set_alarm(wake_at)
+
     async def _take_turns(self) -> None:
         """Let other tasks run, unless the source has. Some sources stop only if cancelled within a read."""
         if self._others_ran and not self._others_ran.done():
@@ -160,7 +166,9 @@ class TaskDriver(Driver):
         self._loop.call_soon(_resolve, self._others_ran)
 
     def _interrupt(self) -> None:
-        _resolve(self._wakeup)
+        self._wake()
+        if self._started:
+            self._alarms.rearm()
         if self._reader and self._reading:
             self._reading = False  # a second cancellation would break into the source's clean-up
             self._reader.cancel()
