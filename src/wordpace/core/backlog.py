@@ -38,7 +38,10 @@ class Backlog:
         entry = self.queue[0]
         if not self.pace.adaptive:
             return -inf if entry.__class__ is RunEnd else self.resume_at
-        return max(self.resume_at, self.pace.due_at(len(entry))) if isinstance(entry, str) else -inf
+        if not isinstance(entry, str):
+            return -inf
+        due_at = self.pace.due_at(len(entry))
+        return due_at if due_at > self.resume_at else self.resume_at
 
     def release(self, now: float) -> list[Any]:
         """The items that are due."""

@@ -85,7 +85,7 @@ class Smoother:
         if self._flushed or (self.ended and not self._backlog.queue):
             return -inf
         due_at = self._backlog.due_at()
-        return min(due_at, self._expires_at()) if self._waiting else due_at
+        return expires_at if self._waiting and (expires_at := self._expires_at()) < due_at else due_at
 
     def should_read(self) -> bool:
         """For a driver that cannot do both at once: whether to read next, rather than wait."""
@@ -165,7 +165,8 @@ class Smoother:
     def _expires_at(self) -> float:
         if self._backlog.queue and not self._pace.adaptive:
             return inf  # cutting it would not show it any sooner
-        return max(self._waiting[0][0] + self._patience(), self._backlog.resume_at)
+        deadline, resume_at = self._waiting[0][0] + self._patience(), self._backlog.resume_at
+        return deadline if deadline > resume_at else resume_at
 
     def _expire(self, now: float) -> None:
         patience, cut = self._patience(), self._cut()

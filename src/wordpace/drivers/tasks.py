@@ -30,17 +30,23 @@ class TaskDriver(Driver):
         try:
             if not self._started and not self._stopped:
                 self._start()
-            while True:
-                wake_at = self._refill()
-                if self.due:
-                    return self.due.popleft()
-                if not self._read_ahead and self._smoother.should_read():
-                    await self._read_one()
-                else:
+            smoother, due = self._smoother, self.due
+            while not self._stopped and not smoother.done:
+                if (wake_at := smoother.wake_at()) > (now := self._now()):
+                    if not self._read_ahead and smoother.should_read():
+                        await self._read_one()
+                        continue
                     self._wakeup, self._alarm_at = self._loop.create_future(), inf
                     self._set_alarm(wake_at)
                     self._rang_for = await self._wakeup
-                    self._wakeup = None
+                    self._wakeup, now = None, self._now()
+                due += smoother.pull(now)
+                if self._room and not smoother.full:
+                    _resolve(self._room)
+                if due and not self._stopped:
+                    return due.popleft()
+            due.clear()
+            raise self._take_error() or StopAsyncIteration
         except BaseException as error:
             await self.close(abandoned=not isinstance(error, Exception))
             raise
@@ -79,21 +85,6 @@ class TaskDriver(Driver):
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
-
-    def _refill(self) -> float:
-        """Fetch what is due. If nothing is, return when something will be."""
-        smoother = self._smoother
-        while not self._stopped:
-            if (wake_at := smoother.wake_at()) > (now := self._now()):
-                return wake_at
-            self.due += smoother.pull(now)
-            if self._room and not smoother.full:
-                _resolve(self._room)
-            if self.due:
-                return now
-            if smoother.done:
-                break
-        raise self._take_error() or StopAsyncIteration
 
     def _set_alarm(self, wake_at: float) -> None:
         """Have a sleeping consumer woken by then."""

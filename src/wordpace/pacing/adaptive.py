@@ -79,7 +79,8 @@ class AdaptivePace:
         if not self._shown:
             return -inf
         paced = self._cursor_time + (self._shown + (size - 1) / 2 - self._cursor) / self._speed
-        return min(paced, self._deadlines[0][0])
+        deadline = self._deadlines[0][0]
+        return paced if paced < deadline else deadline
 
     def spend(self, size: int) -> None:
         self._shown += size
