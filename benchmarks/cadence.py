@@ -1,4 +1,4 @@
-"""How Claude's text arrives in the recordings: about 66 characters every 445 ms."""
+"""How Claude's text arrives in the recordings: about 66 characters, or 9 words, every 445 ms."""
 
-BURST = "Light bends as it enters a drop, and again on its way back to us. "
+BURST = "Sunlight refracts inside every droplet, then reflects toward you. "
 GAP = 0.445

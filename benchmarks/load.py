@@ -10,67 +10,69 @@ from statistics import quantiles
 from benchmarks.cadence import BURST, GAP
 from wordpace import smooth_stream
 
-COUNTS = (1000, 2000, 8000)
-BURSTS = 30
-WORDS = len(BURST.split()) * BURSTS
+COUNTS = (1000, 1500, 2000, 3000, 6000)
+BURSTS = 90  # 40 s
+RAMP = 4  # seconds over which the streams start
+
+smooth = smooth_stream()
 
 
-async def source(start: float, bursts: int, lateness: list[float]) -> AsyncIterator[dict]:
-    """Its sleeps share the loop with the smoother's, so they show how late a wake-up is."""
-    loop = asyncio.get_running_loop()
-    for index in range(bursts):
-        due = start + index * GAP
-        await asyncio.sleep(due - loop.time())
-        lateness.append(loop.time() - due)
-        yield {"type": "text-delta", "runId": "run", "from": "AGENT", "payload": {"id": "text", "text": BURST}}
+class Crowd:
+    def __init__(self, bursts: int) -> None:
+        self.bursts = bursts
+        self.lateness: list[float] = []
+        self.items = self.whole = 0
+        self.worst_lag = 0.0
+
+    async def run(self, count: int) -> None:
+        start = time.monotonic() + 1
+        await asyncio.gather(*(self._read(start + RAMP * index / count) for index in range(count)))
+
+    async def _source(self, start: float) -> AsyncIterator[dict]:
+        """Its sleeps share the loop with the smoother's, so they show how late a wake-up is."""
+        for index in range(self.bursts):
+            due = start + index * GAP
+            await asyncio.sleep(due - time.monotonic())
+            self.lateness.append(time.monotonic() - due)
+            yield {"type": "text-delta", "runId": "r", "from": "AGENT", "payload": {"id": "t", "text": BURST}}
+
+    async def _read(self, start: float) -> None:
+        text = ""
+        async for chunk in smooth(self._source(start)):
+            if (lag := time.monotonic() - start - len(text) // len(BURST) * GAP) > self.worst_lag:
+                self.worst_lag = lag
+            text += chunk["payload"]["text"]
+            self.items += 1
+        self.whole += text == BURST * self.bursts
 
 
-async def stalled() -> AsyncIterator[str]:
-    yield BURST
-    await asyncio.Event().wait()
+def row(count: int) -> str:
+    crowd, cpu = Crowd(BURSTS), time.process_time()
+    asyncio.run(crowd.run(count))
+    busy = (time.process_time() - cpu) / (BURSTS * GAP)
+    cells = [f"{count:,}", f"{crowd.whole:,}", f"{quantiles(crowd.lateness, n=100)[-1] * 1000:.0f} ms"]
+    cells += [f"{crowd.worst_lag:.2f} s", f"{len(BURST.split()) * BURSTS * count / crowd.items:.1f}"]
+    return f"| {' | '.join(cells)} | {busy:.0%} |"
 
 
-async def read(stream: AsyncIterator[dict]) -> tuple[int, bool]:
-    """How many items came, and whether they were the whole text."""
-    items, text = 0, ""
-    async for chunk in stream:
-        items += 1
-        text += chunk["payload"]["text"]
-    return items, text == BURST * BURSTS
-
-
-def start_streams(count: int, lateness: list[float]) -> asyncio.Future[list[tuple[int, bool]]]:
-    smooth, start = smooth_stream(), asyncio.get_running_loop().time() + 1
-    return asyncio.gather(
-        *(read(smooth(source(start + GAP * index / count, BURSTS, lateness))) for index in range(count))
-    )
-
-
-async def row(count: int) -> str:
-    lateness: list[float] = []
-    streams = start_streams(count, lateness)
-    await asyncio.sleep(1)
-    cpu, wall = time.process_time(), time.monotonic()
-    items, whole = map(sum, zip(*await streams, strict=True))
-    busy = (time.process_time() - cpu) / (time.monotonic() - wall)
-    p99 = quantiles(lateness, n=100)[-1]
-    return f"| {count:,} | {whole:,} | {p99 * 1000:.1f} ms | {busy:.0%} | {WORDS * count / items:.2f} |"
-
-
-async def memory_a_stream(count: int = 200) -> float:
+def bytes_a_stream(count: int) -> float:
     tracemalloc.start()
-    await start_streams(count, [])
+    asyncio.run(Crowd(bursts=30).run(count))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak / count
 
 
 async def idle_cpu(count: int, seconds: float) -> float:
-    async def drain() -> None:
-        async for _ in smooth_stream()(stalled()):
+    async def stalled() -> AsyncIterator[str]:
+        yield BURST
+        await asyncio.Event().wait()
+
+    async def read() -> None:
+        async for _ in smooth(stalled()):
             pass
 
-    readers = [asyncio.create_task(drain()) for _ in range(count)]
+    readers = [asyncio.create_task(read()) for _ in range(count)]
     await asyncio.sleep(3)
     start = time.process_time()
     await asyncio.sleep(seconds)
@@ -83,11 +85,11 @@ async def idle_cpu(count: int, seconds: float) -> float:
 def main() -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    print("| Streams | Whole | p99 wake-up lateness | CPU | Words an item |")
-    print("|---" * 5 + "|")
+    print("| Streams | Whole | p99 wake-up lateness | Worst lag | Words an item | CPU |")
+    print("|---" * 6 + "|")
     for count in COUNTS:
-        print(asyncio.run(row(count)), flush=True)
-    print(f"\nA stream takes {asyncio.run(memory_a_stream()) / 1000:.0f} kB, with its source and reader.")
+        print(row(count), flush=True)
+    print(f"\nA stream takes {bytes_a_stream(200) / 1000:.0f} kB, with its source and reader.")
     print(f"2,000 idle streams use {asyncio.run(idle_cpu(2000, 5)) * 1000:.1f} ms of CPU in 5 s.")
 
 

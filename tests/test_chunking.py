@@ -2,6 +2,8 @@ import re
 
 import pytest
 import regex
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.kit.runs import recut
 from wordpace import Segmenter
@@ -23,6 +25,14 @@ def test_auto_gives_words_or_graphemes_by_script(pieces):
     text = "".join(pieces)
     assert recut([text], "auto") == pieces
     assert recut(list(text), "auto") == pieces
+
+
+@given(
+    st.lists(st.text(st.characters(max_codepoint=127)) | st.sampled_from([" ", "\r\n", "x" * 30, "x" * 300]))
+)
+def test_auto_cuts_ascii_the_same_beside_other_scripts(parts):
+    text = "".join(parts)[:900] + "."
+    assert [*recut([text], "auto"), "虹"] == recut([text + "虹"], "auto")
 
 
 def test_word_uses_javascripts_whitespace():

@@ -1,5 +1,7 @@
 """The "auto" and "character" chunkings, which never split a grapheme."""
 
+import re
+
 import regex
 
 from wordpace.chunking.segmented import GRAPHEME, SegmentChunker
@@ -20,6 +22,8 @@ _AUTO_PIECE = regex.compile(
     """,
     regex.VERBOSE | regex.DOTALL,
 )
+# The same for text that has no clusters to look for, at a fraction of the cost.
+_ASCII_PIECE = re.compile(r"(?=.)\s*+(?:[!-~]{256,}+|\S{0,24}+)\s*+", re.ASCII | re.DOTALL)
 
 
 class AutoChunker(SegmentChunker):
@@ -27,7 +31,7 @@ class AutoChunker(SegmentChunker):
         return self.held[-1:].isascii()
 
     def _segments(self, text: str) -> list[str]:
-        return _AUTO_PIECE.findall(text)
+        return (_ASCII_PIECE if text.isascii() else _AUTO_PIECE).findall(text)
 
 
 class CharacterChunker(SegmentChunker):

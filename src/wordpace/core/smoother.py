@@ -87,6 +87,10 @@ class Smoother:
         due_at = self._backlog.due_at()
         return expires_at if self._waiting and (expires_at := self._expires_at()) < due_at else due_at
 
+    def wake_by(self) -> float:
+        """How long a busy driver may put off `pull`, which then merges pieces."""
+        return self._pace.deadline() if self._backlog.queue else -inf
+
     def should_read(self) -> bool:
         """For a driver that cannot do both at once: whether to read next, rather than wait."""
         return not self.ended and not self.full and self.wake_at() >= self._pace.read_by()

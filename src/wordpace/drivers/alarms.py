@@ -10,6 +10,12 @@ from weakref import WeakValueDictionary
 Wakeup = asyncio.Future[float]
 """Its result is a time that has come. Timers can fire a little early, and waiting out the rest would spin."""
 
+_LATE = 0.005
+_CROWD = 100  # with fewer alarms due at once, it is not they that make the loop late
+_SLACK_STEP = 0.004
+_SLACK_DECAY = 0.04  # seconds a second
+_MAX_SLACK = 0.5
+
 
 class Alarms:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -18,6 +24,9 @@ class Alarms:
         self._order = count()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
+        self._rang_at = loop.time()
+        self.slack = 0.0
+        """How long streams should put off what can wait, so that a crowded loop stays responsive."""
 
     def set(self, when: float, wakeup: Wakeup) -> None:
         """Resolve `wakeup` at `when`, unless it is done by then."""
@@ -39,10 +48,20 @@ class Alarms:
 
     def _ring(self) -> None:
         heap, now = self._heap, max(self._loop.time(), self._timer_at)
+        before = len(heap)
         while heap and heap[0][0] <= now:
             if not (wakeup := heappop(heap)[2]).done():
                 wakeup.set_result(now)
+        self._adjust_slack(now, rung=before - len(heap))
         self.rearm()
+
+    def _adjust_slack(self, now: float, rung: int) -> None:
+        """It grows in small steps, so that one hiccup does not make every stream stutter."""
+        if rung >= _CROWD and now - self._timer_at > _LATE:
+            self.slack = min(self.slack + _SLACK_STEP, _MAX_SLACK)
+        else:
+            self.slack = max(self.slack - _SLACK_DECAY * (now - self._rang_at), 0.0)
+        self._rang_at = now
 
 
 _by_loop: WeakValueDictionary[int, Alarms] = WeakValueDictionary()

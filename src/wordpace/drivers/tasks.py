@@ -11,6 +11,7 @@ from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, logging_close_errors
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
+_LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
 
 
 class TaskDriver(Driver):
@@ -88,6 +89,8 @@ class TaskDriver(Driver):
 
     def _set_alarm(self, wake_at: float) -> None:
         """Have a sleeping consumer woken by then."""
+        if slack := self._alarms.slack:
+            wake_at = max(wake_at, min(wake_at + slack, self._smoother.wake_by() - _LEEWAY))
         if self._wakeup and wake_at < self._alarm_at:
             self._alarm_at = wake_at
             self._alarms.set(wake_at, self._wakeup)

@@ -82,6 +82,9 @@ class AdaptivePace:
         deadline = self._deadlines[0][0]
         return paced if paced < deadline else deadline
 
+    def deadline(self) -> float:
+        return self._deadlines[0][0] if self._deadlines else -inf
+
     def spend(self, size: int) -> None:
         self._shown += size
         while self._deadlines and self._deadlines[0][1] <= self._shown:

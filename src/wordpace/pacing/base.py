@@ -28,6 +28,9 @@ class Pace(Protocol):
     def due_at(self, size: int) -> float:
         """When the next piece is due, given its size."""
 
+    def deadline(self) -> float:
+        """The latest that the next piece may go out."""
+
     def spend(self, size: int) -> None:
         """The next piece has gone out."""
 

@@ -19,6 +19,9 @@ class FixedPace:
     def due_at(self, size: int) -> float:
         return -inf
 
+    def deadline(self) -> float:
+        return -inf
+
     def spend(self, size: int) -> None:
         pass
 
