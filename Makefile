@@ -1,9 +1,10 @@
 # Each target sets up what it needs: .venv, and for some .venv-model, .node and a browser.
 PYTHON ?= python3
+RECORDINGS ?= ../shared/traces
 BIN := .venv/bin
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 
-.PHONY: demo chat test lint format e2e bench browser
+.PHONY: demo chat test lint format e2e bench pictures browser
 
 demo: .venv/.plain
 	@$(BIN)/wordpace demo
@@ -27,12 +28,19 @@ format: .venv/.dev
 e2e: .venv/.dev .venv/.ui .venv-model/.ready examples/chat/dist/main.js browser
 	$(BIN)/pytest e2e --timeout 900
 
-bench: .venv/.dev
-	$(BIN)/python -m benchmarks.pacing $(RECORDINGS)
+bench: .venv/.dev benchmarks/mastra/node_modules/.ready
+	@ls "$(RECORDINGS)"/*.jsonl >/dev/null || { echo "Name a folder of recordings: make bench RECORDINGS=folder"; exit 1; }
+	$(BIN)/python -m benchmarks.pacing "$(RECORDINGS)"
+	$(BIN)/python -m benchmarks.tuning "$(RECORDINGS)"
+	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.cpu
+	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling
-	$(BIN)/python -m benchmarks.markdown $(RECORDINGS)
+	$(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.chats
 	$(BIN)/python -m benchmarks.proxy
+
+pictures: .venv/.dev
+	$(BIN)/python -m benchmarks.pictures "$(RECORDINGS)" docs/images
 
 .venv/.plain: pyproject.toml
 	$(PYTHON) -m venv .venv

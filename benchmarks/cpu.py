@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import uvloop
 
@@ -58,8 +59,11 @@ def microseconds_a_piece(costs: tuple[Cost, ...], pieces: int) -> float:
 
 
 def import_seconds() -> float:
+    """With bytecode cached, as it is after `pip install`."""
     code = "from time import perf_counter as now; start = now(); import wordpace; print(now() - start)"
-    return float(subprocess.check_output([sys.executable, "-c", code]))
+    with TemporaryDirectory() as cache:
+        command = [sys.executable, "-I", "-X", f"pycache_prefix={cache}", "-c", code]
+        return median([float(subprocess.check_output(command)) for _ in range(1 + ROUNDS)][1:])
 
 
 def main() -> None:
@@ -73,7 +77,7 @@ def main() -> None:
         theirs, *ours = (microseconds_a_piece(costs, words) for costs in zip(*rounds, strict=True))
         cells = (f"{cost:.1f} µs, {cost / theirs:.1f} times" for cost in ours)
         print(f"| {label} | {theirs:.1f} µs |", " | ".join(cells), "|")
-    print(f"\n`import wordpace` takes {median(import_seconds() for _ in range(ROUNDS)) * 1000:.0f} ms.")
+    print(f"\n`import wordpace` takes {import_seconds() * 1000:.0f} ms.")
 
 
 if __name__ == "__main__":

@@ -40,3 +40,6 @@ def test_the_library_demo_and_replay_work(origin, tmp_path):
     assert "Think first." in run(wordpace, "replay", "recording-v1.jsonl", cwd=tmp_path)
     refusal = run(wordpace, "record", "hi", "--model", "m", cwd=tmp_path, check=False)
     assert 'pip install "wordpace[record]"' in refusal
+    assert "adaptive" in run(wordpace, "report", "recording-v1.jsonl", cwd=tmp_path)
+    refusal = run(wordpace, "report", "recording-v1.jsonl", "--plot", "out.png", cwd=tmp_path, check=False)
+    assert 'pip install "wordpace[plot]"' in refusal

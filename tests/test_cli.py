@@ -50,6 +50,11 @@ def test_replay_takes_the_options_as_flags():
         (["replay", "missing.jsonl"], "missing.jsonl: No such file"),
         (["replay", __file__], "test_cli.py:1: expected one JSON object a line"),
         (["replay", __file__, "--delay-in-ms", "soon"], "delay_in_ms must be"),
+        (["report", DATA / "recording-v1.jsonl", "missing.jsonl"], "missing.jsonl: No such file"),
+        (["report", DATA], "Is a directory"),
+        (["report", __file__, "--delay-in-ms", "-1"], "delay_in_ms must be"),
+        (["report", *[__file__] * 101, "--plot", "out.png"], "100 recordings at most"),
+        (["report", DATA / "recording-v1.jsonl", "--plot", DATA / "no" / "out.png"], "cannot save"),
         (["record", "hi", "--model", "m", "-o", __file__], "already exists"),
     ],
 )
@@ -57,6 +62,45 @@ def test_a_mistake_gets_a_message(arguments, message):
     result = wordpace(*arguments)
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+@pytest.fixture
+def two_lumps(tmp_path):
+    lumps = [json.dumps({"t": t, "text": "word " * 10}) for t in (0, 3600)]
+    (path := tmp_path / "[red]$\\oops$\x1b.jsonl").write_text("\n".join(["{}", *lumps]))
+    return path
+
+
+def test_report_scores_each_pace_as_json(two_lumps):
+    arguments = [two_lumps, DATA / "recording-v1.jsonl", "--json", "--delay-in-ms", 20, "--max-lag-ms", 200]
+    report = json.loads(wordpace("report", *arguments).output)
+    lumps, real = report["files"]
+    assert lumps["file"] == str(two_lumps)
+    assert (lumps["raw"]["wobble"], lumps["raw"]["max_lag"]) == (1, 0)
+    assert (lumps["fixed"]["mean_lag"], lumps["fixed"]["last_lag"]) == (0.09, 0.18)
+    assert report["overall"]["adaptive"]["max_lag"] <= 0.2
+    assert report["overall"]["raw"]["wobble"] == pytest.approx((1 + real["raw"]["wobble"]) / 2, abs=1e-6)
+
+
+def test_report_prints_a_table_for_each_file_and_for_all(two_lumps):
+    output = wordpace("report", two_lumps, DATA / "recording-v1.jsonl").output
+    rows = [line.split() for line in output.splitlines() if line.rstrip().endswith(" ms")]
+    assert [row[0] for row in rows] == ["raw", "fixed", "adaptive"] * 3
+    assert rows[0][1:5] == ["1.000", "100%", "0", "ms"]
+    assert r"[red]$\oops$\x1b.jsonl" in output
+
+
+def test_report_plots_each_file(two_lumps, tmp_path):
+    wordpace("report", two_lumps, DATA / "recording-v1.jsonl", "--plot", tmp_path / "out.png")
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+    wordpace("report", two_lumps, DATA / "recording-v1.jsonl", "--plot", tmp_path / "out.svg")
+    assert (tmp_path / "out.svg").read_text().count("<!-- adaptive -->") == 2
+
+
+def test_a_recording_is_never_overwritten_by_a_plot(two_lumps):
+    before = two_lumps.read_bytes()
+    assert wordpace("report", "--plot", two_lumps, DATA / "recording-v1.jsonl").exit_code == 1
+    assert two_lumps.read_bytes() == before
 
 
 def test_piped_model_text_stays_text(hostile_recording):

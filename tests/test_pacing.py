@@ -9,7 +9,7 @@ from tests.kit.runs import at_once, both_drivers, spaced
 from wordpace import smooth_stream
 from wordpace.recordings.format import read_recording
 from wordpace.recordings.playback import replayed
-from wordpace.recordings.scores import score
+from wordpace.recordings.scores import overall, score
 
 
 def pauses(times):
@@ -144,11 +144,11 @@ def recordings():
 )
 def test_real_streams_are_steady(recordings, max_lag_ms, chunking, wobble, mean_lag):
     smooth = smooth_stream(max_lag_ms=max_lag_ms, chunking=chunking)
-    scores = [score(recording, replayed(recording, smooth)) for recording in recordings]
-    assert mean(each.wobble for each in scores) <= wobble
-    assert mean(each.mean_lag for each in scores) <= mean_lag
-    assert max(each.max_lag for each in scores) <= max_lag_ms / 1000
-    assert max(each.first_lag for each in scores) <= 0.05
+    result = overall([score(recording, replayed(recording, smooth)) for recording in recordings])
+    assert result.wobble <= wobble
+    assert result.mean_lag <= mean_lag
+    assert result.max_lag <= max_lag_ms / 1000
+    assert result.first_lag <= 0.05
 
 
 def test_real_streams_finish_promptly(recordings):

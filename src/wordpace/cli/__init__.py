@@ -6,6 +6,7 @@ from wordpace.cli.demo import demo
 from wordpace.cli.proxy import proxy
 from wordpace.cli.record import record
 from wordpace.cli.replay import replay
+from wordpace.cli.report import report
 
 app = typer.Typer(
     help="Make streamed LLM text flow evenly.",
@@ -13,5 +14,5 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, replay, record, proxy):
+for command in (demo, replay, record, report, proxy):
     app.command()(command)

@@ -1,12 +1,10 @@
 """One recording, shown raw, with a fixed pause and smoothed, side by side."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from rich import box
 from rich.console import Console
 from rich.live import Live
 from rich.panel import Panel
@@ -14,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from wordpace import SmoothTransform, smooth_stream
+from wordpace.cli.tables import WOBBLE_KEY, plain_console, print_scores
 from wordpace.cli.terminal import inert
 from wordpace.recordings.format import Arrival
 from wordpace.recordings.playback import play
@@ -38,14 +37,16 @@ def compare(recording: Sequence[Arrival], caption: str, title: str, transform: S
         _Lane("fixed 10 ms", smooth_stream(delay_in_ms=10, chunking="word")),
         _Lane(title, transform),
     ]
-    console = Console(markup=False, emoji=False, highlight=False, force_terminal=sys.stdout.isatty())
+    console = plain_console()
     print(inert(caption), end="\n\n")
     if console.is_terminal:
         asyncio.run(_play_live(recording, lanes, console))
     else:
         run_virtually(_play(recording, lanes))
         print(_styled(lanes[-1].shown).plain, end="\n\n")
-    console.print(_scores(recording, lanes, box.SIMPLE_HEAD if console.is_terminal else None))
+    scores = {lane.title: score(recording, lane.shown) for lane in lanes}
+    print_scores(scores, ("wobble", "mean_lag", "max_lag"))
+    print(WOBBLE_KEY)
 
 
 async def _play(recording: Sequence[Arrival], lanes: list[_Lane]) -> None:
@@ -93,15 +94,3 @@ def _styled(shown: list[Arrival]) -> Text:
         for kind, run in groupby(shown, lambda arrival: arrival.kind)
     ]
     return Text("\n\n").join(runs)
-
-
-def _scores(recording: Sequence[Arrival], lanes: list[_Lane], border: box.Box | None) -> Table:
-    table = Table("", box=border, show_edge=False)
-    for heading in ("wobble", "mean lag", "worst lag"):
-        table.add_column(heading, justify="right")
-    for lane in lanes:
-        result = score(recording, lane.shown)
-        lags = (f"{max(lag, 0) * 1000:.0f} ms" for lag in (result.mean_lag, result.max_lag))
-        table.add_row(lane.title, f"{result.wobble:.3f}", *lags)
-    table.caption, table.caption_justify = "Wobble: 0 is even, 1 is lone lumps.", "left"
-    return table

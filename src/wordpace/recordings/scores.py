@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from wordpace.recordings.format import Arrival
@@ -28,6 +29,12 @@ def score(arrived: Sequence[Arrival], shown: Sequence[Arrival]) -> Score:
     source, display = _steps(arrived), _steps(shown)
     lags = [out - at for at, out in zip(_times(source), _times(display), strict=True)]
     return Score(_wobble(display), _frozen(display), sum(lags) / len(lags), max(lags), lags[0], lags[-1])
+
+
+def overall(scores: Sequence[Score]) -> Score:
+    """Means, but the worst of the worst and first lags, since those are promised of every stream."""
+    means = Score(*map(fmean, zip(*scores, strict=True)))
+    return means._replace(max_lag=max(s.max_lag for s in scores), first_lag=max(s.first_lag for s in scores))
 
 
 def _steps(arrivals: Sequence[Arrival]) -> _Steps:

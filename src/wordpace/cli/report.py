@@ -1,0 +1,81 @@
+"""`wordpace report`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wordpace import smooth_stream
+from wordpace.cli import options
+from wordpace.cli.tables import WOBBLE_KEY, print_scores
+from wordpace.cli.terminal import fail, inert
+from wordpace.extras import needs_extra
+from wordpace.recordings.format import RecordingError, read_recording
+from wordpace.recordings.playback import replayed
+from wordpace.recordings.scores import Score, overall, score
+
+MAX_PLOTTED = 100
+
+_Scores = dict[str, Score]  # by pace
+
+
+def report(
+    files: Annotated[list[Path], typer.Argument(help="Recordings, as `wordpace record` saves them.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with lags in seconds.")] = False,
+    plot: Annotated[Path | None, typer.Option(help="Draw characters against time, to this image.")] = None,
+    delay_in_ms: Annotated[float, typer.Option(help="Fixed pace: the pause after each word.")] = 10,
+    chunking: options.Chunking = "auto",
+    max_lag_ms: options.MaxLag = 1000,
+    max_fps: options.MaxFps = 60,
+) -> None:
+    """Score recordings raw, with a fixed pause and adaptive, without waiting in real time."""
+    paces = {
+        "raw": None,
+        "fixed": smooth_stream(**options.from_flags(str(delay_in_ms), "word", max_lag_ms, max_fps)),
+        "adaptive": smooth_stream(**options.from_flags("auto", chunking, max_lag_ms, max_fps)),
+    }
+    if plot and len(files) > MAX_PLOTTED:
+        fail(f"--plot draws {MAX_PLOTTED} recordings at most, not {len(files)}")
+    scores, panels = [], []
+    try:
+        if plot:
+            with needs_extra("plot", "--plot"):
+                from wordpace.recordings.plot import save_plot
+        for file in files:
+            recording = read_recording(file)
+            shown = {pace: replayed(recording, transform) for pace, transform in paces.items()}
+            scores.append({pace: score(recording, arrivals) for pace, arrivals in shown.items()})
+            if plot:
+                panels.append((inert(file.name), shown))
+    except (ModuleNotFoundError, RecordingError) as error:
+        fail(error)
+    together = {pace: overall([each[pace] for each in scores]) for pace in paces}
+    (_print_json if as_json else _print_tables)(list(zip(files, scores, strict=True)), together)
+    if plot:
+        try:
+            save_plot(panels, plot)
+        except (OSError, ValueError) as error:
+            fail(f"cannot save {plot}: {error}")
+
+
+def _print_tables(files: list[tuple[Path, _Scores]], together: _Scores) -> None:
+    sections = [(str(file), scores) for file, scores in files]
+    if len(files) > 1:
+        sections.append((f"All {len(files)}: means, but the worst of the worst and first lags", together))
+    for title, scores in sections:
+        print(inert(title))
+        print_scores(scores)
+        print()
+    print(WOBBLE_KEY, "Frozen: the share of time spent in long pauses.")
+
+
+def _print_json(files: list[tuple[Path, _Scores]], together: _Scores) -> None:
+    def plain(scores: _Scores) -> dict[str, object]:
+        return {
+            pace: {name: round(value, 6) + 0.0 for name, value in score._asdict().items()}  # never -0.0
+            for pace, score in scores.items()
+        }
+
+    rows = [{"file": str(file), **plain(scores)} for file, scores in files]
+    print(json.dumps({"files": rows, "overall": plain(together)}, indent=2))
