@@ -10,10 +10,10 @@ from weakref import WeakValueDictionary
 Wakeup = asyncio.Future[float]
 """Its result is a time that has come. Timers can fire a little early, and waiting out the rest would spin."""
 
-_LATE = 0.005
-_CROWD = 100  # with fewer alarms due at once, it is not they that make the loop late
-_SLACK_STEP = 0.004
-_SLACK_DECAY = 0.04  # seconds a second
+_LATE = 0.002
+_CROWD = 80  # with fewer alarms due at once, it is not they that make the loop late
+_SLACK_STEP = 0.002
+_SLACK_DECAY = 0.01  # seconds a second
 _MAX_SLACK = 0.5
 
 
