@@ -184,6 +184,46 @@ def test_a_blocked_sync_source_is_closed_when_its_read_returns():
     assert closed.wait(PATIENCE)
 
 
+def test_without_reading_ahead_a_sync_source_may_be_closed_during_a_read(caplog):
+    def source():
+        yield "one "
+        with ThreadPoolExecutor() as pool:
+            pool.submit(stream.close)
+        yield "two "
+
+    stream = smooth_stream(chunking="word", read_ahead=False)(generator := source())
+    assert list(stream) == ["one "]
+    assert generator.gi_frame is None
+    assert not caplog.text
+
+
+def test_without_reading_ahead_an_async_source_may_be_closed_during_a_read(caplog):
+    async def source():
+        yield "one "
+        await asyncio.create_task(stream.aclose())
+        yield "two "
+
+    async def main():
+        assert [item async for item in stream] == ["one "]
+        assert generator.ag_frame is None
+
+    stream = smooth_stream(chunking="word", read_ahead=False)(generator := source())
+    run_virtually(main())
+    assert not caplog.text
+
+
+@either_reading
+def test_a_stream_does_not_outlive_its_event_loop(read_ahead):
+    stream = smooth_stream(read_ahead=read_ahead)(Connection())
+
+    async def read():
+        return await anext(stream)
+
+    assert run_virtually(read()) == "one "
+    with pytest.raises(RuntimeError, match="ended with its event loop"):
+        run_virtually(read())
+
+
 @either_reading
 def test_a_sync_source_sees_the_consumers_context(read_ahead):
     variable = contextvars.ContextVar("variable")

@@ -57,3 +57,32 @@ def test_the_async_view_can_be_read_as_streamlit_does():
         while text := runner.get_loop().run_until_complete(anext(view, None)):  # each in a new task
             texts.append(text)
     assert texts == ["one ", "two"]
+
+
+def test_leaving_a_view_is_like_leaving_a_loop():
+    with by_word(["one two three"]) as stream:
+        for _ in stream.text():
+            break
+        assert list(stream.text()) == ["two ", "three"]
+    stream = by_word(["one two three"])
+    for _ in stream.text():
+        break
+    with pytest.raises(RuntimeError, match="closed early"):
+        next(stream)
+
+
+def test_leaving_an_async_view_is_like_leaving_a_loop():
+    async def read_one(stream):
+        await anext(view := stream.text())
+        await view.aclose()
+
+    async def main():
+        async with by_word(coming(["one two three"])) as stream:
+            await read_one(stream)
+            assert [text async for text in stream.text()] == ["two ", "three"]
+        await read_one(stream := by_word(source := coming(["one two "] * 20_000)))
+        assert source.ag_frame is None
+        with pytest.raises(RuntimeError, match="closed early"):
+            await anext(stream)
+
+    asyncio.run(main())

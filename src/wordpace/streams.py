@@ -49,10 +49,9 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
     def text(self, *, reasoning: bool = False, so_far: bool = False) -> Generator[str, None, None]:
         """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
         shown = ""
-        with self:
-            for item in self:
-                if piece := self._driver.text_of(item, reasoning=reasoning):
-                    yield (shown := shown + piece if so_far else piece)
+        for item in self:
+            if piece := self._driver.text_of(item, reasoning=reasoning):
+                yield (shown := shown + piece if so_far else piece)
 
     def close(self) -> None:
         """Drop what is held, and close the source."""
@@ -79,11 +78,14 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
 
     async def text(self, *, reasoning: bool = False, so_far: bool = False) -> AsyncGenerator[str, None]:
         """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
-        shown = ""
-        async with self:
-            async for item in self:
+        shown, items = "", aiter(self)
+        try:
+            async for item in items:
                 if piece := self._driver.text_of(item, reasoning=reasoning):
                     yield (shown := shown + piece if so_far else piece)
+        finally:
+            if not self._in_block:  # unlike a loop, a generator can wait for the source to close
+                await self._driver.close(abandoned=True)
 
     async def aclose(self) -> None:
         """Drop what is held, and close the source."""

@@ -11,8 +11,8 @@ from wordpace.core.smoother import Smoother
 CLOSE_TIMEOUT = 5.0
 
 _ABANDONED = (
-    "this stream was closed when a loop over it was left or a read was interrupted; "
-    "to read it in several loops, do so inside its `with` or `async with` block"
+    "this stream was closed early, because a read was cancelled or interrupted, "
+    "or because a loop over it was left outside its `with` or `async with` block"
 )
 
 
@@ -57,7 +57,10 @@ class Driver:
     def _take_closables(self) -> list[Any]:
         """What to close, once. Closing an SDK stream's iterator alone leaves its connection open."""
         iterator, source = self._iterator, self._source
-        self._iterator = self._source = None
+        self._source = None
+        if getattr(iterator, "ag_running", False):  # it can be closed only once its read returns
+            return [] if iterator is source else [source]
+        self._iterator = None
         return [source] if iterator is source else [iterator, source]
 
 

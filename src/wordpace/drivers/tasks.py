@@ -27,6 +27,8 @@ class TaskDriver(Driver):
     async def next(self) -> Any:
         """Wait for an item. Those in `due` come first, and need no waiting."""
         self._check_readable()
+        if self._started and not self._stopped and self._loop.is_closed():
+            raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
         self._waiting = True
         try:
             if not self._started and not self._stopped:

@@ -36,11 +36,11 @@ class ThreadDriver(Driver):
         with self._changed:
             self._stop(abandoned=abandoned)
             self._changed.notify_all()
-            timeout = _BLOCKED_READ_GRACE if self._reading else CLOSE_TIMEOUT
-        if not self._reader:
+            reading = self._reading
+        if not self._reader and not reading:
             self._close_source()
-        elif self._reader is not current_thread():
-            self._reader.join(timeout)
+        elif self._reader and self._reader is not current_thread():
+            self._reader.join(_BLOCKED_READ_GRACE if reading else CLOSE_TIMEOUT)
 
     def stop_pacing(self) -> None:
         with self._changed:
