@@ -7,6 +7,8 @@ import typer
 from wordpace import smooth_stream
 from wordpace.cli.terminal import fail
 
+MAX_MS = 3_600_000  # an hour; the virtual clock would take ages to pass an absurd pause
+
 
 def flag(name: str, help: str, **more: Any) -> Any:
     return typer.Option(envvar=f"WORDPACE_{name}", help=help, **more)
@@ -28,6 +30,9 @@ def from_flags(delay_in_ms: str, chunking: str, max_lag_ms: float, max_fps: floa
         smooth_stream(**options)
     except (TypeError, ValueError, ModuleNotFoundError) as error:
         fail(error)
+    for name in ("delay_in_ms", "max_lag_ms"):
+        if isinstance(options[name], float) and options[name] > MAX_MS:
+            fail(f"{name} must be {MAX_MS:,} at most, which is an hour")
     return options
 
 

@@ -30,4 +30,4 @@ def save_plot(panels: Sequence[Panel], path: Path) -> None:
             axes.step(times, counts, where="post", label=pace, color=_COLOURS[pace])
         axes.legend(loc="upper left", frameon=False)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path)
+    figure.savefig(path, format=path.suffix[1:])  # or a name without a suffix would be given one
