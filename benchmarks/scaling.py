@@ -7,10 +7,12 @@ import time
 import tracemalloc
 from collections.abc import AsyncIterator
 from random import Random
+from statistics import mean, median
 
 from wordpace import Segmenter, smooth_stream
 
 SMALL, LARGE = 100_000, 1_000_000  # bytes of UTF-8
+ROUNDS = 3
 
 CHUNKINGS = {name: name for name in ("auto", "word", "line", "character", "sentence", "markdown")} | {
     r"[^,]*,\s*": re.compile(r"[^,]*,\s*"),
@@ -53,6 +55,15 @@ def cpu_seconds(deltas: list[str], chunking: object) -> float:
     return seconds
 
 
+def median_seconds(small: list[str], large: list[str], chunking: object) -> tuple[float, float]:
+    """Both sizes do the same work in a round, since a short run alone more often escapes the host's noise."""
+    tenths, wholes = [], []
+    for _ in range(ROUNDS):
+        tenths.append(mean(cpu_seconds(small, chunking) for _ in range(LARGE // SMALL)))
+        wholes.append(cpu_seconds(large, chunking))
+    return median(tenths), median(wholes)
+
+
 def peak_bytes(deltas: list[str], chunking: object) -> int:
     tracemalloc.start()
     cpu_seconds(deltas, chunking)
@@ -69,8 +80,7 @@ def main() -> None:
     for label, chunking in CHUNKINGS.items():
         cells = []
         for name in large:
-            tenth = min(cpu_seconds(small[name], chunking) for _ in range(3))
-            whole = cpu_seconds(large[name], chunking)
+            tenth, whole = median_seconds(small[name], large[name], chunking)
             memory = peak_bytes(large[name], chunking) / peak_bytes(small[name], chunking)
             cells.append(f"{whole:.2f} s, ×{whole / tenth:.0f}, ×{memory:.0f}")
         print(f"| `{label}` |", " | ".join(cells), "|", flush=True)
