@@ -9,11 +9,12 @@ from typing import Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
 from wordpace.chunking.base import Chunker
+from wordpace.core.backlog import Backlog
+from wordpace.core.lane import Lane
 from wordpace.core.smoother import Smoother
 from wordpace.dialects import Dialect, candidates
-from wordpace.dialects.reader import Reader
-from wordpace.pacing import pace_factory
-from wordpace.pacing.base import Pace
+from wordpace.dialects.translator import Translator
+from wordpace.options import backlog_factory, checked_switch
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
 T = TypeVar("T")
@@ -46,12 +47,12 @@ def smooth_stream(
     Raises:
         TypeError, ValueError: An option is not one of the values it accepts.
     """
-    new_pace = pace_factory(delay_in_ms, max_lag_ms, max_fps)
+    new_backlog = backlog_factory(delay_in_ms, max_lag_ms, max_fps)
     new_chunker = chunker_factory(chunking)
     dialects = candidates(dialect)
-    if not isinstance(read_ahead, bool):
-        raise TypeError(f"read_ahead must be True or False, not {read_ahead!r}")
-    return SmoothTransform(tuple(dialects), new_chunker, new_pace, read_ahead)
+    return SmoothTransform(
+        tuple(dialects), new_chunker, new_backlog, checked_switch("read_ahead", read_ahead)
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +61,7 @@ class SmoothTransform:
 
     _dialects: tuple[Callable[[], Dialect], ...]
     _new_chunker: Callable[[], Chunker]
-    _new_pace: Callable[[], Pace]
+    _new_backlog: Callable[[], Backlog]
     _read_ahead: bool
     _expects_text: bool = True
 
@@ -84,18 +85,18 @@ class SmoothTransform:
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def _new_smoother(self) -> Smoother:
-        reader = Reader(self._dialects, warns=self._expects_text)
-        return Smoother(reader, self._new_chunker(), self._new_pace(), sees_stalls=self._read_ahead)
+        lane = Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
+        return Smoother(Translator(self._dialects, warns=self._expects_text), lane)
 
-    def _enclosed_in(self, wrapper: Callable[[Dialect], Dialect]) -> SmoothTransform:
-        """The same for items that come wrapped, in streams that may well not be a model's."""
 
-        def wrapped(new_dialect: Callable[[], Dialect]) -> Callable[[], Dialect]:
-            return lambda: wrapper(new_dialect())
+def enclosed(transform: SmoothTransform, wrap: Callable[[Dialect], Dialect]) -> SmoothTransform:
+    """The same transform for items that come wrapped, in streams that may well not be a model's."""
 
-        return replace(
-            self, _dialects=tuple(map(wrapped, self._dialects)), _read_ahead=True, _expects_text=False
-        )
+    def wrapped(new_dialect: Callable[[], Dialect]) -> Callable[[], Dialect]:
+        return lambda: wrap(new_dialect())
+
+    dialects = tuple(map(wrapped, transform._dialects))
+    return replace(transform, _dialects=dialects, _read_ahead=True, _expects_text=False)
 
 
 def _is_async(source: object) -> bool:

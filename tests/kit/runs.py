@@ -15,7 +15,7 @@ from wordpace.recordings.virtual_time import run_virtually
 
 
 @dataclass
-class Run:
+class Result:
     items: list = field(default_factory=list)
     times: list = field(default_factory=list)
     error: Exception | None = None
@@ -33,17 +33,17 @@ class Run:
 class _Source:
     """Like an SDK's stream, it has an iterator of its own, and must itself be closed."""
 
-    def __init__(self, script, run):
-        self._script, self._run = script, run
+    def __init__(self, script, result):
+        self._script, self._result = script, result
 
     def _deliver(self, item):
         if isinstance(item, Exception):
             raise item
-        self._run.read += 1
+        self._result.read += 1
         return item
 
     def close(self):
-        self._run.closes += 1
+        self._result.closes += 1
 
 
 class _AsyncSource(_Source):
@@ -66,43 +66,43 @@ class _SyncSource(_Source):
 
 def run_async(script, *, pauses=None, break_after=None, **options):
     """`pauses` maps a count of items to the seconds that the consumer then rests."""
-    run = Run()
+    result = Result()
 
     async def consume():
         try:
-            async for item in smooth_stream(**options)(_AsyncSource(script, run)):
-                run.show(item, asyncio.get_running_loop().time())
-                if len(run.items) == break_after:
+            async for item in smooth_stream(**options)(_AsyncSource(script, result)):
+                result.show(item, asyncio.get_running_loop().time())
+                if len(result.items) == break_after:
                     break
-                if pauses and len(run.items) in pauses:
-                    await asyncio.sleep(pauses[len(run.items)])
+                if pauses and len(result.items) in pauses:
+                    await asyncio.sleep(pauses[len(result.items)])
         except Exception as error:
-            run.error = error
+            result.error = error
         await asyncio.sleep(0.001)  # `break` cannot await, so the source is closed just after it
-        run.left_running = list(asyncio.all_tasks() - {asyncio.current_task()})
+        result.left_running = list(asyncio.all_tasks() - {asyncio.current_task()})
 
     run_virtually(consume())
-    return run
+    return result
 
 
 def run_sync(script, *, pauses=None, break_after=None, **options):
-    run = Run()
+    result = Result()
     with virtual_threads() as clock:
-        source = _SyncSource(script, run)
+        source = _SyncSource(script, result)
         source.clock = clock
         try:
             for item in smooth_stream(**options)(source):
-                run.show(item, clock.now)
-                if len(run.items) == break_after:
+                result.show(item, clock.now)
+                if len(result.items) == break_after:
                     break
-                if pauses and len(run.items) in pauses:
-                    clock.sleep(pauses[len(run.items)])
+                if pauses and len(result.items) in pauses:
+                    clock.sleep(pauses[len(result.items)])
         except Exception as error:
-            run.error = error
-        if run.read < len(script):  # a blocked read ends when it returns
-            clock.sleep(max(script[run.read][0] - clock.now, 0) + 0.001)
-        run.left_running = [thread for thread in clock.threads if not thread.finished]
-    return run
+            result.error = error
+        if result.read < len(script):  # a blocked read ends when it returns
+            clock.sleep(max(script[result.read][0] - clock.now, 0) + 0.001)
+        result.left_running = [thread for thread in clock.threads if not thread.finished]
+    return result
 
 
 def virtually(test):

@@ -6,10 +6,10 @@ with needs_extra("agent", "wordpace.agent"):
     from wordpace.agent.agent import Agent
     from wordpace.agent.chat import handle_chat_stream
     from wordpace.agent.output import ModelOutput
-    from wordpace.agent.readers import ChunkStream, Transform
     from wordpace.agent.request import ChatRequestError
     from wordpace.agent.response import create_ui_message_stream_response
     from wordpace.agent.summary import RunSummary
+    from wordpace.agent.views import ChunkStream, Transform
 
 __all__ = [
     "Agent",

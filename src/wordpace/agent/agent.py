@@ -12,8 +12,8 @@ from pydantic_ai.models import Model
 
 from wordpace.agent.history import trusted_history
 from wordpace.agent.output import Callbacks, ModelOutput
-from wordpace.agent.readers import Transforms, listed
 from wordpace.agent.summary import RunSummary
+from wordpace.agent.views import Transforms, listed
 from wordpace.mastra import Chunk
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic_ai.ui.vercel_ai.response_types import BaseChunk, ErrorChunk
 
 from wordpace.agent.agent import Agent
-from wordpace.agent.readers import Transforms, listed
 from wordpace.agent.request import ChatRequestError, parse_request
 from wordpace.agent.ui_chunks import UIConverter
+from wordpace.agent.views import Transforms, listed
 from wordpace.mastra import Chunk
 
 _PLAIN_ERROR = "An error occurred."

@@ -13,8 +13,8 @@ from pydantic_ai.exceptions import RunCancelled
 from pydantic_ai.messages import ModelMessage
 
 from wordpace.agent.observer import Observer
-from wordpace.agent.readers import ChunkLog, ChunkStream, Transform
 from wordpace.agent.summary import RunSummary, summarise
+from wordpace.agent.views import ChunkLog, ChunkStream, Transform
 from wordpace.mastra import Chunk, ToolCallChunk, ToolResultChunk
 
 logger = logging.getLogger("wordpace")
@@ -91,7 +91,7 @@ class ModelOutput:
         return (await self._finished()).messages
 
     def abort(self) -> None:
-        """Stop the model call. Smoothed readers get what they were holding, and end at once."""
+        """Stop the model call. Smoothed views get what they were holding, and end at once."""
         self._observer.abort()
         self._call.cancel()
         self._log.rush()
@@ -124,7 +124,7 @@ class ModelOutput:
                         break
             await _notify(callbacks.on_finish, await self._summarise())
         finally:
-            self._log.close()  # only now, so that the callbacks have run when a reader's loop ends
+            self._log.close()  # only now, so that the callbacks have run when a loop over a view ends
 
     async def _summarise(self) -> RunSummary:
         await asyncio.wait([self._call])

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from wordpace import SmoothTransform
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import Codec
-from wordpace.asgi.frames import Frame, Origin
+from wordpace.asgi.events import Event, Origin
 from wordpace.asgi.protocol import Message, Send, body_message
 
 
@@ -16,7 +16,7 @@ class SmoothedBody:
     def __init__(self, codec: Codec, transform: SmoothTransform, client: Client, send: Send) -> None:
         self._codec = codec
         self._send = send
-        self._inbox: list[Frame] = []
+        self._inbox: list[Event] = []
         self._ended = self._complete = False
         self._arrived = asyncio.Event()
         self._room = asyncio.Event()
@@ -26,7 +26,7 @@ class SmoothedBody:
         self._fragments = 0
         self._keep_alives: dict[Origin, bool] = {}  # those in the smoother, and whether each has been sent
 
-        self._pieces = transform(self._frames())
+        self._pieces = transform(self._events())
         self._sender = asyncio.create_task(self._send_all(), name="wordpace sender")
         self._watcher = asyncio.create_task(client.wait_until_left(), name="wordpace watcher")
         self._watcher.add_done_callback(lambda _: self._sender.cancel())
@@ -43,8 +43,8 @@ class SmoothedBody:
             # The client has left, and the app learns that in the server's own way.
             await self._send(message)
             return
-        for frame in self._codec.feed(message.get("body", b"")):
-            await self._accept(frame)
+        for event in self._codec.feed(message.get("body", b"")):
+            await self._accept(event)
         if not message.get("more_body"):
             self._complete = True
             self._end()
@@ -63,14 +63,14 @@ class SmoothedBody:
         self._watcher.cancel()
         await asyncio.wait([self._sender, self._watcher])
 
-    async def _accept(self, frame: Frame) -> None:
-        self._fragments += frame.origin.is_fragment
-        if not frame.id_field and frame.is_keep_alive:
+    async def _accept(self, event: Event) -> None:
+        self._fragments += event.origin.is_fragment
+        if not event.id_field and event.is_keep_alive:
             if self._is_smoothing and not self._fragments:
-                await self._write(frame.origin.raw)
+                await self._write(event.origin.raw)
                 return
-            self._keep_alives[frame.origin] = False
-        self._inbox.append(frame)
+            self._keep_alives[event.origin] = False
+        self._inbox.append(event)
         self._arrived.set()
 
     def _end(self) -> None:
@@ -79,26 +79,26 @@ class SmoothedBody:
             self._inbox += self._codec.end()
             self._arrived.set()
 
-    async def _frames(self) -> AsyncIterator[Frame]:
+    async def _events(self) -> AsyncIterator[Event]:
         while self._inbox or not self._ended:
             await self._arrived.wait()
             self._arrived.clear()
-            frames, self._inbox = self._inbox, []
+            events, self._inbox = self._inbox, []
             self._room.set()
-            for frame in frames:
-                yield frame
+            for event in events:
+                yield event
 
     async def _send_all(self) -> None:
-        async with self._pieces as frames:
-            async for frame in frames:
-                data = self._codec.encode(frame)
-                if frame.is_recut and not self._is_smoothing:
+        async with self._pieces as events:
+            async for event in events:
+                data = self._codec.encode(event)
+                if event.is_recut and not self._is_smoothing:
                     self._is_smoothing = True
                     data = b"".join(origin.raw for origin in self._keep_alives) + data
                     self._keep_alives = dict.fromkeys(self._keep_alives, True)
-                if not self._keep_alives.pop(frame.origin, False):
+                if not self._keep_alives.pop(event.origin, False):
                     await self._write(data)
-                self._fragments -= frame.origin.is_fragment
+                self._fragments -= event.origin.is_fragment
         if self._complete:
             await self._send(body_message(b"", more=False))
 

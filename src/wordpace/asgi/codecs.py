@@ -1,11 +1,11 @@
-"""A body's bytes as frames, and back. No maintained parser keeps comments and the exact bytes."""
+"""A body's bytes as events, and back. No maintained parser keeps comments and the exact bytes."""
 
 import re
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from wordpace.asgi.frames import EventId, Frame, Origin, dump_json, parse_json
+from wordpace.asgi.events import Event, EventId, Origin, dump_json, parse_json
 
 MAX_EVENT = 16 * 1024 * 1024
 """A larger event is passed on unparsed."""
@@ -22,7 +22,7 @@ class Codec(ABC):
         self._oversized = False  # in the middle of such an event
         self._after_cr = False  # an LF that comes now belongs to the last event
 
-    def feed(self, data: bytes) -> Iterator[Frame]:
+    def feed(self, data: bytes) -> Iterator[Event]:
         buffer = self._buffer
         buffer += data[1:] if self._after_cr and data.startswith(b"\n") else data
         self._after_cr = self._after_cr and not data
@@ -31,34 +31,34 @@ class Codec(ABC):
                 return
             self._at_start = False
             if buffer.startswith(BOM_UTF8):
-                yield Frame(Origin(self._take(len(BOM_UTF8)), is_aside=True))
-        while buffer and (frame := self._next_frame()):
-            yield frame
+                yield Event(Origin(self._take(len(BOM_UTF8)), is_aside=True))
+        while buffer and (event := self._next_event()):
+            yield event
 
-    def end(self) -> Iterator[Frame]:
+    def end(self) -> Iterator[Event]:
         if self._buffer:
-            yield Frame(Origin(self._take(len(self._buffer)), is_fragment=True))
+            yield Event(Origin(self._take(len(self._buffer)), is_fragment=True))
 
     @abstractmethod
-    def encode(self, frame: Frame) -> bytes: ...
+    def encode(self, event: Event) -> bytes: ...
 
     @abstractmethod
-    def _parse(self, raw: bytes) -> Frame: ...
+    def _parse(self, raw: bytes) -> Event: ...
 
-    def _next_frame(self) -> Frame | None:
+    def _next_event(self) -> Event | None:
         buffer = self._buffer
         if not self._oversized and (size := self._aside_size()):
-            return Frame(Origin(self._take(size), is_aside=True))
+            return Event(Origin(self._take(size), is_aside=True))
         if end := self._event_end.search(buffer, self._scanned):
             raw, was_oversized, self._oversized = self._take(end.end()), self._oversized, False
             if not buffer and raw.endswith(b"\r"):
                 # The event is complete, so the LF of a CRLF is not waited for.
                 raw, self._after_cr = raw + b"\n" if raw.endswith(b"\r\n\r") else raw, True
             too_large = was_oversized or len(raw) > MAX_EVENT
-            return Frame(Origin(raw, is_fragment=True)) if too_large else self._parse(raw)
+            return Event(Origin(raw, is_fragment=True)) if too_large else self._parse(raw)
         if len(buffer) > (2 if self._oversized else MAX_EVENT):
             self._oversized = True
-            return Frame(Origin(self._take(len(buffer) - 2), is_fragment=True))  # the rest may begin its end
+            return Event(Origin(self._take(len(buffer) - 2), is_fragment=True))  # the rest may begin its end
         self._scanned = len(buffer) - 1
         return None
 
@@ -82,17 +82,17 @@ class JsonLines(Codec):
     _aside = re.compile(rb"(?:\r?\n)++")
     _event_end = re.compile(rb"\n")
 
-    def end(self) -> Iterator[Frame]:
+    def end(self) -> Iterator[Event]:
         if self._buffer and not self._oversized:  # the last line needs no line break
             yield self._parse(self._take(len(self._buffer)))
         yield from super().end()
 
-    def encode(self, frame: Frame) -> bytes:
-        return dump_json(frame.data) + frame.origin.newline if frame.is_recut else frame.origin.raw
+    def encode(self, event: Event) -> bytes:
+        return dump_json(event.data) + event.origin.newline if event.is_recut else event.origin.raw
 
-    def _parse(self, raw: bytes) -> Frame:
+    def _parse(self, raw: bytes) -> Event:
         data = parse_json(raw)
-        return Frame(Origin(raw, data, b"\r\n" if raw.endswith(b"\r\n") else b"\n"), data)
+        return Event(Origin(raw, data, b"\r\n" if raw.endswith(b"\r\n") else b"\n"), data)
 
 
 class EventStream(Codec):
@@ -107,13 +107,13 @@ class EventStream(Codec):
         self._ids_sent = 0  # all up to this serial have been sent or withheld
         self._withheld: set[int] = set()
 
-    def encode(self, frame: Frame) -> bytes:
-        origin, event_id = frame.origin, frame.id_field
-        if frame.is_recut:
+    def encode(self, event: Event) -> bytes:
+        origin, event_id = event.origin, event.id_field
+        if event.is_recut:
             if event_id:
                 self._note_sent(event_id.serial)
-            data_line = b"data: " + dump_json(frame.data) + origin.newline
-            head = (frame.other_lines or b"") + frame.event_line + (event_id.line if event_id else b"")
+            data_line = b"data: " + dump_json(event.data) + origin.newline
+            head = (event.other_lines or b"") + event.event_line + (event_id.line if event_id else b"")
             return head + data_line + origin.newline
         if event_id and event_id.serial > self._ids_sent + 1:
             # This keep-alive has passed an unfinished word, which resuming from its id would skip.
@@ -129,27 +129,27 @@ class EventStream(Codec):
         self._ids_sent = serial
         self._withheld = {each for each in self._withheld if each > serial}
 
-    def _parse(self, raw: bytes) -> Frame:
+    def _parse(self, raw: bytes) -> Event:
         newline = b"\r\n" if raw.endswith(b"\r\n") else raw[-1:]
-        frame, data, others = Frame(Origin(raw, newline=newline)), [], []
+        event, data, others = Event(Origin(raw, newline=newline)), [], []
         id_line = None
         for line in raw.splitlines()[:-1]:
             name, _, value = line.partition(b":")
             if name == b"data":
                 data.append(value)
             elif name == b"event":
-                frame.event_line = line + newline
+                event.event_line = line + newline
             elif name == b"id" and b"\0" not in value:
                 id_line = line + newline
             else:
                 others.append(line + newline)
         if id_line:
             self._ids_read += 1
-            frame.id_field = EventId(self._ids_read, id_line)
-        frame.other_lines = b"".join(others) or None
-        frame.data = frame.origin.data = parse_json(b"\n".join(data))
-        frame.origin.is_aside = not (data or id_line or frame.event_line)  # such as a lone `retry`
-        return frame
+            event.id_field = EventId(self._ids_read, id_line)
+        event.other_lines = b"".join(others) or None
+        event.data = event.origin.data = parse_json(b"\n".join(data))
+        event.origin.is_aside = not (data or id_line or event.event_line)  # such as a lone `retry`
+        return event
 
 
 def _name(line: bytes) -> bytes:

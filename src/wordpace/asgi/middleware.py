@@ -4,8 +4,9 @@ from wordpace import SmoothTransform, smooth_stream
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import CODECS, Codec
-from wordpace.asgi.frames import Framed
+from wordpace.asgi.events import OnTheWire
 from wordpace.asgi.protocol import App, Message, Receive, Scope, Send, header
+from wordpace.transform import enclosed
 
 
 class SmoothStreamMiddleware:
@@ -15,7 +16,7 @@ class SmoothStreamMiddleware:
         if not isinstance(transform, SmoothTransform | None):
             raise TypeError(f"transform must be the result of smooth_stream(...), not {transform!r:.80}")
         self.app = app
-        self._transform = (transform or smooth_stream())._enclosed_in(Framed)
+        self._transform = enclosed(transform or smooth_stream(), OnTheWire)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope.get("method") == "HEAD":

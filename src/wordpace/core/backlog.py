@@ -1,5 +1,9 @@
-"""The queue of finished pieces and other items, and their release at the pace."""
+"""A lane's backlog: the finished pieces and other items that wait their turn, in order.
 
+This is the queue itself. When its head is due is decided by `FixedBacklog` or `AdaptiveBacklog`.
+"""
+
+from abc import ABC, abstractmethod
 from collections import deque
 from enum import Enum, auto
 from math import inf
@@ -7,9 +11,7 @@ from typing import Any
 
 from wordpace.core.ledger import Ledger
 from wordpace.dialects.deltas import Passing
-from wordpace.pacing.base import Pace
-
-_BATCH = 256  # pieces made into items at a time when there is no pause
+from wordpace.pacing.patience import Patience
 
 
 class RunEnd(Enum):
@@ -17,87 +19,64 @@ class RunEnd(Enum):
 
     AFTER_PIECE = auto()
     AFTER_LEFTOVER = auto()
-    """As in Mastra, no fixed pause follows a piece that was never finished."""
+    """The run's last piece was never finished."""
 
 
-class Backlog:
-    def __init__(self, pace: Pace, ledger: Ledger) -> None:
-        self.pace = pace
-        self._ledger = ledger
+class Backlog(ABC):
+    patience: Patience
+
+    holds_metadata: bool
+    """Whether metadata that came without text may wait for the next piece."""
+
+    def __init__(self) -> None:
         self.queue: deque[str | Passing | RunEnd] = deque()
-        self.passing = 0
+        self.ledger = Ledger()
+        self.items_added = self.items_taken = 0
         self.resume_at = -inf
+        """The end of the pause after the last update."""
+
+    def take_over(self, other: "Backlog") -> None:
+        """Release from now on what `other` was holding."""
+        self.queue, self.ledger = other.queue, other.ledger
+        self.items_added, self.items_taken = other.items_added, other.items_taken
+
+    def add_pieces(self, pieces: list[str], arrived: int, now: float) -> None:
+        """Queue the pieces. `arrived` is the number of characters whose lag counts from now."""
+        self.queue += pieces
 
     def add_item(self, passing: Passing) -> None:
         self.queue.append(passing)
-        self.passing += 1
+        self.items_added += 1
 
+    def end_run(self, end: RunEnd, now: float, *, hurry: bool) -> None:
+        """No more text will join the last piece. With `hurry`, something is waiting behind it."""
+        if self.queue and isinstance(self.queue[-1], str):
+            self.queue.append(end)
+
+    @abstractmethod
     def due_at(self) -> float:
-        if not self.queue:
-            return inf
-        entry = self.queue[0]
-        if not self.pace.adaptive:
-            return -inf if entry.__class__ is RunEnd else self.resume_at
-        if not isinstance(entry, str):
-            return -inf
-        due_at = self.pace.due_at(len(entry))
-        return due_at if due_at > self.resume_at else self.resume_at
+        """When the head of the queue is due."""
 
+    @abstractmethod
+    def deadline(self) -> float:
+        """How long the head of the queue can be put off, by merging pieces."""
+
+    @abstractmethod
+    def read_by(self) -> float:
+        """When a driver that cannot read while it waits must stop waiting, to keep up."""
+
+    @abstractmethod
     def release(self, now: float) -> list[Any]:
         """The items that are due."""
-        if self.pace.adaptive:
-            return self._frame(now, due_by=now if now >= self.resume_at else None)
-        queue, pause = self.queue, self.pace.pause
-        items: list[Any] = []
-        while queue and not items and (now >= self.resume_at or queue[0].__class__ is RunEnd):
-            if pieces := self._take_pieces(1 if pause else _BATCH):
-                self.resume_at = now + pause
-                return self._ledger.write(pieces)
-            if queue[0] is RunEnd.AFTER_LEFTOVER:
-                self.resume_at = now
-            items = self._take_item()
-        return items
 
+    @abstractmethod
     def release_all(self, now: float) -> list[Any]:
-        if self.pace.adaptive:
-            return self._frame(now, due_by=inf)
-        items: list[Any] = []
-        while self.queue:
-            pieces = self._take_pieces(_BATCH)
-            items += self._ledger.write(pieces) if pieces else self._take_item()
-        return items
-
-    def _frame(self, now: float, due_by: float | None) -> list[Any]:
-        """Release what is due, with neighbouring pieces merged. No text is if `due_by` is None."""
-        queue, pace = self.queue, self.pace
-        items: list[Any] = []
-        while queue:
-            pieces = []
-            while queue and isinstance(piece := queue[0], str):
-                if due_by is None or pace.due_at(len(piece)) > due_by:
-                    break
-                pace.spend(len(piece))
-                pieces.append(piece)
-                queue.popleft()
-            if pieces:
-                items += self._ledger.write(["".join(pieces)])
-                self.resume_at = now + pace.pause
-            if not queue or isinstance(queue[0], str):
-                break
-            items += self._take_item()
-        return items
-
-    def _take_pieces(self, most: int) -> list[str]:
-        queue, pieces = self.queue, []
-        while most and queue and isinstance(piece := queue[0], str):
-            pieces.append(piece)
-            queue.popleft()
-            most -= 1
-        return pieces
+        """The items, due or not."""
 
     def _take_item(self) -> list[Any]:
+        """Take the head of the queue, which is not a piece."""
         entry = self.queue.popleft()
         if not isinstance(entry, Passing):
             return []
-        self.passing -= 1
+        self.items_taken += 1
         return [entry.item]

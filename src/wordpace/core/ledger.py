@@ -1,77 +1,81 @@
-"""Which delta each character came from, so that pieces become items with the right cargo."""
+"""Which delta each character came from, so that pieces become items again.
+
+A piece is written on the template of the delta in which it begins. Each delta's metadata is tied to one
+of its characters, and goes out with the piece that has that character.
+"""
 
 from collections import deque
 from typing import Any, NamedTuple
 
-from wordpace.dialects.deltas import Cargo, Delta, Form
+from wordpace.dialects.deltas import Delta
+from wordpace.dialects.templates import Metadata, Template
 
 
-class _Load(NamedTuple):
+class _Tied(NamedTuple):
     position: int
-    """The character that the cargo goes with."""
+    """The character that the metadata goes with."""
     delta_end: int
-    cargo: Cargo
+    metadata: Metadata
 
 
 class Ledger:
-    """The deltas whose text has not all gone out. Positions count from the start of the stream."""
+    """The deltas whose text has not all gone out. Positions count characters from the lane's start."""
 
     def __init__(self) -> None:
         self.received = self.written = 0
-        self.deltas: deque[tuple[int, Form]] = deque()  # each with its end
-        self._loads: deque[_Load] = deque()
+        self.deltas: deque[tuple[int, Template]] = deque()  # each with its end
+        self._metadata: deque[_Tied] = deque()
 
-    def add_text(self, size: int, form: Form) -> None:
+    def add_text(self, size: int, template: Template) -> None:
         self.received += size
-        self.deltas.append((self.received, form))
+        self.deltas.append((self.received, template))
 
-    def add_cargo(self, delta: Delta, *, mid_piece: bool) -> None:
-        """Note the cargo of the delta whose text comes next."""
-        first, end = self.received, self.received + len(delta.text)
-        last = end - 1
+    def add_metadata(self, delta: Delta, *, mid_piece: bool) -> None:
+        """Note the metadata of the delta whose text comes next."""
+        start, end = self.received, self.received + len(delta.text)
         if not delta.text:
-            # Its cargo goes with the unfinished piece, or else with the next one.
-            first = last = end - 1 if mid_piece else end
-            self.deltas.append((last + 1, delta.form))
-            self._loads.append(_Load(first, end, delta.first | delta.last))
+            # It goes with the unfinished piece, or else with the next one.
+            position = end - 1 if mid_piece else end
+            self.deltas.append((position + 1, delta.template))
+            self._metadata.append(_Tied(position, end, delta.first | delta.last))
             return
         if delta.first:
-            self._loads.append(_Load(first, end, delta.first))
+            self._metadata.append(_Tied(start, end, delta.first))
         if delta.last:
-            self._loads.append(_Load(last, end, delta.last))
+            self._metadata.append(_Tied(end - 1, end, delta.last))
 
     def write(self, pieces: list[str]) -> list[Any]:
         """The items for the next stretches of text."""
-        deltas, loads, end, items = self.deltas, self._loads, self.written, []
+        deltas, metadata, end, items = self.deltas, self._metadata, self.written, []
         for text in pieces:
-            form = deltas[0][1]
+            template = deltas[0][1]
             end += len(text)
             while deltas and deltas[0][0] <= end:
                 deltas.popleft()
-            if loads and loads[0].position < end:
-                items += self._write_loaded(text, form, end)
+            if metadata and metadata[0].position < end:
+                items += self._write_with_metadata(text, template, end)
             else:
-                items.append(form.write(text))
+                items.append(template.write(text))
         self.written = end
         return items
 
     def take_loose(self) -> list[Any]:
-        """Items for the cargo that was waiting for more text."""
+        """Items for the metadata that was waiting for more text."""
         items = []
         while self.deltas and self.deltas[-1][0] > self.received:
-            _, form = self.deltas.pop()
-            items.append(form.write_with("", self._loads.pop().cargo))
+            _, template = self.deltas.pop()
+            items.append(template.write_with("", self._metadata.pop().metadata))
         return items[::-1]
 
-    def _write_loaded(self, text: str, form: Form, end: int) -> list[Any]:
-        """The item for the text, then one for each cargo that had no room on it."""
-        loads = self._loads
-        cargoes: list[Cargo] = [{}]
-        while loads and loads[0].position < end:
-            load = loads[0]
-            if not form.load(cargoes[-1], load.cargo):
-                if load.delta_end > end:
+    def _write_with_metadata(self, text: str, template: Template, end: int) -> list[Any]:
+        """The item for the text, then an empty one for each metadata that had no room on it."""
+        waiting = self._metadata
+        merged: list[Metadata] = [{}]
+        while waiting and waiting[0].position < end:
+            _, delta_end, metadata = waiting[0]
+            if not template.merge(merged[-1], metadata):
+                if delta_end > end:
                     break  # the rest of its own text will take it
-                cargoes.append(dict(load.cargo))
-            loads.popleft()
-        return [form.write_with("" if index else text, cargo) for index, cargo in enumerate(cargoes)]
+                merged.append(dict(metadata))
+            waiting.popleft()
+        return [template.write_with("" if index else text, each) for index, each in enumerate(merged)]

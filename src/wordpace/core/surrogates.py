@@ -6,8 +6,4 @@ def rejoin(half: str, text: str) -> tuple[str, str]:
     if half:
         pair = (half + text[:1]).encode("utf-16-le", "surrogatepass")
         text = pair.decode("utf-16-le", "surrogatepass") + text[1:]
-    return (text[:-1], text[-1]) if text and ends_in_half(text) else (text, "")
-
-
-def ends_in_half(text: str) -> bool:
-    return "\ud800" <= text[-1] <= "\udbff"
+    return (text[:-1], text[-1]) if "\ud800" <= text[-1:] <= "\udbff" else (text, "")

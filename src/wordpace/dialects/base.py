@@ -44,26 +44,32 @@ def usual_role(item: Any) -> Role:
 class Dialect(ABC):
     """A description of one stream format. Each stream gets its own instance.
 
-    The fields beside the path to a text are its envelope, which every piece repeats, or its cargo,
-    which appears once. Cargo goes with the text's last character unless it is named below.
+    The fields beside the path to a text are its envelope, which every piece repeats, or its metadata,
+    which appears once. Metadata goes with the text's last character unless it is named below.
     """
 
     envelope: Set[str] = frozenset()
 
     opening: Set[str] = frozenset()
-    """Cargo that goes with the text's first character."""
+    """Metadata that goes with the text's first character."""
 
     closing: Set[str] = frozenset()
-    """Cargo that ends the text, and follows it in an item of its own."""
+    """Metadata that ends the text, and follows it in an item of its own."""
 
     blanks: Mapping[str, object] = {}
-    """What stands in for cargo that readers expect on every item. Other cargo is just left out."""
+    """What stands in for metadata that consumers expect on every item. Other metadata is left out."""
 
     joins: Mapping[str, Callable[[Any, Any], object]] = {}
     """How two values of a field share a piece. Otherwise the second gets an item with empty text."""
 
     absorbs_empty = False
-    """Whether a delta with empty text gives its cargo to a neighbouring piece, instead of passing."""
+    """Whether a delta with empty text gives its metadata to a neighbouring piece, instead of passing."""
+
+    _is_predictable = False
+    """Lets the fast path skip every hook for a delta like an earlier one. See `shortcut.py`."""
+
+    _varying: Set[str] = frozenset()
+    """Envelope fields that change from delta to delta, and say nothing of the run."""
 
     get = staticmethod(get)
     """The value at the end of a path through dicts, lists and objects, or None."""

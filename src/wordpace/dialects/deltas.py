@@ -1,14 +1,27 @@
-"""Taking items apart into text and cargo, and putting pieces back, for every dialect."""
+"""Taking an item apart, for every dialect.
 
-from collections.abc import Callable, Iterator, Sequence
+An item becomes a list of parts. A `Delta` is one text, with the template for its pieces and the metadata
+that must go out once. A `Passing` is something without text. Most items are just one or the other, but
+an item may hold several texts, or a text and the finish reason that must follow it.
+"""
+
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text
-from wordpace.dialects.fields import Path, Slot, Step, fields, get, is_blank, put, without, writer
+from wordpace.dialects.fields import Slot, Step, fields, get, is_blank, put, without
+from wordpace.dialects.templates import Metadata, Template, writer
 
-Cargo = dict[Path, Any]
+
+@dataclass(slots=True)
+class Delta:
+    text: str
+    template: Template
+    first: Metadata
+    """What goes with the first character."""
+    last: Metadata
 
 
 @dataclass(slots=True)
@@ -19,45 +32,9 @@ class Passing:
     role: Role = Role.BARRIER
 
 
-@dataclass(slots=True)
-class Form:
-    """A delta without its text and cargo, from which the items for its pieces are made."""
-
-    run: object
-    dialect: Dialect
-    path: Path
-    write: Callable[[str], Any]
-
-    def write_with(self, text: str, cargo: Cargo) -> Any:
-        item = self.write(text)
-        for path, value in cargo.items():
-            item = put(item, path, value)
-        return item
-
-    def load(self, cargo: Cargo, more: Cargo) -> bool:
-        """Add `more` to `cargo`, unless they have a field in common that cannot be joined."""
-        joins = self.dialect.joins
-        if any(path in cargo and path[-1] not in joins for path in more):
-            return False
-        for path, value in more.items():
-            cargo[path] = joins[str(path[-1])](cargo[path], value) if path in cargo else value
-        return True
-
-
-@dataclass(slots=True)
-class Delta:
-    text: str
-    form: Form
-    first: Cargo
-    """What goes with the first character."""
-    last: Cargo
-
-
-def take_apart(dialect: Dialect, item: Any) -> list[Delta | Passing]:
-    """The item's deltas, and the parts of it that have no text, in order."""
-    strings = [
-        (text, value) for text in dialect.texts(item) if isinstance(value := get(item, *text.path), str)
-    ]
+def take_apart(dialect: Dialect, item: Any, places: Sequence[Text]) -> list[Delta | Passing]:
+    """The item's parts, in order. `places` are where the dialect says that it may have text."""
+    strings = [(text, value) for text in places if isinstance(value := get(item, *text.path), str)]
     if texts := [text for text, value in strings if value or dialect.absorbs_empty]:
         return list(_parts(dialect, item, texts))
     role = dialect.role(item)
@@ -73,9 +50,9 @@ def _parts(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta
         if text is None:
             yield Passing(part, dialect.role(part))
             continue
-        delta = _unload(dialect, part, text)
+        delta = _delta(dialect, part, text)
         if any(path[-1] in dialect.closing for path in delta.last):
-            ending, delta.last = delta.form.write_with("", delta.last), {}
+            ending, delta.last = delta.template.write_with("", delta.last), {}
             yield delta
             yield Passing(ending, Role.URGENT if dialect.role(ending) is Role.URGENT else Role.BARRIER)
         else:
@@ -83,12 +60,24 @@ def _parts(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta
 
 
 def _separate(dialect: Dialect, node: Any, texts: Sequence[Text]) -> list[tuple[Any, Text | None]]:
-    """Copies of `node` that have one text at most, and each bit of its cargo once among them."""
+    """Copies of `node` that have one text at most, each with the way to that text.
+
+    Every copy keeps the envelope. Opening metadata stays in the first, and other metadata in the last.
+    So, where `id` is envelope and `role` is opening,
+
+        {"id": 1, "role": "bot", "usage": 9, "parts": [{"text": "a"}, {"image": "x"}, {"text": "b"}]}
+
+    becomes
+
+        {"id": 1, "role": "bot", "parts": [{"text": "a"}]}    with its text at parts, 0, text
+        {"id": 1, "parts": [{"image": "x"}]}                  with none
+        {"id": 1, "usage": 9, "parts": [{"text": "b"}]}       with its text at parts, 0, text
+    """
     if not texts or not texts[0].path:
         return [(node, texts[0] if texts else None)]
     below: dict[Step, list[Text]] = {}
     for text in texts:
-        below.setdefault(text.path[0], []).append(Text(text.path[1:], text.run, text.reasoning))
+        below.setdefault(text.path[0], []).append(text._replace(path=text.path[1:]))
     if isinstance(node, list) and not isinstance(texts[0].path[0], Slot):
         return [
             ([part], _under(0, found))
@@ -101,7 +90,7 @@ def _separate(dialect: Dialect, node: Any, texts: Sequence[Text]) -> list[tuple[
         copy = node
         if len(parts) > 1:
             copy = put(node, (step,), part)
-            for name in _cargo_names(dialect, node, step):
+            for name in _metadata_names(dialect, node, step):
                 if name in below or index != (0 if name in dialect.opening else len(parts) - 1):
                     copy = _clear(dialect, copy, name)
         copies.append((copy, _under(step, found)))
@@ -109,27 +98,28 @@ def _separate(dialect: Dialect, node: Any, texts: Sequence[Text]) -> list[tuple[
 
 
 def _under(step: Step, text: Text | None) -> Text | None:
-    return text and Text((step, *text.path), text.run, text.reasoning)
+    return text and text._replace(path=(step, *text.path))
 
 
-def _unload(dialect: Dialect, item: Any, text: Text) -> Delta:
-    first: Cargo = {}
-    last: Cargo = {}
-    path, node, template = text.path, item, item
+def _delta(dialect: Dialect, item: Any, text: Text) -> Delta:
+    """Walk down to the item's one text, and take out the metadata at each step."""
+    first: Metadata = {}
+    last: Metadata = {}
+    path, node, bare_item = text.path, item, item
     for depth, step in enumerate(path):
-        if names := _cargo_names(dialect, node, step):
+        if names := _metadata_names(dialect, node, step):
             bare = node
             for name in names:
                 (first if name in dialect.opening else last)[(*path[:depth], name)] = get(node, name)
                 bare = _clear(dialect, bare, name)
-            template = put(template, path[:depth], bare)
+            bare_item = put(bare_item, path[:depth], bare)
         node = get(node, step)
-    # Cargo moves between the deltas of a run, so they must all have one shape.
+    # Metadata moves between the deltas of a run, so they must all have one shape.
     run = (text.run, text.reasoning, path, type(item))
-    return Delta(node, Form(run, dialect, path, writer(template, path)), first, last)
+    return Delta(node, Template(writer(bare_item, path), run, dialect.joins), first, last)
 
 
-def _cargo_names(dialect: Dialect, node: Any, step: Step) -> list[str]:
+def _metadata_names(dialect: Dialect, node: Any, step: Step) -> list[str]:
     return [
         name
         for name, value in fields(node).items()

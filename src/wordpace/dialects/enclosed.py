@@ -14,6 +14,11 @@ class Enclosing(Dialect):
         self.opening, self.closing, self.absorbs_empty = inner.opening, inner.closing, inner.absorbs_empty
         self.blanks = {**inner.blanks, **self.blanks}
         self.joins = {**inner.joins, **self.joins}
+        self._varying = {*inner._varying, *self._varying}
+
+    @property
+    def _is_predictable(self) -> bool:  # type: ignore[override]
+        return self._inner._is_predictable
 
     @abstractmethod
     def locate(self, item: Any) -> Path | None:

@@ -1,9 +1,9 @@
-"""Reading and copying dicts, sequences, pydantic models and other objects alike. Nothing is mutated."""
+"""Reading and copying dicts, sequences, pydantic models and other objects alike."""
 
 import copy
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 Step = str | int
@@ -80,28 +80,28 @@ def put(node: Any, path: Path, value: object) -> Any:
         return {**node, step: value}
     if isinstance(step, int):
         return getattr(node, "_make", type(node))((*node[:step], value, *node[step + 1 :]))
-    if hasattr(node, "model_copy"):
-        return node.model_copy(update={step: value})
     node = copy.copy(node)
-    object.__setattr__(node, step, value)  # also on frozen classes
+    assign(node, step, value)
     return node
 
 
-def writer(node: Any, path: Path) -> Callable[[str], Any]:
-    """`put` for one node and path, prepared once. Later changes to the node do not show in it."""
-    if not path:
-        return str
-    step, inner = path[0], writer(get(node, path[0]), path[1:])
-    blank = put(node, (step,), None)
-    if not isinstance(blank, dict):
-        return lambda text: put(blank, (step,), inner(text))
+def copier(node: Any) -> Callable[[], Any]:
+    """What makes shallow copies of a dict or an object."""
+    if isinstance(node, dict):
+        return node.copy
+    return getattr(node, "__copy__", None) or partial(copy.copy, node)
 
-    def write(text: str) -> Any:
-        copy = blank.copy()
-        copy[step] = text if inner is str else inner(text)
-        return copy
 
-    return write
+def assign(node: Any, name: Any, value: object) -> None:
+    """Set a field in place. Only for a copy that no one else has seen."""
+    if isinstance(node, dict):
+        node[name] = value
+    elif (given := getattr(node, "model_fields_set", None)) is None:
+        object.__setattr__(node, name, value)  # also on frozen classes
+    else:
+        extra = None if name in _defaults(node.__class__) else node.model_extra
+        (vars(node) if extra is None else extra)[name] = value
+        given.add(name)
 
 
 def without(node: Any, name: str) -> Any:

@@ -1,9 +1,14 @@
-"""What both drivers know about a stream's life: what is due, and how it ended."""
+"""What both drivers know about a stream's life: what is due, and how it ended.
+
+The consumer is the user's loop, which asks for items. The reader is the task or thread that takes them
+from the source. With `read_ahead=False` there is none, and the consumer reads between its waits.
+"""
 
 import logging
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
 from typing import Any
 
 from wordpace.core.smoother import Smoother
@@ -16,6 +21,16 @@ _ABANDONED = (
 )
 
 
+class Life(Enum):
+    NEW = auto()
+    """No item has been asked for, so nothing has been read."""
+    OPEN = auto()
+    CLOSED = auto()
+    """It has run out or failed, or was closed on purpose."""
+    ABANDONED = auto()
+    """It was closed because its consumer went away. Reading on is an error."""
+
+
 class Driver:
     def __init__(self, source: Any, smoother: Smoother, read_ahead: bool) -> None:
         self._source = source
@@ -23,36 +38,32 @@ class Driver:
         self._read_ahead = read_ahead
         self.due: deque[Any] = deque()
         self._iterator: Any = None
-        self._started = False
-        self._stopped = False
-        self._abandoned = False
-        self._waiting = False  # the consumer, for an item
-        self._reading = False  # the reader, which has not yet begun to close the source
+        self._life = Life.NEW
+        self._consumer_waits = False
 
     def text_of(self, item: Any, *, reasoning: bool) -> str:
-        return self._smoother.reader.text_of(item, reasoning=reasoning)
+        return self._smoother.text_of(item, reasoning=reasoning)
 
     def _check_readable(self) -> None:
-        if self._waiting:
+        if self._consumer_waits:
             raise RuntimeError("this stream is already being read by another task or thread")
-        if self._abandoned:  # ending quietly would pass off half an answer as the whole
+        if self._life is Life.ABANDONED:  # ending quietly would pass off half an answer as the whole
             raise RuntimeError(_ABANDONED)
 
     def _stop(self, *, abandoned: bool) -> None:
-        self._abandoned = abandoned and (self._abandoned or not self._stopped)
-        self._stopped = True
+        self._life = Life.ABANDONED if abandoned and self._life is not Life.CLOSED else Life.CLOSED
         self.due.clear()
 
     def _fail(self, now: float, error: BaseException) -> None:
         """Queue a failure to read behind the held text, unless it interrupted the consumer itself."""
         if not self._read_ahead and not isinstance(error, Exception):
             raise error
-        if not self._stopped:
+        if self._life is Life.OPEN:
             self._smoother.end(now, error)
 
     def _take_error(self) -> BaseException | None:
-        error, self._smoother.error = self._smoother.error, None
-        return None if self._stopped else error
+        error = self._smoother.take_error()
+        return error if self._life is Life.OPEN else None
 
     def _take_closables(self) -> list[Any]:
         """What to close, once. Closing an SDK stream's iterator alone leaves its connection open."""

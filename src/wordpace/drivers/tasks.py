@@ -1,4 +1,9 @@
-"""The driver for async sources. All its time comes from the running loop."""
+"""The driver for async sources. All its time comes from the running loop.
+
+The reader is a task that feeds the smoother, and pauses while that is full. The consumer pulls what is
+due, and otherwise sleeps on a future. An alarm resolves that future when the next piece is due, and the
+reader brings the alarm forward if a new item is due sooner.
+"""
 
 import asyncio
 import inspect
@@ -8,7 +13,7 @@ from math import inf
 from typing import Any
 
 from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
-from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, logging_close_errors
+from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
@@ -18,6 +23,7 @@ class TaskDriver(Driver):
     _loop: asyncio.AbstractEventLoop
     _alarms: Alarms
     _reader: asyncio.Task[None] | None = None
+    _cancellable: asyncio.Task[None] | None = None  # the reader, until it begins to close the source
     _room: asyncio.Future[None] | None = None  # what a paused reader waits for
     _wakeup: Wakeup | None = None  # what the consumer waits for
     _others_ran: asyncio.Future[None] | None = None
@@ -27,14 +33,14 @@ class TaskDriver(Driver):
     async def next(self) -> Any:
         """Wait for an item. Those in `due` come first, and need no waiting."""
         self._check_readable()
-        if self._started and not self._stopped and self._loop.is_closed():
+        if self._life is Life.OPEN and self._loop.is_closed():
             raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
-        self._waiting = True
+        self._consumer_waits = True
         try:
-            if not self._started and not self._stopped:
+            if self._life is Life.NEW:
                 self._start()
             smoother, due = self._smoother, self.due
-            while not self._stopped and not smoother.done:
+            while self._life is Life.OPEN and not smoother.is_done():
                 if (wake_at := smoother.wake_at()) > (now := self._now()):
                     if not self._read_ahead and smoother.should_read():
                         await self._read_one()
@@ -44,9 +50,9 @@ class TaskDriver(Driver):
                     self._rang_for = await self._wakeup
                     self._wakeup, now = None, self._now()
                 due += smoother.pull(now)
-                if self._room and not smoother.full:
+                if self._room and not smoother.is_full():
                     _resolve(self._room)
-                if due and not self._stopped:
+                if due and self._life is Life.OPEN:
                     return due.popleft()
             due.clear()
             raise self._take_error() or StopAsyncIteration
@@ -54,7 +60,7 @@ class TaskDriver(Driver):
             await self.close(abandoned=not isinstance(error, Exception))
             raise
         finally:
-            self._waiting = False
+            self._consumer_waits = False
 
     async def close(self, *, abandoned: bool = False) -> None:
         self._stop(abandoned=abandoned)
@@ -72,7 +78,7 @@ class TaskDriver(Driver):
 
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
-        if self._started and not self._stopped:
+        if self._life is Life.OPEN:
             self._stop(abandoned=True)
             with suppress(RuntimeError):  # a closed loop has already cancelled its tasks
                 self._loop.call_soon_threadsafe(self._close_in_background)
@@ -84,7 +90,7 @@ class TaskDriver(Driver):
     # The consumer's side
 
     def _start(self) -> None:
-        self._started, self._loop = True, asyncio.get_running_loop()
+        self._life, self._loop = Life.OPEN, asyncio.get_running_loop()
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
@@ -110,15 +116,15 @@ class TaskDriver(Driver):
 
     async def _read_all(self) -> None:
         """One task starts, reads and closes the source, which may hold a cancel scope."""
-        self._reading = True
+        self._cancellable = self._reader
         await self._read()
-        self._reading = False
+        self._cancellable = None
         self._tell_consumer()
         await self._close_source()
 
     async def _read_one(self) -> None:
         await self._read()
-        if self._smoother.ended:
+        if self._smoother.has_ended():
             await self._close_source()
 
     async def _read(self) -> None:
@@ -127,7 +133,7 @@ class TaskDriver(Driver):
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
-            while not self._stopped:
+            while self._life is Life.OPEN:
                 try:
                     item = await anext(self._iterator)
                 except StopAsyncIteration:
@@ -139,7 +145,7 @@ class TaskDriver(Driver):
                     return
                 if self._wakeup:
                     self._tell_consumer()
-                if smoother.full:
+                if smoother.is_full():
                     self._room = self._loop.create_future()
                     await self._room
                 elif now - turn_began > _LONGEST_TURN:
@@ -163,11 +169,12 @@ class TaskDriver(Driver):
 
     def _interrupt(self) -> None:
         self._wake()
-        if self._started:
+        if hasattr(self, "_alarms"):  # a stream that was never read has none
             self._alarms.rearm()
-        if self._reader and self._reading:
-            self._reading = False  # a second cancellation would break into the source's clean-up
-            self._reader.cancel()
+        # Only once: a second cancellation would break into the source's clean-up.
+        reader, self._cancellable = self._cancellable, None
+        if reader:
+            reader.cancel()
 
     async def _close_source(self) -> None:
         task = asyncio.current_task()

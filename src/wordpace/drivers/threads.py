@@ -1,4 +1,8 @@
-"""The driver for sync sources."""
+"""The driver for sync sources.
+
+The reader is a thread that feeds the smoother, and pauses while that is full. The consumer pulls what is
+due, and otherwise waits until the next piece is. One condition guards the smoother and wakes them both.
+"""
 
 from contextvars import copy_context
 from math import inf
@@ -7,7 +11,7 @@ from time import monotonic
 from typing import Any
 
 from wordpace.core.smoother import Smoother
-from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, logging_close_errors
+from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
 
 _BLOCKED_READ_GRACE = 0.1  # a read cannot be interrupted; the reader closes the source after it
 
@@ -17,26 +21,27 @@ class ThreadDriver(Driver):
         super().__init__(source, smoother, read_ahead)
         self._changed = Condition()  # also guards the smoother
         self._reader: Thread | None = None
+        self._is_in_read = False
 
     def next(self) -> Any:
         with self._changed:
             if self.due:
                 return self.due.popleft()
             self._check_readable()
-            self._waiting = True
+            self._consumer_waits = True
         try:
             return self._refill()
         except BaseException as error:
             self.close(abandoned=not isinstance(error, Exception))
             raise
         finally:
-            self._waiting = False
+            self._consumer_waits = False
 
     def close(self, *, abandoned: bool = False) -> None:
         with self._changed:
             self._stop(abandoned=abandoned)
             self._changed.notify_all()
-            reading = self._reading
+            reading = self._is_in_read
         if not self._reader and not reading:
             self._close_source()
         elif self._reader and self._reader is not current_thread():
@@ -49,20 +54,20 @@ class ThreadDriver(Driver):
 
     def abandon(self) -> None:
         """Close a stream that was left half read. Finalisers call this, from any thread."""
-        if self._started and not self._stopped:
+        if self._life is Life.OPEN:
             self.close(abandoned=True)
 
     def _refill(self) -> Any:
         smoother = self._smoother
         while True:
             with self._changed:
-                if self._stopped or smoother.done:
-                    raise self._take_error() or StopIteration
-                if not self._started:
+                if self._life is Life.NEW:
                     self._start()
-                was_full = smoother.full
+                if self._life is not Life.OPEN or smoother.is_done():
+                    raise self._take_error() or StopIteration
+                was_full = smoother.is_full()
                 self.due += smoother.pull(monotonic())
-                if was_full and not smoother.full:
+                if was_full and not smoother.is_full():
                     self._changed.notify_all()
                 if self.due:
                     return self.due.popleft()
@@ -71,11 +76,11 @@ class ThreadDriver(Driver):
                     self._changed.wait(None if wait == inf else min(max(wait, 0), TIMEOUT_MAX))
                     continue
             self._read()
-            if smoother.ended:
+            if smoother.has_ended():
                 self._close_source()
 
     def _start(self) -> None:
-        self._started = True
+        self._life = Life.OPEN
         if self._read_ahead:
             run = copy_context().run
             self._reader = Thread(target=run, args=[self._read_all], name="wordpace reader", daemon=True)
@@ -90,13 +95,13 @@ class ThreadDriver(Driver):
         """Read to the end, or one item if not reading ahead."""
         smoother, end = self._smoother, object()
         try:
-            while not self._stopped:
-                self._reading = True
+            while self._life is Life.OPEN:
+                self._is_in_read = True
                 if self._iterator is None:
                     self._iterator = iter(self._source)
                 item = next(self._iterator, end)
                 with self._changed:
-                    self._reading = False
+                    self._is_in_read = False
                     self._changed.notify_all()
                     if item is end:
                         smoother.end(monotonic())
@@ -104,11 +109,11 @@ class ThreadDriver(Driver):
                     smoother.feed(item, monotonic())
                     if not self._read_ahead:
                         return
-                    while smoother.full and not self._stopped:
+                    while smoother.is_full() and self._life is Life.OPEN:
                         self._changed.wait()
         except BaseException as error:
             with self._changed:
-                self._reading = False
+                self._is_in_read = False
                 self._changed.notify_all()
                 self._fail(monotonic(), error)
 

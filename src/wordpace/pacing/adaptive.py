@@ -1,12 +1,15 @@
 """The adaptive pace: a cursor that runs through the text at about the model's own speed.
 
-Each arrival sets the cursor's speed, and a piece is due when the cursor reaches its middle.
+Each arrival sets the cursor's speed, and a piece is due when the cursor reaches its middle, or at its
+deadline if that comes first. Times are in seconds, and sizes in characters.
 docs/pacing.md explains the law, and `python -m benchmarks.tuning` checks its constants.
 """
 
 from collections import deque
 from math import exp, inf, sqrt
 from typing import NamedTuple
+
+from wordpace.pacing.patience import Patience
 
 _TIGHT_BOUND = 0.3  # a bound this low has no time to spare for a reserve, or for the end of a word
 _FIRST_WAIT = 0.03
@@ -28,17 +31,17 @@ class Law(NamedTuple):
 
 
 class AdaptivePace:
-    adaptive = True
     law = Law()
 
-    def __init__(self, max_lag: float, frame: float) -> None:
+    def __init__(self, max_lag: float, interval: float) -> None:
         bound = max(max_lag - _TIMER_SLACK, 0.0)
-        self.pause = min(frame, bound)
+        self.pause = min(interval, bound)
+        """The least time between two updates."""
         # Text that falls due just after an update has to wait for the next one.
-        self.patience = bound - self.pause
-        self.first_patience = min(_FIRST_WAIT, self.patience)
-        spare = max(self.patience - _TIGHT_BOUND, self.first_patience)
-        self.word_patience = spare
+        self._longest_wait = longest = bound - self.pause
+        first = min(_FIRST_WAIT, longest)
+        spare = max(longest - _TIGHT_BOUND, first)
+        self.patience = Patience(first, word=spare, other=longest, behind_backlog=longest)
         self._reserve = max(self.law.reserve * spare, _INSTANT)
         self._bound = max(max_lag, _INSTANT)
 
@@ -51,11 +54,12 @@ class AdaptivePace:
         self._recent_time = self._bound  # or the first burst would look infinitely fast
 
     def arrive(self, now: float, size: int) -> None:
+        """Text has arrived, and its lag counts from now."""
         self._advance(now)
         law, gap = self.law, min(now - self._last_arrival, self._bound) if self._arrived else 0.0
         self._last_arrival, self._last_gap = now, gap
         self._arrived += size
-        self._deadlines.append((now + self.patience, self._arrived))
+        self._deadlines.append((now + self._longest_wait, self._arrived))
 
         fade = exp(-gap / law.rate_memory)
         self._recent_time = self._recent_time * fade + gap
@@ -72,10 +76,12 @@ class AdaptivePace:
         self._reach(*self._deadlines[-1])
 
     def hurry(self, now: float) -> None:
+        """Something is waiting behind the text that has arrived."""
         self._advance(now)
         self._reach(self._last_arrival + self.law.finish * self._bound, self._arrived)
 
     def due_at(self, size: int) -> float:
+        """When the next piece is due, given its size."""
         if not self._shown:
             return -inf
         paced = self._cursor_time + (self._shown + (size - 1) / 2 - self._cursor) / self._speed
@@ -83,14 +89,17 @@ class AdaptivePace:
         return paced if paced < deadline else deadline
 
     def deadline(self) -> float:
+        """The latest that the next piece may go out."""
         return self._deadlines[0][0] if self._deadlines else -inf
 
     def spend(self, size: int) -> None:
+        """The next piece has gone out."""
         self._shown += size
         while self._deadlines and self._deadlines[0][1] <= self._shown:
             self._deadlines.popleft()
 
     def read_by(self) -> float:
+        """When a driver that cannot read while it waits must stop waiting, to keep up."""
         # Such a driver sees its own waiting as gaps, so it must aim early or it would never catch up.
         return self._last_arrival + 0.75 * self._last_gap
 

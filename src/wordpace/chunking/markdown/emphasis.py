@@ -1,4 +1,4 @@
-"""Pairing runs of *, _ and ~ by CommonMark's rules, as they come."""
+"""Pairing rows of *, _ and ~ by CommonMark's rules, as they come."""
 
 import unicodedata
 from bisect import bisect_left
@@ -12,7 +12,7 @@ _start_of = attrgetter("start")
 
 
 @dataclass(slots=True)
-class Run:
+class Delimiters:
     mark: str
     start: int
     length: int
@@ -21,16 +21,18 @@ class Run:
     can_close: bool
 
 
-def delimiter_run(run: str, start: int, before: str, after: str) -> Run | None:
-    """The run, unless its neighbours make it plain text, as in `3 * 4` or `snake_case`."""
+def delimiters_at(marks: str, start: int, before: str, after: str) -> Delimiters | None:
+    """The delimiters, unless their neighbours make them plain text, as in `3 * 4` or `snake_case`."""
     left, right = _flanks(after, before), _flanks(before, after)
-    if run[0] == "_":
+    if marks[0] == "_":
         left, right = (
             left and (not right or _is_punctuation(before)),
             right and (not left or _is_punctuation(after)),
         )
-    usable = len(run) // 2 * 2 if run[0] == "~" else len(run)
-    return Run(run[0], start, len(run), usable, left, right) if usable and (left or right) else None
+    usable = len(marks) // 2 * 2 if marks[0] == "~" else len(marks)
+    return (
+        Delimiters(marks[0], start, len(marks), usable, left, right) if usable and (left or right) else None
+    )
 
 
 def _flanks(inner: str, outer: str) -> bool:
@@ -44,19 +46,19 @@ def _is_punctuation(character: str) -> bool:
 class Openers:
     def __init__(self, spans: Spans) -> None:
         self._spans = spans
-        self._by_mark: dict[str, list[Run]] = {}
+        self._by_mark: dict[str, list[Delimiters]] = {}
 
-    def add(self, run: Run) -> None:
-        while run.can_close and run.unused and (opener := self._opener_for(run)):
-            used = min(opener.unused, run.unused)
+    def add(self, marks: Delimiters) -> None:
+        while marks.can_close and marks.unused and (opener := self._opener_for(marks)):
+            used = min(opener.unused, marks.unused)
             opener.unused -= used
-            run.unused -= used
-            self._spans.add(opener.start, run.start + run.length)
+            marks.unused -= used
+            self._spans.add(opener.start, marks.start + marks.length)
             for openers in self._by_mark.values():  # those between the two can no longer close
                 while openers and (openers[-1].start > opener.start or not openers[-1].unused):
                     openers.pop()
-        if run.can_open and run.unused:
-            self._by_mark.setdefault(run.mark, []).append(run)
+        if marks.can_open and marks.unused:
+            self._by_mark.setdefault(marks.mark, []).append(marks)
 
     def first_from(self, position: int) -> float:
         first = inf
@@ -70,7 +72,7 @@ class Openers:
             if openers and openers[0].start < position:
                 del openers[: bisect_left(openers, position, key=_start_of)]
 
-    def _opener_for(self, closer: Run) -> Run | None:
+    def _opener_for(self, closer: Delimiters) -> Delimiters | None:
         for opener in reversed(self._by_mark.get(closer.mark, ())):
             ambiguous = closer.mark != "~" and (opener.can_close or closer.can_open)
             if not ambiguous or (opener.length + closer.length) % 3 or not closer.length % 3:

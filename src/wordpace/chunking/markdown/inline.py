@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from wordpace.chunking.markdown.emphasis import Openers, Run, delimiter_run
+from wordpace.chunking.markdown.emphasis import Delimiters, Openers, delimiters_at
 from wordpace.chunking.markdown.spans import Spans
 
 _TOKEN = re.compile(r"`++|\*++|_++|~++|!?\[|!\Z|[\]<&\\]")
@@ -38,7 +38,9 @@ class InlineScanner:
         self._spans = spans
         self._openers = Openers(spans)
         self._brackets: deque[_Bracket] = deque()
-        self._bracketed: deque[Run] = deque()  # they count only if their brackets turn out to be no link
+        self._bracketed: deque[Delimiters] = (
+            deque()
+        )  # they count only if their brackets turn out to be no link
         self._text = ""  # from the token that stopped the scan
         self._offset = 0
         self._before = " "
@@ -103,12 +105,12 @@ class InlineScanner:
             return self._close_bracket(start) if self._brackets else end
         if mark in _ATOMS:
             return self._read_atom(_ATOMS[mark], start)
-        if not text[end].isspace():  # at the end of a prefix, the run could close what it does not
+        if not text[end].isspace():  # at the end of a prefix, they could close what they do not
             self._span(start, end + 1)
-        if run := delimiter_run(
+        if marks := delimiters_at(
             token[0], self._offset + start, text[start - 1] if start else self._before, text[end]
         ):
-            self._bracketed.append(run)
+            self._bracketed.append(marks)
             self._pair_unbracketed()
         return end
 

@@ -13,6 +13,7 @@ _REASONING = ("REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_
 class AGUI(Dialect):
     envelope = in_both_cases("type", "message_id", "subagent_run_id", "timestamp")
     opening = {"role", "name"}
+    _varying = {"timestamp"}
 
     _message_id = None  # only a message's first chunk event need have it
 

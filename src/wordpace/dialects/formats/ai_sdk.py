@@ -9,6 +9,7 @@ from wordpace.dialects.fields import get, type_of
 
 class AISDK(Dialect):
     envelope = {"type", "id"}
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return type_of(item).startswith(("start", "text-", "reasoning-", "tool-", "finish", "error"))

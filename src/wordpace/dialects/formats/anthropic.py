@@ -11,10 +11,15 @@ from wordpace.dialects.fields import get, type_of
 class Anthropic(Dialect):
     envelope = {"type", "index"}
 
+    _is_raw = False
+
     def __init__(self) -> None:
         self._echoes = Echoes()
         self._text_seen = False
-        self._is_raw = False
+
+    @property
+    def _is_predictable(self) -> bool:  # type: ignore[override]
+        return self._is_raw
 
     def claims(self, item: Any) -> bool:
         return type_of(item).startswith(("message_", "content_block_")) or _is_echo(item)

@@ -11,6 +11,7 @@ from wordpace.dialects.joins import concatenated
 class Bedrock(Dialect):
     envelope = {"contentBlockIndex"}
     joins = {"p": concatenated}  # padding
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, dict) and (

@@ -14,6 +14,8 @@ class Gemini(Dialect):
     )
     closing = in_both_cases("finish_reason")
     joins = dict.fromkeys(in_both_cases("usage_metadata", "automatic_function_calling_history"), latest)
+    _is_predictable = True
+    _varying = in_both_cases("create_time", "sdk_http_response")
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "candidates"), list)

@@ -11,6 +11,7 @@ class LangChain(Dialect):
     envelope = {"type", "id", "index", "name", "role"}
     closing = {"chunk_position", "tool_call_chunks", "tool_calls"}
     blanks = {"content": ""}
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return type_of(item).endswith("MessageChunk") or get(item, "additional_kwargs") is not None

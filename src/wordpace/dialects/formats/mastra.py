@@ -11,6 +11,7 @@ class Mastra(Dialect):
     envelope = in_both_cases("type", "run_id", "from_", "id")
     opening = in_both_cases("metadata", "provider_metadata")
     absorbs_empty = True
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return bool(type_of(item)) and (get(item, "payload") is not None or get(item, "runId") is not None)

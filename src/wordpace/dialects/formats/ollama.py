@@ -13,6 +13,8 @@ class Ollama(Dialect):
     closing = {"done", "tool_calls"}
     blanks = {"done": False, "content": "", "response": ""}
     joins = {"logprobs": concatenated}
+    _is_predictable = True
+    _varying = {"created_at"}
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "done"), bool)

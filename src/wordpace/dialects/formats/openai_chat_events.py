@@ -16,6 +16,7 @@ _ASIDES = (*_ECHOES, "logprobs.content.delta", "logprobs.refusal.delta")
 
 class OpenAIChatEvents(Enclosing):
     envelope = {"snapshot"}
+    _varying = {"snapshot"}
 
     def __init__(self) -> None:
         super().__init__(OpenAIChat())

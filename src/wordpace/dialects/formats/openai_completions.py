@@ -13,6 +13,7 @@ class OpenAICompletions(Dialect):
     closing = {"finish_reason", "error"}
     blanks = {"finish_reason": None, "logprobs": None, "usage": None}
     joins = {"logprobs": concatenated, "obfuscation": concatenated, "usage": latest}
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return get(item, "object") == "text_completion" or isinstance(get(item, "choices", 0, "text"), str)

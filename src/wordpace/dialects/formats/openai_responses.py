@@ -16,6 +16,7 @@ class OpenAIResponses(Dialect):
     envelope = {"type", "item_id", "output_index", "content_index", "summary_index", "snapshot"}
     blanks: Mapping[str, object] = {"logprobs": [], _NUMBER: None}
     joins = {"logprobs": concatenated, "obfuscation": concatenated, _NUMBER: latest}
+    _varying = {"item_id", "snapshot"}
 
     def __init__(self) -> None:
         self._snapshots: dict[object, str] = {}

@@ -8,6 +8,7 @@ from wordpace.dialects.base import Dialect, Text
 
 class Plain(Dialect):
     absorbs_empty = True
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, str)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Dialect, Role, Text, usual_role
@@ -30,16 +30,16 @@ class Origin:
 
 
 @dataclass(slots=True)
-class Frame:
-    origin: Origin = field(compare=False)
+class Event:
+    origin: Origin
     data: Any = None
     """The event's JSON, if that is an object or array."""
     event_line: bytes = b""
     id_field: EventId | None = None
     other_lines: bytes | None = None
 
-    def __copy__(self) -> "Frame":  # each piece is a copy, and the generic way is ten times as slow
-        return Frame(self.origin, self.data, self.event_line, self.id_field, self.other_lines)
+    def __copy__(self) -> "Event":  # each piece is a copy, and the generic way is ten times as slow
+        return Event(self.origin, self.data, self.event_line, self.id_field, self.other_lines)
 
     @property
     def is_recut(self) -> bool:
@@ -68,35 +68,36 @@ def dump_json(data: Any) -> bytes:
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-class Framed(Enclosing):
+class OnTheWire(Enclosing):
     """An event's id goes with the last of its text, so a client that resumes from it has all of that."""
 
     envelope = {"origin", "event_line"}
     joins = {"id_field": latest, "other_lines": concatenated}
+    _varying = {"origin"}
 
     def __init__(self, inner: Dialect) -> None:
         super().__init__(inner)
         self._has_claimed_text = False
 
-    def locate(self, item: Frame) -> Path | None:
+    def locate(self, item: Event) -> Path | None:
         return ("data",) if self._inner.claims(item.data) else None
 
-    def scope(self, item: Frame) -> object:
+    def scope(self, item: Event) -> object:
         return item.event_line
 
-    def claims(self, item: Frame) -> bool:
+    def claims(self, item: Event) -> bool:
         return self._has_claimed_text or self._inner.claims(item.data)
 
-    def texts(self, item: Frame) -> Iterable[Text]:
+    def texts(self, item: Event) -> Iterable[Text]:
         texts = list(super().texts(item))
         self._has_claimed_text = self._has_claimed_text or any(self.get(item, *text.path) for text in texts)
         return texts
 
-    def role(self, item: Frame) -> Role:
+    def role(self, item: Event) -> Role:
         if item.is_keep_alive:
             return Role.BYSTANDER
         return super().role(item) if self.locate(item) else usual_role(item.data)
 
-    def incoming(self, item: Frame) -> Iterable[Frame]:
+    def incoming(self, item: Event) -> Iterable[Event]:
         parts = list(super().incoming(item))
         return [replace(part, id_field=None, other_lines=None) for part in parts[:-1]] + parts[-1:]

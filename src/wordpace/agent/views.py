@@ -1,4 +1,4 @@
-"""A run's chunks, kept so that any number of readers can each go through them at their own pace."""
+"""A run's chunks, kept so that any number of views can each go through them at their own pace."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Sequence
@@ -42,7 +42,7 @@ class ChunkLog:
         self._changed.set()
 
     def rush(self) -> None:
-        """End every reader at once, even one that has the whole run in its backlog."""
+        """End every view at once, even one that has the whole run in its backlog."""
         self.rushed = True
         self.close()
         for smoother in self.smoothers:

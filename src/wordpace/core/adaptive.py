@@ -1,0 +1,68 @@
+"""Release at the adaptive pace. The pieces that are due together go out as one item."""
+
+from math import inf
+from typing import Any
+
+from wordpace.core.backlog import Backlog, RunEnd
+from wordpace.pacing.adaptive import AdaptivePace
+
+
+class AdaptiveBacklog(Backlog):
+    holds_metadata = False  # the next piece may come too late for its lag bound
+
+    def __init__(self, max_lag: float, interval: float) -> None:
+        super().__init__()
+        self._pace = AdaptivePace(max_lag, interval)
+        self.patience = self._pace.patience
+
+    def add_pieces(self, pieces: list[str], arrived: int, now: float) -> None:
+        self.queue += pieces
+        if arrived:
+            self._pace.arrive(now, arrived)
+
+    def end_run(self, end: RunEnd, now: float, *, hurry: bool) -> None:
+        super().end_run(end, now, hurry=hurry)
+        if hurry:
+            self._pace.hurry(now)
+
+    def due_at(self) -> float:
+        if not self.queue:
+            return inf
+        if not isinstance(head := self.queue[0], str):
+            return -inf
+        due_at = self._pace.due_at(len(head))
+        return due_at if due_at > self.resume_at else self.resume_at
+
+    def deadline(self) -> float:
+        return self._pace.deadline()
+
+    def read_by(self) -> float:
+        return self._pace.read_by()
+
+    def release(self, now: float) -> list[Any]:
+        return self._update(now, due_by=now if now >= self.resume_at else None)
+
+    def release_all(self, now: float) -> list[Any]:
+        return self._update(now, due_by=inf)
+
+    def _update(self, now: float, due_by: float | None) -> list[Any]:
+        """Release the text that is due by then, none if that is None, and the items that it held up."""
+        queue = self.queue
+        items: list[Any] = []
+        while queue:
+            if not isinstance(queue[0], str):
+                items += self._take_item()
+            elif due_by is not None and (text := self._take_text(due_by)):
+                items += self.ledger.write([text])
+                self.resume_at = now + self._pace.pause
+            else:
+                break
+        return items
+
+    def _take_text(self, due_by: float) -> str:
+        queue, pace, pieces = self.queue, self._pace, []
+        while queue and isinstance(piece := queue[0], str) and pace.due_at(len(piece)) <= due_by:
+            pace.spend(len(piece))
+            pieces.append(piece)
+            queue.popleft()
+        return "".join(pieces)

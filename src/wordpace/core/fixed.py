@@ -1,0 +1,57 @@
+"""Release with a fixed pause after each piece, or none. Each piece is an item of its own."""
+
+from math import inf
+from typing import Any
+
+from wordpace.core.backlog import Backlog, RunEnd
+from wordpace.pacing.patience import Patience
+
+_BATCH = 256  # pieces made into items at a time when there is no pause
+
+
+class FixedBacklog(Backlog):
+    # Behind a backlog, cutting a piece short would not show it any sooner.
+    patience = Patience(first=1.0, word=1.0, other=1.0, behind_backlog=inf)
+    holds_metadata = True
+
+    def __init__(self, pause: float) -> None:
+        super().__init__()
+        self._pause = pause
+
+    def due_at(self) -> float:
+        if not self.queue:
+            return inf
+        return -inf if self.queue[0].__class__ is RunEnd else self.resume_at
+
+    def deadline(self) -> float:
+        return self.resume_at
+
+    def read_by(self) -> float:
+        return inf
+
+    def release(self, now: float) -> list[Any]:
+        queue = self.queue
+        items: list[Any] = []
+        while queue and not items and (now >= self.resume_at or queue[0].__class__ is RunEnd):
+            if pieces := self._take_pieces(1 if self._pause else _BATCH):
+                self.resume_at = now + self._pause
+                return self.ledger.write(pieces)
+            if queue[0] is RunEnd.AFTER_LEFTOVER:  # as in Mastra, no pause follows an unfinished piece
+                self.resume_at = now
+            items = self._take_item()
+        return items
+
+    def release_all(self, now: float) -> list[Any]:
+        items: list[Any] = []
+        while self.queue:
+            pieces = self._take_pieces(_BATCH)
+            items += self.ledger.write(pieces) if pieces else self._take_item()
+        return items
+
+    def _take_pieces(self, most: int) -> list[str]:
+        queue, pieces = self.queue, []
+        while most and queue and isinstance(piece := queue[0], str):
+            pieces.append(piece)
+            queue.popleft()
+            most -= 1
+        return pieces

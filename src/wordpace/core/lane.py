@@ -1,0 +1,152 @@
+"""One speaker's text, from deltas to items that are due.
+
+A delta's text goes to the chunker, which gives back finished pieces and holds the unfinished end. The
+pieces wait in the backlog, among the items without text, until the pace releases them.
+
+Held text leaves the chunker in two other ways. When its run ends, it is flushed. And when it has waited
+longer than the lane's patience, the chunker is asked to cut it short.
+"""
+
+from collections import deque
+from typing import Any
+
+from wordpace.chunking.base import Chunker
+from wordpace.core.backlog import Backlog, RunEnd
+from wordpace.core.fixed import FixedBacklog
+from wordpace.core.limits import MAX_ITEMS
+from wordpace.core.surrogates import rejoin
+from wordpace.dialects.base import Role
+from wordpace.dialects.deltas import Delta, Passing
+from wordpace.dialects.templates import Template
+
+
+class Lane:
+    def __init__(self, chunker: Chunker, backlog: Backlog, *, sees_stalls: bool) -> None:
+        self._chunker = chunker
+        self._backlog = backlog
+        self._ledger = backlog.ledger
+        self._open: Template | None = None  # of the run that more text may continue
+        self._half = ""  # of a surrogate pair
+        self._times_held_text = sees_stalls and chunker.expires
+        self._held_since: deque[tuple[float, int]] = deque()  # since when, and up to which character
+
+    def add_delta(self, delta: Delta, now: float) -> None:
+        template, text = delta.template, delta.text
+        if template is not self._open:
+            if self._open and self._open.run != template.run:
+                self._end_run(now, hurry=False)
+            self._open = template
+        if self._half or not text.isascii():
+            text, self._half = rejoin(self._half, text)
+            delta.text = text
+        if delta.first or delta.last:
+            self._ledger.add_metadata(delta, mid_piece=bool(self._chunker.held))
+        if text:
+            self._add_text(text, template, now)
+        elif len(self._ledger.deltas) >= MAX_ITEMS:
+            self._end_run(now, hurry=False)  # metadata without text would otherwise pile up for ever
+        elif not self._backlog.holds_metadata:
+            self._queue_loose_metadata()
+
+    def add_item(self, passing: Passing, now: float) -> list[Any]:
+        """Queue an item without text. Returns what an urgent one flushes."""
+        if passing.role is not Role.BYSTANDER:
+            self._end_run(now, hurry=True)
+        self._backlog.add_item(passing)
+        return self.flush(now) if passing.role is Role.URGENT else []
+
+    def end(self, now: float) -> None:
+        """End the open run, because something is waiting behind it."""
+        self._end_run(now, hurry=True)
+
+    def flush(self, now: float) -> list[Any]:
+        """The whole backlog, due or not."""
+        return self._backlog.release_all(now)
+
+    def stop_pacing(self) -> None:
+        unpaced = FixedBacklog(0.0)
+        unpaced.take_over(self._backlog)
+        self._backlog = unpaced
+
+    def pull(self, now: float) -> list[Any]:
+        """The items that are due."""
+        if self._held_since and self._expires_at() <= now:
+            self._expire(now)
+        return self._backlog.release(now)
+
+    def wake_at(self) -> float:
+        due_at = self._backlog.due_at()
+        return expires_at if self._held_since and (expires_at := self._expires_at()) < due_at else due_at
+
+    def wake_by(self) -> float:
+        return self._backlog.deadline() if self._backlog.queue else self.wake_at()
+
+    def read_by(self) -> float:
+        return self._backlog.read_by()
+
+    def has_backlog(self) -> bool:
+        return bool(self._backlog.queue)
+
+    def size(self) -> tuple[int, int]:
+        """The characters and the items that have not gone out, or none if only more text can move them."""
+        backlog, ledger = self._backlog, self._ledger
+        if not backlog.queue:
+            return 0, 0
+        return ledger.received - ledger.written, len(
+            ledger.deltas
+        ) + backlog.items_added - backlog.items_taken
+
+    def _add_text(self, text: str, template: Template, now: float) -> None:
+        self._ledger.add_text(len(text), template)
+        if self._times_held_text:
+            self._held_since.append((now, self._ledger.received))
+        self._queue(self._chunker.feed(text), len(text), now)
+
+    def _queue(self, pieces: list[str], new_characters: int, now: float) -> None:
+        if self._chunker.cuttable:
+            self._backlog.add_pieces(pieces, new_characters, now)
+        elif pieces:  # a piece that is never cut short lags from when it is whole
+            self._backlog.add_pieces(pieces, len("".join(pieces)), now)
+        if pieces and (held_since := self._held_since):
+            finished = self._finished()
+            while held_since and held_since[0][1] <= finished:
+                held_since.popleft()
+
+    def _end_run(self, now: float, *, hurry: bool) -> None:
+        leftovers = []
+        if self._open:
+            if self._half:
+                half, self._half = self._half, ""
+                self._add_text(half, self._open, now)
+            leftovers = self._chunker.flush()
+            self._queue(leftovers, 0, now)
+        self._open = None
+        self._backlog.end_run(RunEnd.AFTER_LEFTOVER if leftovers else RunEnd.AFTER_PIECE, now, hurry=hurry)
+        self._queue_loose_metadata()
+
+    def _queue_loose_metadata(self) -> None:
+        for item in self._ledger.take_loose():
+            self._backlog.add_item(Passing(item))
+
+    def _finished(self) -> int:
+        """How many characters have been made into pieces."""
+        return self._ledger.received - len(self._chunker.held)
+
+    def _patience(self) -> float:
+        patience = self._backlog.patience
+        if self._backlog.queue:
+            return patience.behind_backlog
+        if not self._finished() and self._chunker.may_hurry():
+            return patience.first
+        return patience.word if self._chunker.holds_plain_word() else patience.other
+
+    def _expires_at(self) -> float:
+        deadline, resume_at = self._held_since[0][0] + self._patience(), self._backlog.resume_at
+        return deadline if deadline > resume_at else resume_at
+
+    def _expire(self, now: float) -> None:
+        patience = self._patience()
+        overdue = finished = self._finished()
+        while self._held_since and self._held_since[0][0] + patience <= now:
+            _, overdue = self._held_since.popleft()
+        self._queue(self._chunker.expire(overdue - finished), 0, now)

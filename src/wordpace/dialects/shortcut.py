@@ -1,0 +1,111 @@
+"""The fast path. It gives what `take_apart` would, and nothing else in wordpace knows how.
+
+Nearly every delta is like the one before it, apart from its text and a few values such as a sequence
+number. So each delta that was taken apart the slow way leaves a `Precedent`. For an item that matches
+one, the template is used again and the differing values are read straight from the match.
+
+`read` still asks the dialect's hooks, and goes by a precedent only if they answer as they did then.
+`guess` skips them. That is sound for a dialect that `_is_predictable`: its answers do not depend on its
+own state, on the text, on `_varying` fields or on metadata that is a plain string or number, and its
+`incoming` learns nothing from such a delta.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.deltas import Delta, Passing, take_apart
+from wordpace.dialects.fields import Path, fields, get, is_blank
+from wordpace.dialects.patterns import Hole, pattern_of
+from wordpace.dialects.templates import Metadata
+
+_MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
+_NO_METADATA: Metadata = {}
+
+
+class Shortcut:
+    def __init__(self) -> None:
+        self._precedents: list[Precedent] = []
+        self._may_guess = self._has_rewritten = False
+
+    def guess(self, item: Any) -> Delta | None:
+        for precedent in self._precedents if self._may_guess else ():
+            if precedent.is_plain and (delta := precedent.apply(item)):
+                return delta
+        return None
+
+    def read(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
+        """The parts of an item that the dialect has claimed."""
+        items = list(dialect.incoming(item))
+        if len(items) != 1 or items[0] is not item:
+            self._has_rewritten = True  # so precedents are not of items as they come
+        self._may_guess = dialect._is_predictable and not self._has_rewritten
+        return [part for each in items for part in self._parts(dialect, each)]
+
+    def _parts(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
+        places = list(dialect.texts(item))
+        for precedent in self._precedents:
+            if precedent.places == places and (delta := precedent.apply(item)) and _is_once(dialect, delta):
+                return [delta]
+        parts = take_apart(dialect, item, places)
+        if len(parts) == 1 and isinstance(parts[0], Delta):
+            self._learn(dialect, item, places, parts[0])
+        return parts
+
+    def _learn(self, dialect: Dialect, item: Any, places: Sequence[Text], delta: Delta) -> None:
+        path = next(text.path for text in places if get(item, *text.path) is delta.text)
+        may_hide_text = any(text.path[: len(at)] == at for text in places for at in delta.first | delta.last)
+        if delta.text and not may_hide_text:
+            precedent = Precedent(dialect, item, places, path, delta)
+            self._precedents = [precedent, *self._precedents[: _MOST_PRECEDENTS - 1]]
+
+
+class Precedent:
+    def __init__(self, dialect: Dialect, item: Any, places: Sequence[Text], path: Path, delta: Delta) -> None:
+        def holes(values: Metadata) -> dict[Path, Hole]:
+            return {at: Hole(type(value)) for at, value in values.items()}
+
+        self.places = places
+        self._kind, self._template = type(item), delta.template
+        self._text = Hole(str)
+        self._first, self._last = holes(delta.first), holes(delta.last)
+        self._varying = holes(_varying_in(dialect, item, path))
+        self._has_only_text = not (self._first or self._last or self._varying)
+        self._pattern = pattern_of(item, {path: self._text} | self._first | self._last | self._varying)
+        self.is_plain = all(hole.kind in (str, int, float) for hole in (self._first | self._last).values())
+
+    def apply(self, item: Any) -> Delta | None:
+        try:
+            if item.__class__ is not self._kind or not self._pattern == item or not self._text.value:  # noqa: SIM201
+                return None
+        except Exception:
+            return None
+        template = self._template
+        if self._has_only_text:
+            return Delta(self._text.value, template, _NO_METADATA, _NO_METADATA)
+        first, last = _found(self._first), _found(self._last)
+        if any(map(is_blank, last.values())):
+            return None  # a blank value is no metadata
+        if self._varying:
+            template = replace(template, write=partial(template.write_with, metadata=_found(self._varying)))
+        return Delta(self._text.value, template, first, last)
+
+
+def _found(holes: dict[Path, Hole]) -> Metadata:
+    return {path: hole.value for path, hole in holes.items()} if holes else _NO_METADATA
+
+
+def _varying_in(dialect: Dialect, item: Any, path: Path) -> Metadata:
+    return {
+        (*path[:depth], name): value
+        for depth in range(len(path) if dialect._varying else 0)
+        for name, value in fields(get(item, *path[:depth])).items()
+        if name in dialect._varying and name != path[depth] and value is not None
+    }
+
+
+def _is_once(dialect: Dialect, delta: Delta) -> bool:
+    """Whether the dialect still takes these values for metadata."""
+    return not any(dialect.repeats(str(at[-1]), value) for at, value in (delta.first | delta.last).items())

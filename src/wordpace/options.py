@@ -1,0 +1,40 @@
+"""Checking the options of `smooth_stream()` that no single package owns."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from numbers import Real
+from typing import Literal
+
+from wordpace.core.adaptive import AdaptiveBacklog
+from wordpace.core.backlog import Backlog
+from wordpace.core.fixed import FixedBacklog
+
+
+def backlog_factory(
+    delay_in_ms: float | Literal["auto"] | None, max_lag_ms: float, max_fps: float
+) -> Callable[[], Backlog]:
+    """Check the timing options, and return what makes each lane's backlog."""
+    max_lag = _number("max_lag_ms", max_lag_ms, "a finite number of milliseconds, 0 or more") / 1000
+    fps = _number("max_fps", max_fps, "a finite number above 0", allow_zero=False)
+    if delay_in_ms == "auto":
+        return partial(AdaptiveBacklog, max_lag, 1 / fps)
+    if delay_in_ms is None:
+        return partial(FixedBacklog, 0.0)
+    accepted = "'auto', None or a finite number of milliseconds, 0 or more"
+    return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000)
+
+
+def checked_switch(option: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{option} must be True or False, not {value!r}")
+    return value
+
+
+def _number(option: str, value: object, accepted: str, *, allow_zero: bool = True) -> float:
+    message = f"{option} must be {accepted}, not {value!r:.40}"
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(message)
+    if value < 0 or not value <= sys.float_info.max or not (value or allow_zero):
+        raise ValueError(message)
+    return float(value)

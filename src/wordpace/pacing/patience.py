@@ -1,0 +1,16 @@
+"""How long a lane waits for the end of an unfinished piece."""
+
+from typing import NamedTuple
+
+
+class Patience(NamedTuple):
+    """In seconds from the arrival of the text."""
+
+    first: float
+    """While nothing has been shown yet."""
+    word: float
+    """For a plain word, once the display has nothing else to show."""
+    other: float
+    """For anything else, such as an emoji or open markup."""
+    behind_backlog: float
+    """While finished pieces are still waiting their turn."""
