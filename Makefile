@@ -13,7 +13,7 @@ chat: .venv/.chat examples/chat/dist/main.js
 	$(BIN)/python examples/chat/app.py $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -26,6 +26,7 @@ format: .venv/.dev
 	$(BIN)/ruff format
 
 e2e: .venv/.dev .venv/.ui .venv-model/.ready examples/chat/dist/main.js browser
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m slow
 	$(BIN)/pytest e2e --timeout 900
 
 bench: .venv/.dev benchmarks/mastra/node_modules/.ready

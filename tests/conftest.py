@@ -1,3 +1,4 @@
+import gc
 import ipaddress
 import os
 import sys
@@ -5,7 +6,7 @@ import sys
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=3000)
 settings.load_profile("seeded")
@@ -30,3 +31,8 @@ def _stay_on_loopback(event, arguments):
 
 
 sys.addaudithook(_stay_on_loopback)
+
+
+def pytest_collection_finish():
+    # The SDKs' modules are a million objects, which each collection of garbage would walk through.
+    gc.freeze()

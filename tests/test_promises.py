@@ -63,9 +63,9 @@ def scripts(draw, min_size=0):
         if kind == "tool-call":
             script.append((now, chunk(kind, toolCallId=number)))
             continue
-        cargo = draw(st.sets(st.sampled_from(["metadata", "providerMetadata", "logprob"]), max_size=2))
+        metadata = draw(st.sets(st.sampled_from(["metadata", "providerMetadata", "logprob"]), max_size=2))
         run = draw(st.sampled_from(["r1"] * 5 + ["r2"]))
-        item = delta(draw(text), kind, run=run, **{name: {name: number} for name in sorted(cargo)})
+        item = delta(draw(text), kind, run=run, **{name: {name: number} for name in sorted(metadata)})
         script.append((now, item))
     return script
 
@@ -83,7 +83,7 @@ def outline(items):
     ]
 
 
-def cargo_of(items):
+def metadata_of(items):
     return sorted(
         (run_of(item), name, fields[name][name])
         for item in items
@@ -111,7 +111,7 @@ def test_nothing_is_lost_added_or_reordered(run, script, options, fails):
 def test_metadata_appears_once_on_its_own_run(run, script, options):
     before = copy.deepcopy(script)
     result = run(script, **options)
-    assert cargo_of(result.items) == cargo_of(item for _, item in script)
+    assert metadata_of(result.items) == metadata_of(item for _, item in script)
     assert script == before
 
 
@@ -128,8 +128,8 @@ def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps):
     lags = [out - at for at, out in zip(character_times(script), character_times(shown), strict=True)]
     assert chunking == "markdown" or all(lag <= 0.05 for lag in lags[:1])
     for at, item in script:
-        cargo = set(cargo_of([item]))
-        lags += [out - at for out, other in shown if other is item or cargo & set(cargo_of([other]))]
+        metadata = set(metadata_of([item]))
+        lags += [out - at for out, other in shown if other is item or metadata & set(metadata_of([other]))]
     assert all(-EPSILON <= lag <= max_lag_ms / 1000 + EPSILON for lag in lags)
 
 

@@ -3,9 +3,9 @@
 import asyncio
 import gc
 import re
+from importlib import import_module
 
 import anthropic
-import litellm
 import ollama
 import openai
 import pytest
@@ -23,6 +23,14 @@ pytestmark = pytest.mark.filterwarnings("ignore", "error:wordpace")
 
 (_, PRELUDE), *SNIPPETS = snippets("docs/sdks.md")
 MESSAGES = [{"role": "user", "content": "Rainbows?"}]
+
+
+def case(name, *values):
+    """LiteLLM takes seconds to import."""
+    return pytest.param(*values, id=name, marks=pytest.mark.slow if "litellm" in name.lower() else ())
+
+
+EACH_SNIPPET = [case(heading, heading, snippet) for heading, snippet in SNIPPETS]
 
 
 def wire_format(heading):
@@ -61,7 +69,7 @@ def runnable(snippet):
     return snippet.replace("ClientV2()", "ClientV2(base_url=__import__('os').environ['CO_API_URL'])")
 
 
-@pytest.mark.parametrize(("heading", "snippet"), SNIPPETS, ids=[heading for heading, _ in SNIPPETS])
+@pytest.mark.parametrize(("heading", "snippet"), EACH_SNIPPET)
 def test_a_snippet_prints_the_answer_in_words(heading, snippet, serve):
     serve(format := wire_format(heading), SAMPLES[format]())
     printed = []
@@ -71,7 +79,7 @@ def test_a_snippet_prints_the_answer_in_words(heading, snippet, serve):
     assert list(filter(None, printed)) == re.findall(r"\S+ ?", TEXT)
 
 
-@pytest.mark.parametrize(("heading", "snippet"), SNIPPETS, ids=[heading for heading, _ in SNIPPETS])
+@pytest.mark.parametrize(("heading", "snippet"), EACH_SNIPPET)
 def test_an_early_break_closes_the_connection(heading, snippet, serve):
     format = wire_format(heading)
     endpoint = serve(format, unfinished(format), ending="linger")
@@ -93,7 +101,10 @@ ASYNC_CLIENTS = {
         "openai-responses",
         lambda: openai.AsyncOpenAI().responses.create(model="m", input="Hi", stream=True),
     ),
-    "litellm": ("openai-chat", lambda: litellm.acompletion(**ASK | {"model": "openai/gpt-5"})),
+    "litellm": (
+        "openai-chat",
+        lambda: import_module("litellm").acompletion(**ASK | {"model": "openai/gpt-5"}),
+    ),
     "anthropic": ("anthropic", lambda: anthropic.AsyncAnthropic().messages.create(max_tokens=9, **ASK)),
     "anthropic helper": (
         "anthropic",
@@ -115,7 +126,7 @@ async def gemini_stream():
     return await gemini_stream.client.aio.models.generate_content_stream(model="m", contents="Hi")
 
 
-@pytest.mark.parametrize("client", ASYNC_CLIENTS)
+@pytest.mark.parametrize("client", [case(name, name) for name in ASYNC_CLIENTS])
 def test_an_async_client_is_smoothed_and_closed_in_a_stall(client, serve):
     format, open_stream = ASYNC_CLIENTS[client]
     endpoint = serve(format, unfinished(format), ending="linger")

@@ -6,7 +6,6 @@ import operator
 from collections import namedtuple
 from functools import reduce
 
-import litellm
 import pytest
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessageChunk
@@ -33,7 +32,7 @@ def blocks(kind, **more):
     return lambda text: {"content": [{"type": kind, kind: text, "index": 0, **more}]}
 
 
-@pytest.mark.parametrize("form", ["sdk", "dict"])
+@pytest.mark.parametrize("shape", ["sdk", "dict"])
 @pytest.mark.parametrize(
     "carrying",
     [
@@ -50,13 +49,13 @@ def blocks(kind, **more):
         },
     ],
 )
-def test_langchain_chunks_add_up_the_same(carrying, form):
+def test_langchain_chunks_add_up_the_same(carrying, shape):
     provider = {"response_metadata": {"model_provider": "anthropic"}}
     chunks = [
         AIMessageChunk(**carrying("one t"), **provider, id="m1"),
         AIMessageChunk(**carrying("wo three four"), **ENDING, id="m1"),
     ]
-    if form == "dict":
+    if shape == "dict":
         output = [AIMessageChunk(**item) for item in recut(chunk.model_dump() for chunk in chunks)]
     else:
         output = recut(chunks)
@@ -104,8 +103,11 @@ def test_a_real_graphs_layouts(mode, options):
     assert "AIMessageChunk(content='one '" in repr(recut(items))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore", "error:wordpace")
 def test_litellms_builder_gives_the_same_message():
+    import litellm
+
     call = {"index": 0, "id": "call-1", "type": "function", "function": {"name": "tide", "arguments": "{}"}}
     events = [
         *samples.openai_chat()[:-2],
@@ -119,8 +121,8 @@ def test_litellms_builder_gives_the_same_message():
     assert as_dict(litellm.stream_chunk_builder(output)) == as_dict(litellm.stream_chunk_builder(chunks))
 
 
-@pytest.mark.parametrize("form", ["sdk", "dict"])
-def test_pydantic_ai_deltas_add_up_to_each_part(form):
+@pytest.mark.parametrize("shape", ["sdk", "dict"])
+def test_pydantic_ai_deltas_add_up_to_each_part(shape):
     async def native_events():
         thinking = {"type": "reasoning-delta", "delta": "one t"}
         signed = {
@@ -135,7 +137,7 @@ def test_pydantic_ai_deltas_add_up_to_each_part(form):
 
     events = run_virtually(native_events())
     output = recut(events)
-    if form == "dict":
+    if shape == "dict":
         as_json = [json.loads(json.dumps(dataclasses.asdict(event), default=str)) for event in events]
         texts = [event["delta"]["content_delta"] for event in recut(as_json) if "delta" in event]
     else:

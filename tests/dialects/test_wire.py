@@ -31,10 +31,10 @@ def smoothed(format, items, run, options):
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
-@pytest.mark.parametrize("form", ["dict", "sdk"])
+@pytest.mark.parametrize("shape", ["dict", "sdk"])
 @pytest.mark.parametrize(("format", "load"), streams(*TO_SDK))
-def test_the_message_is_the_same(format, load, form, setting):
-    items = load() if form == "dict" else list(map(TO_SDK[format], load()))
+def test_the_message_is_the_same(format, load, shape, setting):
+    items = load() if shape == "dict" else list(map(TO_SDK[format], load()))
     before = copy.deepcopy(list(map(as_dict, items)))
     output = smoothed(format, items, *SETTINGS[setting])
 
@@ -45,10 +45,10 @@ def test_the_message_is_the_same(format, load, form, setting):
         assert accumulate(output) == accumulate(items)
 
 
-@pytest.mark.parametrize("form", ["dict", "sdk"])
-@pytest.mark.parametrize(("format", "load"), streams(*TO_SDK))
-def test_every_delta_is_cut_anew(format, load, form):
-    items = load() if form == "dict" else list(map(TO_SDK[format], load()))
+@pytest.mark.parametrize("shape", ["dict", "sdk"])
+@pytest.mark.parametrize(("format", "load"), streams(*TO_SDK, real=()))
+def test_every_delta_is_cut_anew(format, load, shape):
+    items = load() if shape == "dict" else list(map(TO_SDK[format], load()))
     output = smoothed(format, items, run_async, {"chunking": re.compile(".", re.DOTALL), "delay_in_ms": None})
     for event in map(as_dict, output):
         is_delta = "delta" in (kind := event.get("type", "delta")) and "argument" not in kind

@@ -1,5 +1,6 @@
 """Generated Markdown, and markdown-it-py's verdict on its prefixes."""
 
+from bisect import bisect_left
 from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
@@ -70,6 +71,20 @@ def _shown_delimiters(markdown):
 
 def flashing_prefixes(pieces):
     """The prefixes that show a delimiter which the finished document hides."""
-    prefixes = list(accumulate(pieces))
-    final = _shown_delimiters(prefixes[-1])
-    return [prefix for prefix in prefixes if not final.startswith(_shown_delimiters(prefix))]
+    text = "".join(pieces)
+    edges = [*_section_starts(text), len(text)]
+    finals = [_shown_delimiters(text[start:end]) for start, end in pairwise(edges)]
+    flashing = []
+    for end in accumulate(map(len, pieces)):
+        section = bisect_left(edges, end) - 1
+        if not finals[section].startswith(_shown_delimiters(text[edges[section] : end])):
+            flashing.append(text[:end])
+    return flashing
+
+
+def _section_starts(text):
+    """Where a top-level block follows a blank line. What comes before that need not be parsed again."""
+    lines = text.split("\n")
+    offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    blocks = [token.map[0] for token in _PARSER.parse(text) if token.level == 0 and token.map]
+    return [0, *(offsets[line] for line in blocks if line and not lines[line - 1])]

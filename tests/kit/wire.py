@@ -2,6 +2,7 @@
 
 import json
 import struct
+from functools import partial
 from zlib import crc32
 
 import pytest
@@ -11,14 +12,14 @@ from tests.kit.samples import SAMPLES
 from tests.kit.servers import serving, sse
 
 
-def streams(*formats):
-    """Test parameters: a format, and what loads one stream in it."""
+def streams(*formats, real=pytest.mark.slow):
+    """Test parameters: a format, and what loads one stream in it. `real` marks the providers' own."""
     ours = [pytest.param(name, SAMPLES[name], id=name) for name in formats]
     if not (SHARED / "wire").is_dir():
         skip = pytest.mark.skip(reason="no wire/ data; set WORDPACE_SHARED to the folder that holds it")
         return [*ours, pytest.param(None, None, marks=skip, id="real")]
     paths = [path for name in formats for path in sorted((SHARED / "wire" / name).glob("*.jsonl"))]
-    return ours + [pytest.param(p.parent.name, lambda p=p: read_jsonl(p), id=p.stem) for p in paths]
+    return ours + [pytest.param(p.parent.name, partial(read_jsonl, p), id=p.stem, marks=real) for p in paths]
 
 
 def framed(format, events, *, done=True):

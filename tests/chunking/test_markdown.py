@@ -92,6 +92,7 @@ def test_the_oracle_catches_what_word_chunking_shows():
     assert flashing_prefixes(recut(["3 * 4 **is twelve** or *"])) == ["3 * 4 **is "]
 
 
+@pytest.mark.slow
 def test_no_prefix_of_a_real_answer_shows_hidden_markup():
     for path in shared_files("traces"):
         text = "".join(arrival.text for arrival in read_recording(path))

@@ -13,7 +13,9 @@ from tests.kit.chunks import chat_chunk
 from tests.kit.runs import at_once, both_drivers, recut, run_async, spaced
 from wordpace import Dialect, Text
 
-either_form = pytest.mark.parametrize("form", [dict, ChatCompletionChunk.model_validate], ids=["dict", "sdk"])
+either_shape = pytest.mark.parametrize(
+    "shape", [dict, ChatCompletionChunk.model_validate], ids=["dict", "sdk"]
+)
 
 
 def said(chunks, field="content"):
@@ -33,11 +35,11 @@ def anthropic_text(text):
     return {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}}
 
 
-@either_form
-def test_one_chunk_with_everything(form):
+@either_shape
+def test_one_chunk_with_everything(shape):
     call = {"index": 0, "id": "call-1", "type": "function", "function": {"name": "tide", "arguments": "{}"}}
     chunk = chat_chunk("stop", usage=samples.USAGE, role="assistant", content="a b c d e", tool_calls=[call])
-    output = list(map(as_dict, recut([form(chunk)])))
+    output = list(map(as_dict, recut([shape(chunk)])))
     assert [text for _, text in said(output)] == ["a ", "b ", "c ", "d ", "e"]
     for once in ("assistant", "call-1", "total_tokens", "stop"):
         assert json.dumps(output).count(once) == 1
@@ -61,19 +63,19 @@ def test_a_keep_alive_cuts_no_word(delta, ping):
     assert output[0] is ping
 
 
-@either_form
-def test_choices_do_not_mix(form):
+@either_shape
+def test_choices_do_not_mix(shape):
     both = chat_chunk(content="ne ") | {"usage": samples.USAGE}
     both["choices"] += chat_chunk(index=1, content="ins zwei")["choices"]
-    output = recut(map(form, [chat_chunk(content="o"), chat_chunk(index=1, content="e"), both]))
+    output = recut(map(shape, [chat_chunk(content="o"), chat_chunk(index=1, content="e"), both]))
     assert said(output) == [(0, "o"), (1, "e"), (0, "ne "), (1, "ins "), (1, "zwei")]
     assert [bool(as_dict(chunk)["usage"]) for chunk in output] == [False] * 4 + [True]
 
 
-@either_form
-def test_logprobs_are_neither_repeated_nor_lost(form):
+@either_shape
+def test_logprobs_are_neither_repeated_nor_lost(shape):
     chunks = [chat_chunk(content=text, logprobs=logprobs(text)) for text in ("one two thr", "ee")]
-    output = [as_dict(chunk)["choices"][0] for chunk in recut(map(form, chunks))]
+    output = [as_dict(chunk)["choices"][0] for chunk in recut(map(shape, chunks))]
     assert [choice["logprobs"] for choice in output] == [None, None, logprobs("one two thr", "ee")]
 
 
@@ -86,14 +88,14 @@ def test_a_signature_is_not_repeated():
     ]
 
 
-@either_form
-def test_a_refusal_is_smoothed(form):
-    assert said(recut([form(chat_chunk(refusal="I cannot."))]), "refusal") == [(0, "I "), (0, "cannot.")]
+@either_shape
+def test_a_refusal_is_smoothed(shape):
+    assert said(recut([shape(chat_chunk(refusal="I cannot."))]), "refusal") == [(0, "I "), (0, "cannot.")]
 
 
-@either_form
-def test_reasoning_that_is_given_twice_stays_so(form):
-    output = recut(form(chat_chunk(reasoning=text, reasoning_content=text)) for text in ("one t", "wo"))
+@either_shape
+def test_reasoning_that_is_given_twice_stays_so(shape):
+    output = recut(shape(chat_chunk(reasoning=text, reasoning_content=text)) for text in ("one t", "wo"))
     assert said(output, "reasoning") == said(output, "reasoning_content") == [(0, "one "), (0, "two")]
 
 
@@ -162,8 +164,8 @@ def test_a_responses_client_that_resumes_after_any_piece_loses_no_text():
     assert [event["sequence_number"] for event in output if "delta" in event][-1] == 6
 
 
-@pytest.mark.parametrize("form", [dict, TextMessageChunkEvent.model_validate], ids=["dict", "sdk"])
-def test_ag_ui_chunks_may_leave_out_their_id(form):
+@pytest.mark.parametrize("shape", [dict, TextMessageChunkEvent.model_validate], ids=["dict", "sdk"])
+def test_ag_ui_chunks_may_leave_out_their_id(shape):
     first = {"messageId": "m1", "role": "assistant", "delta": "one t", "rawEvent": {"n": 1}}
     events = [
         {"type": "TEXT_MESSAGE_CHUNK"} | rest
@@ -171,7 +173,7 @@ def test_ag_ui_chunks_may_leave_out_their_id(form):
     ]
     assert [
         (e.get("messageId"), e.get("role"), e["delta"], e.get("rawEvent"))
-        for e in map(as_dict, recut(map(form, events)))
+        for e in map(as_dict, recut(map(shape, events)))
     ] == [
         ("m1", "assistant", "one ", None),
         ("m1", None, "two", {"n": 1}),

@@ -139,6 +139,7 @@ def test_no_target_leads_anywhere_else(target, upstream, pair):
     )
 
 
+@pytest.mark.slow
 def test_an_unreachable_upstream_is_a_502_and_no_secret_is_logged():
     with proxy(f"http://127.0.0.1:{free_port()}") as process:
         response = httpx2.post(
@@ -150,6 +151,7 @@ def test_an_unreachable_upstream_is_a_502_and_no_secret_is_logged():
     assert "unreachable" in response.json()["error"]["message"]
 
 
+@pytest.mark.slow
 def test_a_silent_upstream_is_a_504(upstream, url):
     upstream([], ending="mute")
     response = httpx2.get(url, timeout=PATIENCE)
@@ -167,6 +169,7 @@ def test_an_upstream_that_dies_leaves_its_text_and_a_broken_stream(upstream, url
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["linger", "mute"])
 def test_a_client_that_leaves_closes_the_upstream_request(ending):
     with (
@@ -178,6 +181,7 @@ def test_a_client_that_leaves_closes_the_upstream_request(ending):
         assert endpoint.client_left.wait(PATIENCE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 def test_sigterm_lets_a_running_stream_finish(workers):
     with (
@@ -190,6 +194,7 @@ def test_sigterm_lets_a_running_stream_finish(workers):
         process.wait(PATIENCE)
 
 
+@pytest.mark.slow
 def test_sigterm_waits_only_so_long():
     with (
         serving(sse([chat_chunk(content="one ")]), ending="linger") as endpoint,

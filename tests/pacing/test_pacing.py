@@ -135,11 +135,11 @@ def recordings():
     ("max_lag_ms", "chunking", "wobble", "mean_lag"),
     [
         (1000, "auto", 0.245, 0.30),
-        (1000, "character", 0.13, 0.30),
-        (500, "auto", 0.29, 0.15),
-        (500, "character", 0.195, 0.147),
-        (370, "character", 0.246, 0.10),
-        (300, "auto", 0.328, 0.083),
+        pytest.param(1000, "character", 0.13, 0.30, marks=pytest.mark.slow),
+        pytest.param(500, "auto", 0.29, 0.15, marks=pytest.mark.slow),
+        pytest.param(500, "character", 0.195, 0.147, marks=pytest.mark.slow),
+        pytest.param(370, "character", 0.246, 0.10, marks=pytest.mark.slow),
+        pytest.param(300, "auto", 0.328, 0.083, marks=pytest.mark.slow),
     ],
 )
 def test_real_streams_are_steady(recordings, max_lag_ms, chunking, wobble, mean_lag):
