@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
 from wordpace.chunking.base import Chunker
 from wordpace.core.backlog import Backlog
 from wordpace.core.lane import Lane
+from wordpace.core.parallel import ParallelLanes
+from wordpace.core.shared import SharedLane
 from wordpace.core.smoother import Smoother
 from wordpace.dialects import Dialect, candidates
 from wordpace.dialects.translator import Translator
@@ -28,6 +31,7 @@ def smooth_stream(
     max_fps: float = 60,
     dialect: str | Dialect | type[Dialect] | None = None,
     read_ahead: bool = True,
+    parallel: bool = False,
 ) -> SmoothTransform:
     """Make a transform that gives a stream's text back in regular pieces, at a steady pace.
 
@@ -43,15 +47,19 @@ def smooth_stream(
         dialect: The items' format, by name or as a `Dialect` of your own. None detects it.
         read_ahead: False reads the source in the consumer's own task or thread. Stalls are then
             not bridged, and the lag bound does not hold.
+        parallel: True lets each speaker on the stream, such as a choice, node or agent, flow on its own.
+            Order then holds for each speaker, and not between them.
 
     Raises:
         TypeError, ValueError: An option is not one of the values it accepts.
     """
-    new_backlog = backlog_factory(delay_in_ms, max_lag_ms, max_fps)
-    new_chunker = chunker_factory(chunking)
-    dialects = candidates(dialect)
     return SmoothTransform(
-        tuple(dialects), new_chunker, new_backlog, checked_switch("read_ahead", read_ahead)
+        _new_backlog=backlog_factory(delay_in_ms, max_lag_ms, max_fps),
+        _new_chunker=chunker_factory(chunking),
+        _dialects=tuple(candidates(dialect)),
+        _read_ahead=checked_switch("read_ahead", read_ahead),
+        _parallel=checked_switch("parallel", parallel),
+        _suggest_parallel=cache(_suggest_parallel),  # so that it is said once
     )
 
 
@@ -63,6 +71,8 @@ class SmoothTransform:
     _new_chunker: Callable[[], Chunker]
     _new_backlog: Callable[[], Backlog]
     _read_ahead: bool
+    _parallel: bool
+    _suggest_parallel: Callable[[], None]
     _expects_text: bool = True
 
     @overload
@@ -85,8 +95,17 @@ class SmoothTransform:
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def _new_smoother(self) -> Smoother:
-        lane = Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
-        return Smoother(Translator(self._dialects, warns=self._expects_text), lane)
+        lanes = ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane()
+        return Smoother(Translator(self._dialects, warns=self._expects_text), lanes)
+
+    def _new_lane(self) -> Lane:
+        return Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
+
+    def _new_shared_lane(self) -> Lane:
+        chunker, backlog = self._new_chunker(), self._new_backlog()
+        return SharedLane(
+            chunker, backlog, sees_stalls=self._read_ahead, on_interleaving=self._suggest_parallel
+        )
 
 
 def enclosed(transform: SmoothTransform, wrap: Callable[[Dialect], Dialect]) -> SmoothTransform:
@@ -97,6 +116,15 @@ def enclosed(transform: SmoothTransform, wrap: Callable[[Dialect], Dialect]) -> 
 
     dialects = tuple(map(wrapped, transform._dialects))
     return replace(transform, _dialects=dialects, _read_ahead=True, _expects_text=False)
+
+
+def _suggest_parallel() -> None:
+    import logging
+
+    logging.getLogger("wordpace").warning(
+        "Several speakers take turns on this stream, and each turn cuts a word. "
+        "smooth_stream(parallel=True) lets each of them flow on its own."
+    )
 
 
 def _is_async(source: object) -> bool:

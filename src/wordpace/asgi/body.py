@@ -65,7 +65,7 @@ class SmoothedBody:
 
     async def _accept(self, event: Event) -> None:
         self._fragments += event.origin.is_fragment
-        if not event.id_field and event.is_keep_alive:
+        if not event.id_line and event.is_keep_alive:
             if self._is_smoothing and not self._fragments:
                 await self._write(event.origin.raw)
                 return

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from wordpace.asgi.events import Event, EventId, Origin, dump_json, parse_json
+from wordpace.asgi.events import Event, Origin, dump_json, parse_json
 
 MAX_EVENT = 16 * 1024 * 1024
 """A larger event is passed on unparsed."""
@@ -101,38 +101,18 @@ class EventStream(Codec):
     _aside = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
     _event_end = re.compile(rb"\n\n|[\r\n]\r\n?")
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._ids_read = 0
-        self._ids_sent = 0  # all up to this serial have been sent or withheld
-        self._withheld: set[int] = set()
-
     def encode(self, event: Event) -> bytes:
-        origin, event_id = event.origin, event.id_field
+        origin = event.origin
         if event.is_recut:
-            if event_id:
-                self._note_sent(event_id.serial)
-            data_line = b"data: " + dump_json(event.data) + origin.newline
-            head = (event.other_lines or b"") + event.event_line + (event_id.line if event_id else b"")
-            return head + data_line + origin.newline
-        if event_id and event_id.serial > self._ids_sent + 1:
-            # This keep-alive has passed an unfinished word, which resuming from its id would skip.
-            self._withheld.add(event_id.serial)
+            head = (event.other_lines or b"") + event.event_line + (event.id_line or b"")
+            return head + b"data: " + dump_json(event.data) + origin.newline * 2
+        if origin.has_id and not event.id_line:
             return b"".join(line for line in origin.raw.splitlines(keepends=True) if _name(line) != b"id")
-        if event_id:
-            self._note_sent(event_id.serial)
         return origin.raw
-
-    def _note_sent(self, serial: int) -> None:
-        while serial + 1 in self._withheld:
-            serial += 1
-        self._ids_sent = serial
-        self._withheld = {each for each in self._withheld if each > serial}
 
     def _parse(self, raw: bytes) -> Event:
         newline = b"\r\n" if raw.endswith(b"\r\n") else raw[-1:]
         event, data, others = Event(Origin(raw, newline=newline)), [], []
-        id_line = None
         for line in raw.splitlines()[:-1]:
             name, _, value = line.partition(b":")
             if name == b"data":
@@ -140,15 +120,12 @@ class EventStream(Codec):
             elif name == b"event":
                 event.event_line = line + newline
             elif name == b"id" and b"\0" not in value:
-                id_line = line + newline
+                event.id_line, event.origin.has_id = line + newline, True
             else:
                 others.append(line + newline)
-        if id_line:
-            self._ids_read += 1
-            event.id_field = EventId(self._ids_read, id_line)
         event.other_lines = b"".join(others) or None
         event.data = event.origin.data = parse_json(b"\n".join(data))
-        event.origin.is_aside = not (data or id_line or event.event_line)  # such as a lone `retry`
+        event.origin.is_aside = not (data or event.id_line or event.event_line)  # such as a lone `retry`
         return event
 
 

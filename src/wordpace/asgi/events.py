@@ -1,19 +1,16 @@
 """One event of a response body, and the dialect through which the smoother sees into it."""
 
 import json
+from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text, usual_role
 from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path
 from wordpace.dialects.joins import concatenated, latest
-
-
-class EventId(NamedTuple):
-    serial: int
-    line: bytes
 
 
 @dataclass(eq=False, slots=True)
@@ -23,6 +20,7 @@ class Origin:
     raw: bytes
     data: Any = None
     newline: bytes = b"\n"
+    has_id: bool = False
     is_aside: bool = False
     """What dispatches no event, such as a comment or a blank line."""
     is_fragment: bool = False
@@ -35,11 +33,13 @@ class Event:
     data: Any = None
     """The event's JSON, if that is an object or array."""
     event_line: bytes = b""
-    id_field: EventId | None = None
+    id_line: bytes | None = None
     other_lines: bytes | None = None
+    completes: list[int] | None = None
+    """The source's events that have gone out whole once this one has, by arrival."""
 
     def __copy__(self) -> "Event":  # each piece is a copy, and the generic way is ten times as slow
-        return Event(self.origin, self.data, self.event_line, self.id_field, self.other_lines)
+        return Event(self.origin, self.data, self.event_line, self.id_line, self.other_lines, self.completes)
 
     @property
     def is_recut(self) -> bool:
@@ -69,15 +69,24 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class OnTheWire(Enclosing):
-    """An event's id goes with the last of its text, so a client that resumes from it has all of that."""
+    """A client resumes from the last id that it saw, and must have all that came before that.
+
+    So an id goes with the last of its event's text, and is dropped if that overtakes an earlier event.
+    """
 
     envelope = {"origin", "event_line"}
-    joins = {"id_field": latest, "other_lines": concatenated}
+    joins = {"id_line": latest, "other_lines": concatenated, "completes": concatenated}
     _varying = {"origin"}
 
     def __init__(self, inner: Dialect) -> None:
         super().__init__(inner)
-        self._has_claimed_text = False
+        self._has_claimed_text = self._has_ids = False
+        self._unsent: OrderedDict[int, None] = OrderedDict()
+        self._arrivals = count()
+
+    @property
+    def _is_predictable(self) -> bool:  # type: ignore[override]
+        return not self._has_ids and super()._is_predictable
 
     def locate(self, item: Event) -> Path | None:
         return ("data",) if self._inner.claims(item.data) else None
@@ -100,4 +109,20 @@ class OnTheWire(Enclosing):
 
     def incoming(self, item: Event) -> Iterable[Event]:
         parts = list(super().incoming(item))
-        return [replace(part, id_field=None, other_lines=None) for part in parts[:-1]] + parts[-1:]
+        self._has_ids = self._has_ids or item.origin.has_id
+        if self._has_ids and parts:
+            self._unsent[arrival := next(self._arrivals)] = None
+            parts[-1].completes = [arrival]
+        return _with_one_id(parts)
+
+    def outgoing(self, item: Event) -> Iterable[Event]:
+        for arrival in item.completes or ():
+            del self._unsent[arrival]
+        if item.completes and self._unsent and next(iter(self._unsent)) < item.completes[-1]:
+            item.id_line = None
+        return _with_one_id(list(super().outgoing(item)))
+
+
+def _with_one_id(parts: list[Event]) -> list[Event]:
+    """Of the events that one has become, only the last keeps what must not be repeated."""
+    return [replace(part, id_line=None, other_lines=None) for part in parts[:-1]] + parts[-1:]

@@ -29,7 +29,7 @@ class AdaptiveBacklog(Backlog):
         if not self.queue:
             return inf
         if not isinstance(head := self.queue[0], str):
-            return -inf
+            return inf if self.closed_gate() else -inf
         due_at = self._pace.due_at(len(head))
         return due_at if due_at > self.resume_at else self.resume_at
 
@@ -50,13 +50,15 @@ class AdaptiveBacklog(Backlog):
         queue = self.queue
         items: list[Any] = []
         while queue:
-            if not isinstance(queue[0], str):
-                items += self._take_item()
-            elif due_by is not None and (text := self._take_text(due_by)):
+            if isinstance(queue[0], str):
+                if due_by is None or not (text := self._take_text(due_by)):
+                    break
                 items += self.ledger.write([text])
                 self.resume_at = now + self._pace.pause
-            else:
+            elif self.closed_gate():
                 break
+            else:
+                items += self._take_item()
         return items
 
     def _take_text(self, due_by: float) -> str:

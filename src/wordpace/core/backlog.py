@@ -5,11 +5,13 @@ This is the queue itself. When its head is due is decided by `FixedBacklog` or `
 
 from abc import ABC, abstractmethod
 from collections import deque
+from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 from typing import Any
 
 from wordpace.core.ledger import Ledger
+from wordpace.dialects.base import LaneName
 from wordpace.dialects.deltas import Passing
 from wordpace.pacing.patience import Patience
 
@@ -22,6 +24,15 @@ class RunEnd(Enum):
     """The run's last piece was never finished."""
 
 
+@dataclass(eq=False, slots=True)
+class Gate:
+    """Holds up what is behind it until another lane has released up to a position."""
+
+    lane: LaneName
+    position: int
+    is_open: bool = False
+
+
 class Backlog(ABC):
     patience: Patience
 
@@ -29,7 +40,7 @@ class Backlog(ABC):
     """Whether metadata that came without text may wait for the next piece."""
 
     def __init__(self) -> None:
-        self.queue: deque[str | Passing | RunEnd] = deque()
+        self.queue: deque[str | Passing | RunEnd | Gate] = deque()
         self.ledger = Ledger()
         self.items_added = self.items_taken = 0
         self.resume_at = -inf
@@ -53,6 +64,11 @@ class Backlog(ABC):
         if self.queue and isinstance(self.queue[-1], str):
             self.queue.append(end)
 
+    def closed_gate(self) -> Gate | None:
+        """The gate at the head of the queue, if that is holding it up."""
+        head = self.queue[0] if self.queue else None
+        return head if isinstance(head, Gate) and not head.is_open else None
+
     @abstractmethod
     def due_at(self) -> float:
         """When the head of the queue is due."""
@@ -71,11 +87,13 @@ class Backlog(ABC):
 
     @abstractmethod
     def release_all(self, now: float) -> list[Any]:
-        """The items, due or not."""
+        """The items up to a closed gate, due or not."""
 
     def _take_item(self) -> list[Any]:
         """Take the head of the queue, which is not a piece."""
         entry = self.queue.popleft()
+        if isinstance(entry, Gate):
+            self.resume_at = -inf  # waiting at it may have used up the time for a pause
         if not isinstance(entry, Passing):
             return []
         self.items_taken += 1

@@ -4,6 +4,7 @@ from math import inf
 from typing import Any
 
 from wordpace.core.backlog import Backlog, RunEnd
+from wordpace.dialects.deltas import Passing
 from wordpace.pacing.patience import Patience
 
 _BATCH = 256  # pieces made into items at a time when there is no pause
@@ -21,7 +22,9 @@ class FixedBacklog(Backlog):
     def due_at(self) -> float:
         if not self.queue:
             return inf
-        return -inf if self.queue[0].__class__ is RunEnd else self.resume_at
+        if isinstance(self.queue[0], (str, Passing)):
+            return self.resume_at
+        return inf if self.closed_gate() else -inf
 
     def deadline(self) -> float:
         return self.resume_at
@@ -30,20 +33,19 @@ class FixedBacklog(Backlog):
         return inf
 
     def release(self, now: float) -> list[Any]:
-        queue = self.queue
         items: list[Any] = []
-        while queue and not items and (now >= self.resume_at or queue[0].__class__ is RunEnd):
+        while not items and self.due_at() <= now:
             if pieces := self._take_pieces(1 if self._pause else _BATCH):
                 self.resume_at = now + self._pause
                 return self.ledger.write(pieces)
-            if queue[0] is RunEnd.AFTER_LEFTOVER:  # as in Mastra, no pause follows an unfinished piece
+            if self.queue[0] is RunEnd.AFTER_LEFTOVER:  # as in Mastra, no pause follows an unfinished piece
                 self.resume_at = now
             items = self._take_item()
         return items
 
     def release_all(self, now: float) -> list[Any]:
         items: list[Any] = []
-        while self.queue:
+        while self.queue and not self.closed_gate():
             pieces = self._take_pieces(_BATCH)
             items += self.ledger.write(pieces) if pieces else self._take_item()
         return items

@@ -11,7 +11,7 @@ from collections import deque
 from typing import Any
 
 from wordpace.chunking.base import Chunker
-from wordpace.core.backlog import Backlog, RunEnd
+from wordpace.core.backlog import Backlog, Gate, RunEnd
 from wordpace.core.fixed import FixedBacklog
 from wordpace.core.limits import MAX_ITEMS
 from wordpace.core.surrogates import rejoin
@@ -34,7 +34,7 @@ class Lane:
         template, text = delta.template, delta.text
         if template is not self._open:
             if self._open and self._open.run != template.run:
-                self._end_run(now, hurry=False)
+                self._change_run(self._open, template, now)
             self._open = template
         if self._half or not text.isascii():
             text, self._half = rejoin(self._half, text)
@@ -96,6 +96,28 @@ class Lane:
             ledger.deltas
         ) + backlog.items_added - backlog.items_taken
 
+    # For ordering it with other lanes. A position counts the characters and the other items before it.
+
+    def queued(self) -> int:
+        return self._finished() + self._backlog.items_added
+
+    def released(self) -> int:
+        return self._ledger.written + self._backlog.items_taken
+
+    def unfinished(self) -> int:
+        return len(self._chunker.held)
+
+    def is_open(self) -> bool:
+        return self._open is not None
+
+    def add_gate(self, gate: Gate) -> None:
+        self._backlog.queue.append(gate)
+
+    def closed_gate(self) -> Gate | None:
+        return self._backlog.closed_gate()
+
+    # Inside
+
     def _add_text(self, text: str, template: Template, now: float) -> None:
         self._ledger.add_text(len(text), template)
         if self._times_held_text:
@@ -111,6 +133,9 @@ class Lane:
             finished = self._finished()
             while held_since and held_since[0][1] <= finished:
                 held_since.popleft()
+
+    def _change_run(self, old: Template, new: Template, now: float) -> None:
+        self._end_run(now, hurry=False)
 
     def _end_run(self, now: float, *, hurry: bool) -> None:
         leftovers = []

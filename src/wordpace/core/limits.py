@@ -1,4 +1,74 @@
-"""How much one stream may hold before reading pauses. It resumes at half as much."""
+"""How much one stream may hold before reading pauses. It resumes at half as much.
+
+Characters and items are counted. Bytes matter only for heavy items, such as images and audio, and
+weighing costs more than smoothing does. So items are weighed now and then, and each one once some are heavy.
+"""
+
+import gc
+import sys
+from collections import deque
+from types import FunctionType, ModuleType
 
 MAX_CHARACTERS = 1024 * 1024
 MAX_ITEMS = 10_000
+MAX_BYTES = 32 * 1024 * 1024
+MAX_OPEN_LANES = 10_000
+
+_HEAVY = 16 * 1024
+_FEW_ITEMS = 32  # not worth weighing
+_WATCH = 64  # items that are all weighed after a heavy one
+_SAMPLE, _DEPTH = 100, 8  # how much of an item is looked at
+
+
+class Limits:
+    def __init__(self) -> None:
+        self._count = self._weigh_at = self._watch_until = 0  # in items read
+        self._heavy: deque[tuple[int, int]] = deque()  # which item, and its weight
+        self._bytes = 0
+
+    def is_reached(self, item: object, characters: int, items: int) -> bool:
+        """After each item of the source, with how much is now held."""
+        self._count += 1
+        if items >= _FEW_ITEMS and self._count >= self._weigh_at:
+            self._weigh(item)
+            if self._held_bytes(items) >= MAX_BYTES:
+                return True
+        return characters >= MAX_CHARACTERS or items >= MAX_ITEMS
+
+    def has_room(self, characters: int, items: int) -> bool:
+        is_light = self._held_bytes(items) < MAX_BYTES // 2
+        return is_light and characters < MAX_CHARACTERS // 2 and items < MAX_ITEMS // 2
+
+    def _weigh(self, item: object) -> None:
+        if (weight := _weight(item)) >= _HEAVY:
+            self._heavy.append((self._count, weight))
+            self._bytes += weight
+            self._watch_until = self._count + _WATCH
+        if self._count >= self._watch_until:
+            # The gap varies, so that it cannot keep step with a stream's own pattern.
+            self._weigh_at = self._count + 16 + hash((self._count,)) % 32
+
+    def _held_bytes(self, items: int) -> int:
+        """Items leave roughly in the order they came, so those held are the latest."""
+        while self._heavy and self._heavy[0][0] <= self._count - items:
+            self._bytes -= self._heavy.popleft()[1]
+        return self._bytes
+
+
+def _weight(item: object) -> int:
+    """About how many bytes the item keeps alive. Of many values, a sample stands for the rest."""
+    weight, scale, level = 0, 1, [item]
+    seen: set[int] = set()
+    for _ in range(_DEPTH):
+        step = len(level) // _SAMPLE + 1
+        scale *= step
+        level = [
+            each
+            for each in level[::step]
+            if id(each) not in seen and not isinstance(each, type | ModuleType | FunctionType)
+        ]
+        seen.update(map(id, level))
+        weight += scale * sum(map(sys.getsizeof, level))
+        if not (level := gc.get_referents(*level)):
+            break
+    return weight

@@ -3,36 +3,45 @@
 A driver calls `feed` with each item of the source, and `end` after the last. It calls `pull` for the
 items that are due, and sleeps until `wake_at`. While the smoother `is_full`, it does not read.
 
-The smoother has the translator take each item apart, and hands the parts to the lane.
+The smoother has the translator take each item apart, and hands the parts to the lanes: one that all
+speakers share, or one for each.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 from typing import Any
 
 from wordpace.core.lane import Lane
-from wordpace.core.limits import MAX_CHARACTERS, MAX_ITEMS
-from wordpace.dialects.deltas import Delta
+from wordpace.core.limits import Limits
+from wordpace.core.parallel import ParallelLanes
+from wordpace.core.slices import SLICE, sliced
+from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.translator import Translator
 
 
 class Smoother:
-    def __init__(self, translator: Translator, lanes: Lane) -> None:
+    def __init__(self, translator: Translator, lanes: Lane | ParallelLanes) -> None:
         self._translator = translator
         self._lanes = lanes
+        self._limits = Limits()
         self._flushed: list[Any] = []  # to go out at once
-        self._is_full = False
-        self._has_ended = False
+        self._slices: Iterator[Delta | Passing] | None = None  # what is left of a huge item
+        self._slices_arrived_at = 0.0
+        self._is_full = self._has_ended = False
         self._error: BaseException | None = None
 
     def feed(self, item: object, now: float) -> None:
         """Take the source's next item. If this raises, pass the exception to `end`."""
-        for part in self._translator.read(item):
-            if isinstance(part, Delta):
-                self._lanes.add_delta(part, now)
-            else:
-                self._flushed += self._lanes.add_item(part, now)
+        parts = self._translator.read(item)
+        for part in parts:
+            if part.__class__ is Delta and len(part.text) > 2 * SLICE:
+                self._slices, self._slices_arrived_at, self._is_full = sliced(parts), now, True
+                return
+        for part in parts:
+            self._add(part, now)
         characters, items = self._lanes.size()
-        self._is_full = characters >= MAX_CHARACTERS or items + len(self._flushed) >= MAX_ITEMS
+        self._is_full = self._limits.is_reached(item, characters, items + len(self._flushed))
 
     def end(self, now: float, error: BaseException | None = None) -> None:
         """The source has ended, or has failed with `error`."""
@@ -45,12 +54,13 @@ class Smoother:
 
     def pull(self, now: float) -> list[Any]:
         """The items that are due."""
+        if self._slices and self._has_room():
+            self._add_slice(self._slices, now)
         items = self._lanes.pull(now)
         if self._flushed:
             items, self._flushed = self._flushed + items, []
-        if self._is_full:
-            characters, count = self._lanes.size()
-            self._is_full = characters >= MAX_CHARACTERS // 2 or count >= MAX_ITEMS // 2
+        if self._is_full and not self._slices and not self._has_ended:
+            self._is_full = not self._has_room()
         return self._translator.outgoing(items) if items else items
 
     def stop_pacing(self) -> None:
@@ -58,7 +68,7 @@ class Smoother:
 
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""
-        if self._flushed or (self._has_ended and not self._lanes.has_backlog()):
+        if self._flushed or (self._slices and self._has_room()) or (self._has_ended and self.is_done()):
             return -inf
         return self._lanes.wake_at()
 
@@ -81,9 +91,31 @@ class Smoother:
         return self._has_ended and not self._flushed and not self._lanes.has_backlog()
 
     def take_error(self) -> BaseException | None:
-        """What the source failed with, once."""
+        """What the stream failed with, once."""
         error, self._error = self._error, None
         return error
 
     def text_of(self, item: Any, *, reasoning: bool) -> str:
         return self._translator.text_of(item, reasoning=reasoning)
+
+    def _add(self, part: Delta | Passing, now: float) -> None:
+        if isinstance(part, Delta):
+            self._lanes.add_delta(part, now)
+        else:
+            self._flushed += self._lanes.add_item(part, now)
+
+    def _add_slice(self, slices: Iterator[Delta | Passing], now: float) -> None:
+        if (part := next(slices, None)) is None:
+            self._slices = None
+            return
+        try:
+            self._add(part, self._slices_arrived_at)
+        except Exception as error:
+            self._slices = None
+            for part in slices:
+                with suppress(Exception):  # a chunker that raises still holds the text
+                    self._add(part, self._slices_arrived_at)
+            self.end(now, error)
+
+    def _has_room(self) -> bool:
+        return self._limits.has_room(*self._lanes.size())

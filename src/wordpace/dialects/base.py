@@ -1,11 +1,13 @@
 """What a dialect says about its format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from wordpace.dialects.fields import Path, get
+
+LaneName = tuple[Hashable, ...]
 
 
 class Text(NamedTuple):
@@ -31,6 +33,9 @@ class Role(Enum):
 
     BYSTANDER = auto()
     """Leaves it open, and so cuts no word: a keep-alive."""
+
+    PROGRESS = auto()
+    """Tells of other work. It is a bystander with `parallel=True`, and a barrier without."""
 
 
 def usual_role(item: Any) -> Role:
@@ -82,6 +87,13 @@ class Dialect(ABC):
     def texts(self, item: Any) -> Iterable[Text]:
         """Where a claimed item may have text, in reading order. Places without a string are skipped."""
 
+    def lane(self, item: Any) -> Hashable:
+        """The speaker that a claimed item belongs to, or None if it is for the whole stream.
+
+        Tuples nest: an item of lane ("a",) is for all the lanes ("a", ...).
+        """
+        return None
+
     def role(self, item: Any) -> Role:
         """The role of a claimed item that has no text."""
         return usual_role(item)
@@ -97,3 +109,13 @@ class Dialect(ABC):
     def outgoing(self, item: Any) -> Iterable[Any]:
         """What to give out in place of a claimed item or piece, to restore what splitting spoils."""
         return (item,)
+
+
+def lane_of(dialect: Dialect, item: Any) -> LaneName:
+    lane = dialect.lane(item)
+    name = () if lane is None else lane if isinstance(lane, tuple) else (lane,)
+    try:
+        hash(name)
+    except TypeError:  # a server may send anything as an id
+        return tuple(map(repr, name))
+    return name

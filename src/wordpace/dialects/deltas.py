@@ -10,7 +10,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.base import Dialect, LaneName, Role, Text, lane_of
 from wordpace.dialects.fields import Slot, Step, fields, get, is_blank, put, without
 from wordpace.dialects.templates import Metadata, Template, writer
 
@@ -30,6 +30,7 @@ class Passing:
 
     item: Any
     role: Role = Role.BARRIER
+    lane: LaneName = ()
 
 
 def take_apart(dialect: Dialect, item: Any, places: Sequence[Text]) -> list[Delta | Passing]:
@@ -42,19 +43,20 @@ def take_apart(dialect: Dialect, item: Any, places: Sequence[Text]) -> list[Delt
         parts = _parts(dialect, item, [text for text, _ in strings])
         if all(isinstance(part, Delta) and not part.last for part in parts):
             role = Role.BYSTANDER  # an empty delta that says nothing else
-    return [Passing(item, role)]
+    return [Passing(item, role, lane_of(dialect, item))]
 
 
 def _parts(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta | Passing]:
     for part, text in _separate(dialect, item, texts):
         if text is None:
-            yield Passing(part, dialect.role(part))
+            yield Passing(part, dialect.role(part), lane_of(dialect, part))
             continue
         delta = _delta(dialect, part, text)
         if any(path[-1] in dialect.closing for path in delta.last):
             ending, delta.last = delta.template.write_with("", delta.last), {}
+            role = Role.URGENT if dialect.role(ending) is Role.URGENT else Role.BARRIER
             yield delta
-            yield Passing(ending, Role.URGENT if dialect.role(ending) is Role.URGENT else Role.BARRIER)
+            yield Passing(ending, role, delta.template.lane)
         else:
             yield delta
 
@@ -114,9 +116,10 @@ def _delta(dialect: Dialect, item: Any, text: Text) -> Delta:
                 bare = _clear(dialect, bare, name)
             bare_item = put(bare_item, path[:depth], bare)
         node = get(node, step)
+    lane = lane_of(dialect, item)
     # Metadata moves between the deltas of a run, so they must all have one shape.
-    run = (text.run, text.reasoning, path, type(item))
-    return Delta(node, Template(writer(bare_item, path), run, dialect.joins), first, last)
+    run = (lane, text.run, text.reasoning, path, type(item))
+    return Delta(node, Template(writer(bare_item, path), lane, run, dialect.joins), first, last)
 
 
 def _metadata_names(dialect: Dialect, node: Any, step: Step) -> list[str]:

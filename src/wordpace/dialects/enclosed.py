@@ -1,7 +1,7 @@
 """Formats that wrap the items of another."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text
@@ -36,6 +36,10 @@ class Enclosing(Dialect):
         at = self.locate(item)
         for path, run, reasoning in () if at is None else self._inner.texts(get(item, *at)):
             yield Text((*(at or ()), *path), (self.scope(item), run), reasoning)
+
+    def lane(self, item: Any) -> Hashable:
+        at = self.locate(item)
+        return None if at is None else self._inner.lane(get(item, *at))
 
     def role(self, item: Any) -> Role:
         at = self.locate(item)

@@ -10,30 +10,41 @@ own state, on the text, on `_varying` fields or on metadata that is a plain stri
 `incoming` learns nothing from such a delta.
 """
 
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.base import Dialect, LaneName, Role, Text, lane_of
 from wordpace.dialects.deltas import Delta, Passing, take_apart
 from wordpace.dialects.fields import Path, fields, get, is_blank
 from wordpace.dialects.patterns import Hole, pattern_of
 from wordpace.dialects.templates import Metadata
 
 _MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
+_MOST_LANES = 2048
 _NO_METADATA: Metadata = {}
 
 
 class Shortcut:
     def __init__(self) -> None:
-        self._precedents: list[Precedent] = []
-        self._may_guess = self._has_rewritten = False
+        self._by_lane: OrderedDict[LaneName, list[Precedent]] = OrderedDict()
+        self._latest: Sequence[Precedent] = ()  # those of the lane that spoke last
+        self._predictable: Dialect | None = None  # the stream's dialect, while its hooks may be skipped
+        self._has_rewritten = False
 
     def guess(self, item: Any) -> Delta | None:
-        for precedent in self._precedents if self._may_guess else ():
+        if not self._predictable:
+            return None
+        for precedent in self._latest:
             if precedent.is_plain and (delta := precedent.apply(item)):
                 return delta
+        if len(self._by_lane) > 1:
+            own = self._by_lane.get(lane_of(self._predictable, item), self._latest)
+            if own is not self._latest:
+                self._latest = own
+                return self.guess(item)
         return None
 
     def read(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
@@ -41,25 +52,30 @@ class Shortcut:
         items = list(dialect.incoming(item))
         if len(items) != 1 or items[0] is not item:
             self._has_rewritten = True  # so precedents are not of items as they come
-        self._may_guess = dialect._is_predictable and not self._has_rewritten
+        self._predictable = dialect if dialect._is_predictable and not self._has_rewritten else None
         return [part for each in items for part in self._parts(dialect, each)]
 
     def _parts(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
-        places = list(dialect.texts(item))
-        for precedent in self._precedents:
+        places, lane = list(dialect.texts(item)), lane_of(dialect, item)
+        for precedent in self._by_lane.get(lane, ()):
             if precedent.places == places and (delta := precedent.apply(item)) and _is_once(dialect, delta):
                 return [delta]
         parts = take_apart(dialect, item, places)
         if len(parts) == 1 and isinstance(parts[0], Delta):
             self._learn(dialect, item, places, parts[0])
+        elif lane and isinstance(parts[-1], Passing) and parts[-1].role is Role.BARRIER:
+            self._by_lane.pop(lane, None)  # it may have ended
         return parts
 
     def _learn(self, dialect: Dialect, item: Any, places: Sequence[Text], delta: Delta) -> None:
-        path = next(text.path for text in places if get(item, *text.path) is delta.text)
         may_hide_text = any(text.path[: len(at)] == at for text in places for at in delta.first | delta.last)
-        if delta.text and not may_hide_text:
-            precedent = Precedent(dialect, item, places, path, delta)
-            self._precedents = [precedent, *self._precedents[: _MOST_PRECEDENTS - 1]]
+        if not delta.text or may_hide_text:
+            return
+        path = next(text.path for text in places if get(item, *text.path) is delta.text)
+        earlier = self._by_lane.get(lane := delta.template.lane, [])[: _MOST_PRECEDENTS - 1]
+        self._latest = self._by_lane[lane] = [Precedent(dialect, item, places, path, delta), *earlier]
+        if len(self._by_lane) > _MOST_LANES:
+            self._by_lane.popitem(last=False)
 
 
 class Precedent:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from wordpace.dialects.base import LaneName
 from wordpace.dialects.fields import Path, assign, copier, fields, get, put
 
 Metadata = dict[Path, Any]
@@ -17,6 +18,7 @@ class Template:
     """A delta without its text and metadata, from which the items for its pieces are made."""
 
     write: Writer
+    lane: LaneName
     run: object
     joins: Mapping[str, Callable[[Any, Any], object]]
 

@@ -30,18 +30,21 @@ class Translator:
             self._note_stranger(item)
             return (Passing(item, usual_role(item)),)
         self._strangers = None
+        self._rewrites_output = self._rewrites_output or type(dialect).outgoing is not Dialect.outgoing
         parts = self._shortcut.read(dialect, item)
-        if any(isinstance(part, Delta) for part in parts):
+        if len(self._dialects) > 1 and any(isinstance(part, Delta) for part in parts):
             self._dialects = [dialect]
-            self._rewrites_output = type(dialect).outgoing is not Dialect.outgoing
         return parts
 
     def outgoing(self, items: list[Any]) -> list[Any]:
         """What to give the consumer in place of these items."""
         if not self._rewrites_output:
             return items
-        dialect = self._dialects[0]
-        return [out for item in items for out in (dialect.outgoing(item) if dialect.claims(item) else [item])]
+        rewritten: list[Any] = []
+        for item in items:
+            dialect = self._dialect_of(item)
+            rewritten += dialect.outgoing(item) if dialect else (item,)
+        return rewritten
 
     def text_of(self, item: Any, *, reasoning: bool) -> str:
         """The text of an item that has come out of the smoother, which has one at most."""

@@ -1,10 +1,10 @@
 """Google Gemini's `GenerateContentResponse`."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import elements, get, in_both_cases
+from wordpace.dialects.fields import either_case, elements, get, in_both_cases
 from wordpace.dialects.joins import latest
 
 
@@ -25,3 +25,8 @@ class Gemini(Dialect):
             for number, part in elements(candidate, "content", "parts"):
                 path = ("candidates", position, "content", "parts", number, "text")
                 yield Text(path, get(candidate, "index") or 0, reasoning=bool(get(part, "thought")))
+
+    def lane(self, item: Any) -> Hashable:
+        response, candidates = either_case(item, "response_id"), get(item, "candidates")
+        is_one = isinstance(candidates, list) and len(candidates) == 1
+        return (response, get(candidates, 0, "index") or 0) if is_one else (response,)

@@ -1,6 +1,6 @@
 """LangChain's message chunks, whose content is a string or a list of blocks."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
@@ -33,6 +33,9 @@ class LangChain(Dialect):
                 for number, summary in elements(block, "summary"):
                     yield Text((*at, "summary", number, "text"), (run, get(summary, "index")), reasoning=True)
 
+    def lane(self, item: Any) -> Hashable:
+        return _shared_id(item) if type_of(item).endswith("MessageChunk") else None
+
     def repeats(self, name: str, value: Any) -> bool:
         if name != "response_metadata" or not isinstance(value, dict):
             return name in self.envelope
@@ -42,5 +45,5 @@ class LangChain(Dialect):
 
 def _shared_id(item: Any) -> str | None:
     """A chunk that was given no id makes up one of its own, which says nothing about its message."""
-    chunk_id = str(get(item, "id"))
+    chunk_id = str(get(item, "id") or "lc_")
     return None if chunk_id.startswith("lc_") and not chunk_id.startswith("lc_run") else chunk_id

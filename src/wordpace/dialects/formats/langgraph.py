@@ -1,10 +1,14 @@
 """LangGraph's `messages` stream: a LangChain chunk and its metadata, alone or after a namespace and mode."""
 
+from collections.abc import Hashable, Iterable
 from typing import Any
 
+from wordpace.dialects.base import Role
 from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path, Slot, get
 from wordpace.dialects.formats.langchain import LangChain
+
+_OTHER_MODES = ("values", "updates", "checkpoints", "tasks", "debug", "custom", "tools")
 
 
 class LangGraph(Enclosing):
@@ -12,6 +16,7 @@ class LangGraph(Enclosing):
 
     def __init__(self) -> None:
         super().__init__(LangChain())
+        self._marks_ends = False  # whether each message has a last chunk that says so
 
     def locate(self, item: Any) -> Path | None:
         if isinstance(item, dict):
@@ -20,8 +25,42 @@ class LangGraph(Enclosing):
             return None
         return (Slot(0),) if isinstance(item[-1], dict) else (Slot(len(item) - 1), Slot(0))
 
-    def scope(self, item: Any) -> object:
-        *pair, _ = self.locate(item) or (None,)
-        metadata = get(item, *pair, 1)
-        namespace = get(item, "ns") if isinstance(item, dict) else pair and item[:-1]
-        return namespace, get(metadata, "langgraph_checkpoint_ns"), get(metadata, "langgraph_node")
+    def claims(self, item: Any) -> bool:
+        return super().claims(item) or _other_mode(item) is not None
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        self._marks_ends = self._marks_ends or get(item, *self.locate(item) or (), "chunk_position") == "last"
+        return (item,)
+
+    def lane(self, item: Any) -> Hashable:
+        if super().claims(item):
+            metadata = get(item, *(self.locate(item) or ())[:-1], 1)
+            return _namespace(item), get(metadata, "langgraph_node"), get(metadata, "langgraph_checkpoint_ns")
+        node = self._node_ended_by(item)
+        return None if node is None else (_namespace(item), node)
+
+    def role(self, item: Any) -> Role:
+        if super().claims(item):
+            return super().role(item)
+        return Role.PROGRESS if self._node_ended_by(item) is None else Role.BARRIER
+
+    def _node_ended_by(self, item: Any) -> object:
+        """An update does not say which call of its node is over, so it ends text only if nothing else does."""
+        if self._marks_ends or _other_mode(item) != "updates":
+            return None
+        update = item.get("data") if isinstance(item, dict) else item[-1]
+        return next(iter(update), None) if isinstance(update, dict) else None
+
+
+def _other_mode(item: Any) -> str | None:
+    mode = None
+    if isinstance(item, dict) and "ns" in item:
+        mode = item.get("type")
+    elif isinstance(item, tuple | list) and len(item) in (2, 3):
+        mode = item[-2]
+    return mode if isinstance(mode, str) and mode in _OTHER_MODES else None
+
+
+def _namespace(item: Any) -> tuple[object, ...]:
+    namespace = item.get("ns") if isinstance(item, dict) else item[0]
+    return tuple(namespace) if isinstance(namespace, tuple | list) else ()

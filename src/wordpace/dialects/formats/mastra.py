@@ -1,6 +1,6 @@
 """Mastra's chunks: the classes of `wordpace.mastra`, or dicts in their JSON shape."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text
@@ -18,10 +18,12 @@ class Mastra(Dialect):
 
     def texts(self, item: Any) -> Iterable[Text]:
         if (kind := type_of(item)) in ("text-delta", "reasoning-delta"):
-            run = (get(item, "payload", "id"), either_case(item, "run_id"), either_case(item, "from_"))
+            run = (get(item, "payload", "id"), either_case(item, "from_"))
             yield Text(("payload", "text"), run, reasoning=kind == "reasoning-delta")
 
+    def lane(self, item: Any) -> Hashable:
+        return (run_id,) if (run_id := either_case(item, "run_id")) else None
+
     def role(self, item: Any) -> Role:
-        return (
-            Role.URGENT if type_of(item) in ("error", "abort") else Role.BARRIER
-        )  # a ping too, as in Mastra
+        # Even a ping is a barrier, as in Mastra.
+        return Role.URGENT if type_of(item) in ("error", "abort") else Role.BARRIER

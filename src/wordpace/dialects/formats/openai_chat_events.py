@@ -12,6 +12,12 @@ from wordpace.dialects.formats.openai_chat import OpenAIChat
 
 _ECHOES = ("content.delta", "refusal.delta")
 _ASIDES = (*_ECHOES, "logprobs.content.delta", "logprobs.refusal.delta")
+_OF_ANY_CHOICE = (
+    "content.done",
+    "refusal.done",
+    "logprobs.",
+    "tool_calls.",
+)  # they follow their choice's chunk
 
 
 class OpenAIChatEvents(Enclosing):
@@ -26,10 +32,12 @@ class OpenAIChatEvents(Enclosing):
         return ("chunk",) if type_of(item) == "chunk" else None
 
     def claims(self, item: Any) -> bool:
-        return type_of(item) in _ASIDES or super().claims(item)
+        return type_of(item).startswith(_ASIDES + _OF_ANY_CHOICE) or super().claims(item)
 
     def role(self, item: Any) -> Role:
-        return Role.BYSTANDER if type_of(item) in _ASIDES else super().role(item)
+        if type_of(item) in _ASIDES:
+            return Role.BYSTANDER
+        return Role.PROGRESS if type_of(item).startswith(_OF_ANY_CHOICE) else super().role(item)
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if type_of(item) in _ECHOES:

@@ -1,6 +1,6 @@
 """OpenAI's legacy text completions."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
@@ -21,3 +21,10 @@ class OpenAICompletions(Dialect):
     def texts(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
             yield Text(("choices", position, "text"), (get(item, "id"), get(choice, "index")))
+
+    def lane(self, item: Any) -> Hashable:
+        completion, choices = get(item, "id"), get(item, "choices")
+        if completion == "":  # Azure's filter results are about all the text
+            return None
+        is_one = isinstance(choices, list) and len(choices) == 1
+        return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)

@@ -1,71 +1,101 @@
 """OpenAI Responses events: raw, or with the snapshots that `responses.stream()` adds."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text, usual_role
 from wordpace.dialects.fields import get, put, type_of
 from wordpace.dialects.joins import concatenated, latest
+from wordpace.dialects.numbering import Numbering
 
-_TEXT = ("response.output_text.delta", "response.refusal.delta")
-_REASONING = ("response.reasoning_text.delta", "response.reasoning_summary_text.delta")
+_REASONING = {"response.reasoning_text.delta", "response.reasoning_summary_text.delta"}
+_TEXT = {"response.output_text.delta", "response.refusal.delta", *_REASONING}
+_ENDINGS = {"response.completed", "response.failed", "response.incomplete", "response.done"}
 _NUMBER = "sequence_number"
 
 
 class OpenAIResponses(Dialect):
-    envelope = {"type", "item_id", "output_index", "content_index", "summary_index", "snapshot"}
+    envelope = {
+        *("type", "stream_id", "response_id", "event_id", "agent"),
+        *("item_id", "output_index", "content_index", "summary_index", "snapshot"),
+    }
     blanks: Mapping[str, object] = {"logprobs": [], _NUMBER: None}
     joins = {"logprobs": concatenated, "obfuscation": concatenated, _NUMBER: latest}
-    _varying = {"item_id", "snapshot"}
+    _varying = {"event_id", "item_id", "snapshot"}  # GitHub Copilot changes item_id on every delta
 
     def __init__(self) -> None:
-        self._snapshots: dict[object, str] = {}
-        self._delivered: int | None = None  # the number of the last event that has gone out whole
+        self._names_responses = False  # as Realtime does
+        self._numberings: defaultdict[str, Numbering] = defaultdict(Numbering)  # both by stream_id
+        self._snapshots: defaultdict[str, dict[str, str]] = defaultdict(dict)
 
     def claims(self, item: Any) -> bool:
-        return type_of(item).startswith("response.") or type_of(item) == "keepalive"
+        return (kind := type_of(item)).startswith("response.") or kind == "keepalive"
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) in _TEXT + _REASONING:
-            yield Text(("delta",), _run(item), reasoning=kind in _REASONING)
+        kind = type_of(item)
+        return [Text(("delta",), _run(item), reasoning=kind in _REASONING)] if kind in _TEXT else ()
+
+    def lane(self, item: Any) -> Hashable:
+        stream, response = get(item, "stream_id"), get(item, "response_id")
+        if (whole := get(item, "response")) is not None:  # it starts or ends the text of all its agents
+            return (stream, get(whole, "id")) if self._names_responses else (stream,)
+        if (agent := get(item, "agent")) is not None:
+            return stream, response, get(agent, "agent_name") or str(agent)
+        return (stream,) if response is None else (stream, response)
 
     def role(self, item: Any) -> Role:
         return Role.URGENT if type_of(item) == "response.failed" else usual_role(item)
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        if self._delivered is None and _is_text(item) and isinstance(number := get(item, _NUMBER), int):
-            self._delivered = number - 1
-        if _is_text(item) and isinstance(snapshot := get(item, "snapshot"), str):
-            item = put(
-                item, ("snapshot",), snapshot.removesuffix(get(item, "delta"))
-            )  # `outgoing` adds to it
-        yield item
+        self._names_responses = self._names_responses or get(item, "response_id") is not None
+        if isinstance(number := get(item, _NUMBER), int):
+            self._numberings[_stream(item)].arrive(_queue(item), number)
+        if _has_snapshot(item):
+            earlier = get(item, "snapshot").removesuffix(get(item, "delta"))
+            item = put(item, ("snapshot",), earlier)  # `outgoing` adds to it
+        return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        if not _is_text(item):
-            if type_of(item) == "response.created":
-                self._snapshots.clear()
-        elif isinstance(earlier := get(item, "snapshot"), str):  # not empty in a resumed stream
-            run = _run(item)
-            self._snapshots[run] = self._snapshots.get(run, earlier) + get(item, "delta")
-            item = put(item, ("snapshot",), self._snapshots[run])
-        yield self._numbered(item)
-
-    def _numbered(self, item: Any) -> Any:
-        """Clients resume after the last number that they saw, so none may run ahead of its text."""
-        number, delivered = get(item, _NUMBER), self._delivered
-        if not isinstance(number, int):
-            is_ahead = number is None and _is_text(item)
-        else:
-            is_ahead = type_of(item) == "keepalive" and number - 1 != delivered
-            self._delivered = delivered if is_ahead else number
-        return put(item, (_NUMBER,), delivered) if is_ahead and delivered is not None else item
+        stream = _stream(item)
+        if _has_snapshot(item):
+            snapshots, run = self._snapshots[stream], repr((self.lane(item), _run(item)))
+            # The earlier text is not empty in a resumed stream.
+            snapshots[run] = snapshots.get(run, get(item, "snapshot")) + get(item, "delta")
+            item = put(item, ("snapshot",), snapshots[run])
+        if numbering := self._numberings.get(stream):
+            item = _numbered(item, numbering)
+        if (kind := type_of(item)) in _ENDINGS or kind == "response.created":
+            self._snapshots.pop(stream, None)
+            if kind in _ENDINGS and numbering and numbering.is_empty():
+                del self._numberings[stream]
+        return (item,)
 
 
-def _is_text(item: Any) -> bool:
-    return type_of(item) in _TEXT + _REASONING and isinstance(text := get(item, "delta"), str) and bool(text)
+def _numbered(item: Any, numbering: Numbering) -> Any:
+    if isinstance(number := get(item, _NUMBER), int):
+        safe = numbering.leave(_queue(item), number)
+    else:
+        safe = numbering.delivered() if number is None and type_of(item) in _TEXT else number
+    return item if safe == number else put(item, (_NUMBER,), safe)
+
+
+def _has_snapshot(item: Any) -> bool:
+    return (
+        isinstance(get(item, "snapshot"), str)
+        and type_of(item) in _TEXT
+        and isinstance(get(item, "delta"), str)
+    )
 
 
 def _run(item: Any) -> tuple[object, ...]:
-    # Not by item_id: GitHub Copilot changes it on every delta.
-    return type_of(item), *(get(item, name) for name in ("output_index", "content_index", "summary_index"))
+    return type_of(item), get(item, "output_index"), get(item, "content_index"), get(item, "summary_index")
+
+
+def _stream(item: Any) -> str:
+    return str(get(item, "stream_id"))
+
+
+def _queue(item: Any) -> object:
+    """Events of one type and one speaker stay in order."""
+    return type_of(item), str(get(item, "response_id")), str(get(item, "agent", "agent_name"))

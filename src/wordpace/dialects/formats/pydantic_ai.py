@@ -1,7 +1,7 @@
 """pydantic-ai's agent and model events."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text
@@ -28,7 +28,11 @@ class PydanticAI(Dialect):
 
     def texts(self, item: Any) -> Iterable[Text]:
         if (kind := get(item, "delta", "part_delta_kind")) in ("text", "thinking"):
-            yield Text(("delta", "content_delta"), get(item, "index"), reasoning=kind == "thinking")
+            run = get(item, "index"), get(item, "origin")
+            yield Text(("delta", "content_delta"), run, reasoning=kind == "thinking")
+
+    def lane(self, item: Any) -> Hashable:
+        return (run_id,) if (run_id := get(item, "origin", "run_id")) else None
 
     def role(self, item: Any) -> Role:
         return Role.BYSTANDER if get(item, "event_kind") == "final_result" else Role.BARRIER

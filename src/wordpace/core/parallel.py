@@ -1,0 +1,237 @@
+"""`parallel=True`: a lane for each speaker, and just as much order between them as the items need.
+
+A lane's name is a tuple. A lane whose name begins another's is a group, and the other is its member:
+("answer",) is a group of ("answer", 0), and () is a group of every lane. Each item waits in its own lane.
+Two rules order a group and its members:
+
+1. A group's item waits for all that its members have queued. A barrier ends their runs first.
+2. What a member gets after a group's barrier waits for that barrier.
+
+To wait, a lane queues a gate, which opens when the other lane has released up to some position. A gate
+only ever waits for something that arrived earlier, so lanes cannot block each other for good.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+from math import inf
+from typing import Any
+
+from wordpace.core.backlog import Gate
+from wordpace.core.lane import Lane
+from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES
+from wordpace.dialects.base import LaneName, Role
+from wordpace.dialects.deltas import Delta, Passing
+
+_IDLE_LANES_KEPT = 64  # a speaker that goes on after its tool call keeps its pace
+
+
+@dataclass(eq=False, slots=True)
+class _Speaker:
+    """A lane, and its place among the others."""
+
+    name: LaneName
+    lane: Lane
+    groups: list["_Speaker"]
+    """The nearest first."""
+
+    members: int = 0
+    active_since_item: dict["_Speaker", None] = field(default_factory=dict)
+    active_since_barrier: dict["_Speaker", None] = field(default_factory=dict)
+    barrier: int = 0
+    """The lane's position after its latest barrier."""
+
+    gates: list[tuple[int, int, Gate, "_Speaker"]] = field(default_factory=list)
+    """A heap of the gates in other lanes that wait for this one, by position."""
+
+    wake_at: float = inf
+    size: tuple[int, int] = (0, 0)
+    unfinished: int = 0
+
+
+class ParallelLanes:
+    """Offers the smoother what one `Lane` does."""
+
+    def __init__(self, new_lane: Callable[[], Lane]) -> None:
+        self._new_lane = new_lane
+        self._is_paced = True
+        self._everyone = self._latest = _Speaker((), new_lane(), groups=[])
+        self._speakers = {self._everyone.name: self._everyone}
+        self._open: OrderedDict[_Speaker, None] = OrderedDict()  # in the middle of a run
+        self._idle: OrderedDict[_Speaker, None] = OrderedDict()
+        self._with_backlog: set[_Speaker] = set()
+        self._schedule: list[tuple[float, int, _Speaker]] = []  # a heap
+        self._order = count()
+        self._characters = self._items = self._unfinished = 0
+        self._latest_arrival = 0.0
+
+    def add_delta(self, delta: Delta, now: float) -> None:
+        speaker = self._latest = self._enter(delta.template.lane)
+        self._latest_arrival = now
+        speaker.lane.add_delta(delta, now)
+        self._update(speaker)
+        # Pausing the reader would not help here: only more text, or an end, finishes a piece.
+        while len(self._open) > MAX_OPEN_LANES or self._unfinished > MAX_CHARACTERS:
+            self._end_run(next(iter(self._open)), now)
+
+    def add_item(self, passing: Passing, now: float) -> list[Any]:
+        speaker = self._enter(passing.lane)
+        if passing.role in (Role.BYSTANDER, Role.PROGRESS):
+            self._wait_for(speaker.active_since_item, speaker)
+            speaker.lane.add_item(Passing(passing.item, Role.BYSTANDER), now)
+        else:
+            self._end_group(speaker, now)
+            speaker.lane.add_item(Passing(passing.item, Role.BARRIER), now)
+            speaker.barrier = speaker.lane.queued()
+        self._update(speaker)
+        return self._flush(speaker, speaker.barrier, now) if passing.role is Role.URGENT else []
+
+    def end(self, now: float) -> None:
+        self._end_group(self._everyone, now)
+        self._update(self._everyone)
+
+    def flush(self, now: float) -> list[Any]:
+        items = []
+        for speaker in list(self._speakers.values()):
+            items += self._flush(speaker, speaker.lane.queued(), now)
+        return items
+
+    def stop_pacing(self) -> None:
+        self._is_paced = False
+        for speaker in self._speakers.values():
+            speaker.lane.stop_pacing()
+            self._reschedule(speaker)
+
+    def pull(self, now: float) -> list[Any]:
+        due = []
+        while self.wake_at() <= now:
+            _, _, speaker = heappop(self._schedule)
+            speaker.wake_at = inf
+            due.append(speaker)
+        items = []
+        for speaker in due:
+            items += speaker.lane.pull(now)
+            self._update(speaker)
+        return items
+
+    def wake_at(self) -> float:
+        schedule = self._schedule
+        while schedule and schedule[0][0] != schedule[0][2].wake_at:  # it was brought forward
+            heappop(schedule)
+        return schedule[0][0] if schedule else inf
+
+    wake_by = wake_at  # finding the nearest deadline of all would cost more than putting it off saves
+
+    def read_by(self) -> float:
+        # Every open lane needs a read within its own gap between deltas.
+        wait = self._latest.lane.read_by() - self._latest_arrival
+        return self._latest_arrival + wait / max(len(self._open), 1)
+
+    def has_backlog(self) -> bool:
+        return bool(self._with_backlog)
+
+    def size(self) -> tuple[int, int]:
+        return self._characters, self._items
+
+    # Order between lanes
+
+    def _enter(self, name: LaneName) -> _Speaker:
+        """The speaker that is about to get a delta or an item."""
+        speaker = self._speakers.get(name) or self._add_speaker(name)
+        for group in speaker.groups:
+            group.active_since_item[speaker] = None
+            if speaker not in group.active_since_barrier:
+                group.active_since_barrier[speaker] = None
+                self._add_gate(speaker, group, group.barrier)
+        return speaker
+
+    def _end_group(self, group: _Speaker, now: float) -> None:
+        group.lane.end(now)
+        for member in list(group.active_since_barrier):
+            self._end_run(member, now)
+        self._wait_for(group.active_since_barrier, group)
+        group.active_since_item.clear()
+
+    def _end_run(self, speaker: _Speaker, now: float) -> None:
+        speaker.lane.end(now)
+        self._update(speaker)
+
+    def _wait_for(self, members: dict[_Speaker, None], group: _Speaker) -> None:
+        for member in members:
+            self._add_gate(group, member, member.lane.queued())
+        members.clear()
+
+    def _add_gate(self, waiting: _Speaker, awaited: _Speaker, position: int) -> None:
+        if awaited.lane.released() < position:
+            gate = Gate(awaited.name, position)
+            waiting.lane.add_gate(gate)
+            heappush(awaited.gates, (position, next(self._order), gate, waiting))
+
+    def _flush(self, speaker: _Speaker, position: int, now: float) -> list[Any]:
+        """Release a lane at least up to `position`, and first whatever that waits for."""
+        items = []
+        while speaker.lane.released() < position:
+            if gate := speaker.lane.closed_gate():
+                items += self._flush(self._speakers[gate.lane], gate.position, now)
+            items += speaker.lane.flush(now)
+            self._update(speaker)
+        return items
+
+    # Keeping track
+
+    def _update(self, speaker: _Speaker) -> None:
+        """Take note of a change in a speaker's lane."""
+        lane, gates = speaker.lane, speaker.gates
+        while gates and gates[0][0] <= lane.released():
+            _, _, gate, waiting = heappop(gates)
+            gate.is_open = True
+            self._reschedule(waiting)
+        self._reschedule(speaker)
+
+        size, unfinished = lane.size(), lane.unfinished()
+        self._characters += size[0] - speaker.size[0]
+        self._items += size[1] - speaker.size[1]
+        self._unfinished += unfinished - speaker.unfinished
+        speaker.size, speaker.unfinished = size, unfinished
+
+        (self._with_backlog.add if lane.has_backlog() else self._with_backlog.discard)(speaker)
+        if not lane.is_open():
+            self._open.pop(speaker, None)
+            self._retire_if_idle(speaker)
+        elif speaker not in self._open:
+            self._open[speaker] = None
+
+    def _reschedule(self, speaker: _Speaker) -> None:
+        if (wake_at := speaker.lane.wake_at()) < speaker.wake_at:
+            speaker.wake_at = wake_at
+            heappush(self._schedule, (wake_at, next(self._order), speaker))
+
+    def _add_speaker(self, name: LaneName) -> _Speaker:
+        group = self._speakers.get(name[:-1]) or self._add_speaker(name[:-1])
+        group.members += 1
+        speaker = self._speakers[name] = _Speaker(name, self._new_lane(), [group, *group.groups])
+        if not self._is_paced:
+            speaker.lane.stop_pacing()
+        return speaker
+
+    def _retire_if_idle(self, speaker: _Speaker) -> None:
+        if self._is_idle(speaker):
+            self._idle[speaker] = None
+            self._idle.move_to_end(speaker)
+        if len(self._idle) > _IDLE_LANES_KEPT:
+            self._forget_if_idle(self._idle.popitem(last=False)[0])
+
+    def _forget_if_idle(self, speaker: _Speaker) -> None:
+        if self._is_idle(speaker):
+            del self._speakers[speaker.name]
+            for group in speaker.groups:
+                group.active_since_item.pop(speaker, None)
+                group.active_since_barrier.pop(speaker, None)
+            speaker.groups[0].members -= 1
+            self._forget_if_idle(speaker.groups[0])
+
+    def _is_idle(self, speaker: _Speaker) -> bool:
+        is_known = self._speakers.get(speaker.name) is speaker and speaker is not self._everyone
+        return is_known and not (speaker.members or speaker.lane.is_open() or speaker.lane.has_backlog())
