@@ -34,6 +34,7 @@ bench: .venv/.dev benchmarks/mastra/node_modules/.ready
 	$(BIN)/python -m benchmarks.pacing "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.tuning "$(RECORDINGS)"
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.cpu
+	$(BIN)/python -m benchmarks.lanes "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"

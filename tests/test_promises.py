@@ -49,6 +49,7 @@ options = st.fixed_dictionaries(
         "delay_in_ms": st.sampled_from(["auto", "auto", None, 10]),
         "max_lag_ms": st.sampled_from([0, 50, 1000]),
         "read_ahead": st.sampled_from([True, True, False]),
+        "parallel": st.booleans(),
     }
 )
 
@@ -60,11 +61,11 @@ def scripts(draw, min_size=0):
     for number in range(draw(st.integers(min_size, 14))):
         now += draw(gaps)
         kind = draw(st.sampled_from(["text"] * 6 + ["reasoning", "tool-call"]))
+        run = draw(st.sampled_from(["r1"] * 4 + ["r2", "r2", "r3"]))
         if kind == "tool-call":
-            script.append((now, chunk(kind, toolCallId=number)))
+            script.append((now, chunk(kind, run, toolCallId=number)))
             continue
         metadata = draw(st.sets(st.sampled_from(["metadata", "providerMetadata", "logprob"]), max_size=2))
-        run = draw(st.sampled_from(["r1"] * 5 + ["r2"]))
         item = delta(draw(text), kind, run=run, **{name: {name: number} for name in sorted(metadata)})
         script.append((now, item))
     return script
@@ -74,8 +75,14 @@ def run_of(item):
     return item["type"], item["runId"], item["from"], item["payload"].get("id")
 
 
-def outline(items):
+def in_order(timed_items, parallel):
+    """With lanes, order holds only within each."""
+    return sorted(timed_items, key=lambda pair: pair[1]["runId"] if parallel else "")
+
+
+def outline(timed_items, parallel):
     """Each run's text, and the identity of each other item, in order."""
+    items = [item for _, item in in_order(timed_items, parallel)]
     items = [item for item in items if not is_delta(item) or item["payload"]["text"]]
     return [
         (key, "".join(texts(group)))
@@ -102,7 +109,8 @@ def character_times(timed_items):
 def test_nothing_is_lost_added_or_reordered(run, script, options, fails):
     error = OSError("connection reset") if fails else None
     result = run([*script, (0, error)] if fails else script, **options)
-    assert outline(result.items) == outline(item for _, item in script)
+    shown = zip(result.times, result.items, strict=True)
+    assert outline(shown, options["parallel"]) == outline(script, options["parallel"])
     assert result.error is error
 
 
@@ -121,10 +129,14 @@ def test_metadata_appears_once_on_its_own_run(run, script, options):
     chunking=st.sampled_from(GRAPHEME_SAFE),
     max_lag_ms=st.sampled_from([0, 20, 200, 1000]),
     max_fps=st.sampled_from([2, 60]),
+    parallel=st.booleans(),
 )
-def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps):
-    result = run(script, chunking=chunking, max_lag_ms=max_lag_ms, max_fps=max_fps)
-    shown = list(zip(result.times, result.items, strict=True))
+def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps, parallel):
+    result = run(script, chunking=chunking, max_lag_ms=max_lag_ms, max_fps=max_fps, parallel=parallel)
+    script, shown = (
+        in_order(script, parallel),
+        in_order(zip(result.times, result.items, strict=True), parallel),
+    )
     lags = [out - at for at, out in zip(character_times(script), character_times(shown), strict=True)]
     assert chunking == "markdown" or all(lag <= 0.05 for lag in lags[:1])
     for at, item in script:
@@ -134,13 +146,12 @@ def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps):
 
 
 @both_drivers
-@given(script=scripts(min_size=1), chunking=chunkings, kind=st.sampled_from(["error", "abort"]))
-@pytest.mark.parametrize("delay_in_ms", ["auto", 500])
-def test_an_error_or_abort_flushes_the_backlog(run, delay_in_ms, script, chunking, kind):
+@given(script=scripts(min_size=1), options=options, kind=st.sampled_from(["error", "abort"]))
+def test_an_error_or_abort_flushes_the_backlog(run, script, options, kind):
     end = script[-1][0]
-    result = run([*script, (end, chunk(kind))], chunking=chunking, delay_in_ms=delay_in_ms)
-    assert result.items[-1]["type"] == kind
-    assert result.times[-1] == pytest.approx(end, abs=EPSILON)
+    result = run([*script, (end, chunk(kind, "r3"))], **options | {"read_ahead": True})
+    t, last = in_order(zip(result.times, result.items, strict=True), options["parallel"])[-1]
+    assert (t, last["type"]) == (pytest.approx(end, abs=EPSILON), kind)
 
 
 @both_drivers
@@ -149,15 +160,19 @@ def test_an_error_or_abort_flushes_the_backlog(run, delay_in_ms, script, chunkin
     cuts=st.sets(st.integers(0, 120)),
     chunking=st.sampled_from(GRAPHEME_SAFE),
     delay_in_ms=st.sampled_from(["auto", None]),
+    lanes=st.sampled_from(["a", "ab"]),
 )
-def test_no_grapheme_is_split(run, whole, cuts, chunking, delay_in_ms):
+def test_no_grapheme_is_split(run, whole, cuts, chunking, delay_in_ms, lanes):
     units = whole.encode("utf-16-le")  # cut as JSON may be, between the halves of a pair too
     edges = [0, *sorted(2 * cut for cut in cuts), None]
     deltas = [units[start:end].decode("utf-16-le", "surrogatepass") for start, end in pairwise(edges)]
-    result = run(spaced(deltas, 0.0002), chunking=chunking, delay_in_ms=delay_in_ms)
-    assert "".join(result.items) == whole
+    script = spaced([delta(text, run=lane) for text in deltas for lane in lanes], 0.0001)
+    result = run(script, chunking=chunking, delay_in_ms=delay_in_ms, parallel=len(lanes) > 1)
     boundaries = {match.end() for match in regex.finditer(r"\X", whole)}
-    assert set(accumulate(map(len, result.items))) <= boundaries
+    for lane in lanes:
+        pieces = texts(item for item in result.items if item["runId"] == lane)
+        assert "".join(pieces) == whole
+        assert set(accumulate(map(len, pieces))) <= boundaries
 
 
 @both_drivers

@@ -86,3 +86,31 @@ def test_leaving_an_async_view_is_like_leaving_a_loop():
             await anext(stream)
 
     asyncio.run(main())
+
+
+def test_closing_a_view_before_a_read_closes_the_source():
+    source = (word for word in ["one "])
+    by_word(source).text().close()
+    assert inspect.getgeneratorstate(source) == "GEN_CLOSED"
+
+    async def main():
+        await by_word(source := coming(["one "])).text().aclose()
+        assert source.ag_frame is None
+
+    asyncio.run(main())
+
+
+def test_a_view_that_is_only_dropped_or_is_closed_in_a_block_leaves_the_stream_open():
+    stream = by_word(["one two"])
+    stream.text()
+    with stream:
+        stream.text().close()
+        assert list(stream) == ["one ", "two"]
+
+    async def main():
+        stream = by_word(coming(["one two"]))
+        stream.text()
+        await asyncio.sleep(0.01)
+        assert [text async for text in stream.text()] == ["one ", "two"]
+
+    asyncio.run(main())

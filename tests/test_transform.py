@@ -37,6 +37,7 @@ def test_a_bad_time_is_refused_at_once(option, value):
         ({"chunking": Segmenter("xx")}, "chunking.* locale must be a BCP 47"),
         ({"chunking": Segmenter("ja", granularity="line")}, "'grapheme', 'word' or 'sentence'"),
         ({"dialect": "klingon"}, "dialect must be 'str', 'mastra'"),
+        ({"parallel": 1}, "parallel must be True or False"),
         ({"read_ahead": "no"}, "read_ahead must be True or False"),
     ],
 )

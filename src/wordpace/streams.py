@@ -5,7 +5,10 @@ They are two classes, not one, because Django buffers whatever has both `__iter_
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Generator
+import sys
+import weakref
+from collections.abc import AsyncGenerator, Callable, Generator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 if TYPE_CHECKING:
@@ -32,6 +35,14 @@ class _Handle(Generic[D]):
         # A loop gets a handle of its own, so that `break` drops it even if a variable holds this one.
         return self if self._in_block or self._parent else type(self)(self._driver, self)
 
+    def _was_closed(self, is_held: Callable[[], object]) -> bool:
+        """Whether a text view that was never read was closed on purpose, and not just dropped.
+
+        A generator that has not begun runs no code when it is closed, so each view is taken to a first
+        `yield` before it is handed out.
+        """
+        return is_held() is not None and not self._in_block
+
     def __del__(self) -> None:
         self._driver.abandon()
 
@@ -48,10 +59,22 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
 
     def text(self, *, reasoning: bool = False, so_far: bool = False) -> Generator[str, None, None]:
         """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
-        shown = ""
-        for item in self:
-            if piece := self._driver.text_of(item, reasoning=reasoning):
-                yield (shown := shown + piece if so_far else piece)
+
+        def pieces() -> Generator[str, None, None]:
+            try:
+                yield ""  # see `_was_closed`
+            except GeneratorExit:
+                if self._was_closed(is_held):
+                    self._driver.close(abandoned=True)
+                raise
+            shown = ""
+            for item in self:
+                if piece := self._driver.text_of(item, reasoning=reasoning):
+                    yield (shown := shown + piece if so_far else piece)
+
+        is_held = weakref.ref(view := pieces())
+        next(view)
+        return view
 
     def close(self) -> None:
         """Drop what is held, and close the source."""
@@ -76,16 +99,33 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         item: T_co = due.popleft() if due else await self._driver.next()
         return item
 
-    async def text(self, *, reasoning: bool = False, so_far: bool = False) -> AsyncGenerator[str, None]:
+    def text(self, *, reasoning: bool = False, so_far: bool = False) -> AsyncGenerator[str, None]:
         """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
-        shown, items = "", aiter(self)
-        try:
-            async for item in items:
-                if piece := self._driver.text_of(item, reasoning=reasoning):
-                    yield (shown := shown + piece if so_far else piece)
-        finally:
-            if not self._in_block:  # unlike a loop, a generator can wait for the source to close
-                await self._driver.close(abandoned=True)
+        # Without a running loop, nothing would finalise a generator that was begun here.
+        begins_now = sys.get_asyncgen_hooks().finalizer is not None
+
+        async def pieces() -> AsyncGenerator[str, None]:
+            try:
+                if begins_now:
+                    yield ""  # see `_was_closed`
+            except GeneratorExit:
+                if self._was_closed(is_held):
+                    await self._driver.close(abandoned=True)
+                raise
+            shown, items = "", aiter(self)
+            try:
+                async for item in items:
+                    if piece := self._driver.text_of(item, reasoning=reasoning):
+                        yield (shown := shown + piece if so_far else piece)
+            finally:
+                if not self._in_block:  # unlike a loop, a generator can wait for the source to close
+                    await self._driver.close(abandoned=True)
+
+        is_held = weakref.ref(view := pieces())
+        if begins_now:
+            with suppress(StopIteration):
+                view.asend(None).send(None)
+        return view
 
     async def aclose(self) -> None:
         """Drop what is held, and close the source."""

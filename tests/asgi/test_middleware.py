@@ -278,3 +278,21 @@ def test_the_app_still_gets_the_whole_request_and_the_disconnect():
 def test_a_transform_that_was_not_called_is_refused():
     with pytest.raises(TypeError, match=r"the result of smooth_stream\(\.\.\.\)"):
         SmoothStreamMiddleware(None, smooth_stream)
+
+
+def test_a_client_that_reconnects_loses_no_lanes_text():
+    said = [(0, "one two three fo"), (1, "uno "), (1, "dos "), (0, "ur"), (1, "tres")]
+    script = [
+        f"id: {number}\ndata: {json.dumps(chat_chunk(index=lane, content=text))}\n\n".encode()
+        for number, (lane, text) in enumerate(said)
+    ]
+    smooth = smooth_stream(parallel=True, chunking="word", delay_in_ms=10)
+    shown, seen = ["", ""], dispatched(exchange([*script, b"id: 5\ndata: [DONE]\n\n"], smooth).body)
+    for _, last_id, data in seen[:-1]:
+        shown[json.loads(data)["choices"][0]["index"]] += text_in(data)
+        for lane in range(2):
+            assert shown[lane].startswith(
+                "".join(text for n, text in said[: int(last_id or -1) + 1] if n == lane)
+            )
+    assert [text_in(data) for _, _, data in seen[:2]] == ["one ", "uno "]
+    assert [last_id for _, last_id, _ in seen[-2:]] == ["3", "5"]

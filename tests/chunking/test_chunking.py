@@ -5,7 +5,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.kit.runs import recut
+from tests.kit.runs import recut, run_async
 from wordpace import Segmenter
 
 
@@ -71,3 +71,24 @@ def test_a_segmenters_words_do_not_depend_on_where_the_deltas_end(locale, text):
 def test_lone_surrogates_are_kept(chunking):
     deltas = ["a \udf0a b \ud83c", "c \ud83c"]
     assert "".join(recut(deltas, chunking)) == "".join(deltas)
+
+
+by_grapheme = pytest.mark.parametrize("chunking", ["auto", "markdown", "character", Segmenter("en")])
+
+
+@by_grapheme
+@pytest.mark.parametrize("rest", [["🇷🇩🇪🇮🇹"], ["🇷", "🇩", "🇪🇮🇹"]])
+def test_the_flags_after_one_that_was_cut_are_whole(chunking, rest):
+    items = run_async([(0, "🇫"), *((5, text) for text in rest)], chunking=chunking, delay_in_ms=None).items
+    assert items[:2] == ["🇫", "🇷"]
+    assert items[2:] in (["🇩🇪", "🇮🇹"], ["🇩🇪🇮🇹"])
+
+
+@by_grapheme
+@pytest.mark.parametrize(
+    ("start", "rest"),
+    [("👩\u200d", "🍳"), ("क्", "ष"), ("🇫", "🇷"), ("👩\u200d\ud83c", "\udf73"), ("👍\ud83c", "\udffd")],
+)
+def test_the_first_text_waits_for_the_rest_of_an_unfinished_grapheme(chunking, start, rest):
+    whole = (start + rest).encode("utf-16", "surrogatepass").decode("utf-16")
+    assert run_async([(0, start), (0.04, rest), (5, " ")], chunking=chunking).items[0] == whole

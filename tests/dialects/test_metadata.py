@@ -2,12 +2,14 @@
 
 import base64
 import json
+from dataclasses import dataclass, field
 
+import numpy
 import pytest
 from ag_ui.core import TextMessageChunkEvent
 from openai.types.chat import ChatCompletionChunk
 
-from tests.dialects.oracles import as_dict
+from tests.dialects.oracles import TO_SDK, as_dict
 from tests.kit import samples
 from tests.kit.chunks import chat_chunk
 from tests.kit.runs import at_once, both_drivers, recut, run_async, spaced
@@ -216,3 +218,77 @@ def test_a_dialect_of_the_users_own_gets_a_fresh_copy_for_each_stream():
     dialect = Numbered()
     for _ in range(2):
         assert recut([(0, "one two")], dialect=dialect) == [(1, "one "), (2, "two")]
+
+
+class Tokens(Dialect):
+    def claims(self, item):
+        return True
+
+    def texts(self, item):
+        return [Text(("text",))]
+
+
+def test_a_field_that_equality_leaves_out_is_kept():
+    @dataclass
+    class Token:
+        text: str
+        span: object = field(default=None, compare=False)
+
+    output = recut([Token("one "), Token("two three", span=7), Token(" four")], dialect=Tokens)
+    assert [token.span for token in output] == [None, None, 7, None]
+
+
+def test_an_array_is_kept_once():
+    arrays = [None, numpy.zeros(3), None, numpy.ones(3)]
+    output = recut([{"text": "a b ", "logits": array} for array in arrays], dialect=Tokens)
+    kept = [item["logits"] for item in output if item.get("logits") is not None]
+    assert list(map(id, kept)) == [id(arrays[1]), id(arrays[3])]
+
+
+@pytest.mark.parametrize("blank", [False, [], {}, "", None])
+def test_a_piece_has_the_blank_values_of_the_delta_in_which_it_begins(blank):
+    output = recut([{"text": "on"}, {"text": "e two three", "flagged": blank}], dialect=Tokens)
+    assert output == [
+        {"text": "one "},
+        {"text": "two ", "flagged": blank},
+        {"text": "three", "flagged": blank},
+    ]
+
+
+@pytest.mark.parametrize("shape", [dict, TO_SDK["openai-responses"]], ids=["dict", "sdk"])
+def test_each_piece_has_a_list_of_its_own(shape):
+    source = shape(samples.openai_responses()[3])
+    lists = [Dialect.get(item, "logprobs") for item in [source, *recut([source])]]
+    assert lists == [[]] * 4
+    assert len(set(map(id, lists))) == 4
+
+
+def test_bedrocks_padding_needs_no_item_of_its_own():
+    def padded(text, padding):
+        return {"contentBlockDelta": {"contentBlockIndex": 0, "delta": {"text": text}, "p": padding}}
+
+    assert recut([padded("hel", "ab"), padded("lo", "c")]) == [padded("hello", "abc")]
+
+
+def test_a_snapshot_starts_afresh_with_each_response():
+    events = [
+        event | {"snapshot": event["delta"]} if "delta" in event else event
+        for event in samples.openai_responses()[:4]
+    ]
+    snapshots = [event["snapshot"] for event in recut(events * 2) if "snapshot" in event]
+    assert snapshots == ["Sunlight ", "Sunlight bends ", "Sunlight bends in"] * 2
+
+
+def test_a_snapshot_starts_afresh_with_each_message():
+    message = [
+        {"type": "message_start"},
+        anthropic_text("a b"),
+        {"type": "text", "text": "a b", "snapshot": "a b"},
+    ]
+    assert [event["snapshot"] for event in recut(message * 2) if "snapshot" in event] == ["a ", "a b"] * 2
+
+
+@pytest.mark.parametrize("values", [("x", 1), (1, 2), ({"content": [1]}, "x")])
+def test_values_that_cannot_be_joined_both_arrive(values):
+    output = recut(chat_chunk(content="a", logprobs=value) for value in values)
+    assert tuple(chunk["choices"][0]["logprobs"] for chunk in output) == values

@@ -1,6 +1,7 @@
 """Many streams on one loop, where showing an item takes time on the virtual clock."""
 
 import asyncio
+import contextvars
 import gc
 import weakref
 from itertools import pairwise
@@ -10,6 +11,7 @@ import pytest
 
 from tests.kit.runs import virtually
 from wordpace import smooth_stream
+from wordpace.drivers.alarms import alarms_of
 
 BURST, GAP, BURSTS = "some more words here " * 3, 0.45, 20
 
@@ -39,7 +41,7 @@ async def crowd(streams, cost, **options):
 
 @virtually
 async def test_a_crowded_loop_merges_pieces_and_stays_responsive():
-    streams, lateness = await crowd(1000, cost=60e-6)  # word by word, this would need 1.6 cores
+    streams, lateness = await crowd(500, cost=120e-6)  # word by word, this would need 1.6 cores
     assert all("".join(text for text, _ in shown) == BURST * BURSTS for shown in streams)
     assert max(lag for shown in streams for _, lag in shown) <= 1
     assert quantiles(lateness)[1] < 0.005
@@ -85,3 +87,34 @@ def test_a_closed_stream_leaves_no_timer_and_keeps_no_loop_alive():
     loop = asyncio.run(main())
     gc.collect()
     assert loop() is None
+
+
+@virtually
+async def test_a_loop_that_is_no_longer_crowded_stops_merging():
+    loop = asyncio.get_running_loop()
+    alarms = alarms_of(loop)
+    alarms.slack = 0.1
+    alarms.set(5, wakeup := loop.create_future())
+    await wakeup
+    assert alarms.slack == pytest.approx(0.05)
+    alarms.set(60, wakeup := loop.create_future())
+    await wakeup
+    assert alarms.slack == 0
+
+
+@virtually
+async def test_the_shared_timer_keeps_no_streams_context_alive():
+    class Request:
+        pass
+
+    loop, variable = asyncio.get_running_loop(), contextvars.ContextVar("request")
+    alarms = alarms_of(loop)
+
+    async def handle():
+        variable.set(request := Request())
+        alarms.set(60, loop.create_future())
+        return weakref.ref(request)
+
+    request = await asyncio.create_task(handle())
+    await asyncio.sleep(1)
+    assert request() is None

@@ -27,6 +27,9 @@ class Clock:
         sleeper.turn.wait()
         assert self.now < inf, "every thread is waiting, and none for a time"
 
+    def thread(self, **arguments):
+        return _Thread(self, **arguments)
+
     def enlist(self, until):
         self._sleepers.append(sleeper := _Sleeper(until))
         return sleeper
@@ -89,6 +92,6 @@ def virtual_threads():
         "wordpace.drivers.threads",
         monotonic=lambda: clock.now,
         Condition=lambda: _Condition(clock),
-        Thread=lambda **arguments: _Thread(clock, **arguments),
+        Thread=clock.thread,
     ):
         yield clock

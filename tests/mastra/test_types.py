@@ -34,3 +34,11 @@ def test_an_unknown_type_keeps_all_its_fields():
 def test_broken_json_names_what_is_missing(data, message):
     with pytest.raises((TypeError, ValueError), match=message):
         chunk_from_json(data)
+
+
+def test_a_subclass_reads_json_too():
+    class Timed(TextDeltaChunk):
+        pass
+
+    chunk = Timed.from_json(delta("hi"))
+    assert (type(chunk), chunk.payload.text, chunk.to_json()) == (Timed, "hi", delta("hi"))

@@ -8,6 +8,9 @@ from wordpace.chunking.base import MAX_PIECE, Chunker, worth_rescanning
 
 GRAPHEME = regex.compile(r"\X")
 
+_HALF_A_FLAG = regex.compile(r"\p{Regional_Indicator}")
+_JOINER = regex.compile(r"[\u200d\p{Canonical_Combining_Class=Virama}]")
+
 # Segmenters look back over a whole run of flags for each flag, so they get text in slices.
 _SLICE = 1024
 
@@ -15,6 +18,10 @@ _SLICE = 1024
 def grapheme_end(text: str, least: int) -> int:
     """The first boundary between graphemes that is at least this far into the text."""
     return next(match.end() for match in GRAPHEME.finditer(text) if match.end() >= least)
+
+
+def _ends_in_half_a_flag(text: str) -> bool:
+    return bool(_HALF_A_FLAG.match(text[-1:]) and _HALF_A_FLAG.fullmatch(GRAPHEME.findall(text)[-1]))
 
 
 class SegmentChunker(Chunker):
@@ -25,6 +32,7 @@ class SegmentChunker(Chunker):
     def __init__(self) -> None:
         super().__init__()
         self._scanned = 0
+        self._flag_was_cut = False
 
     @abstractmethod
     def _segments(self, text: str) -> list[str]:
@@ -34,7 +42,14 @@ class SegmentChunker(Chunker):
         """How many of the last segments more text could change."""
         return 1
 
+    def may_hurry(self) -> bool:
+        return not _JOINER.match(self.held[-1:]) and not _ends_in_half_a_flag(self.held)
+
     def feed(self, text: str) -> list[str]:
+        if self._flag_was_cut:
+            self._flag_was_cut = False
+            if _HALF_A_FLAG.match(text):  # paired with what follows, it would spoil each flag after it
+                return [text[0], *self.feed(text[1:])] if text[1:] else [text]
         if len(text) > _SLICE:
             return self._feed_in_slices(text, _SLICE)
         self.held += text
@@ -42,7 +57,7 @@ class SegmentChunker(Chunker):
         return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
 
     def flush(self) -> list[str]:
-        held, self.held, self._scanned = self.held, "", 0
+        held, self.held, self._scanned, self._flag_was_cut = self.held, "", 0, False
         return self._segments(held)
 
     def expire(self, overdue: int) -> list[str]:
@@ -59,6 +74,7 @@ class SegmentChunker(Chunker):
             stop = end + grapheme_end(self.held[end:], overdue - end)
             pieces.append(self.held[end:stop])
             end = stop
+        self._flag_was_cut = end == len(self.held) and _ends_in_half_a_flag(self.held)
         self.held, self._scanned = self.held[end:], 0
         return pieces
 

@@ -15,10 +15,10 @@ class AdaptiveBacklog(Backlog):
         self._pace = AdaptivePace(max_lag, interval)
         self.patience = self._pace.patience
 
-    def add_pieces(self, pieces: list[str], arrived: int, now: float) -> None:
+    def add_pieces(self, pieces: list[str], arrived: int | None, now: float) -> None:
         self.queue += pieces
-        if arrived:
-            self._pace.arrive(now, arrived)
+        if size := sum(map(len, pieces)) if arrived is None else arrived:
+            self._pace.arrive(now, size)
 
     def end_run(self, end: RunEnd, now: float, *, hurry: bool) -> None:
         super().end_run(end, now, hurry=hurry)

@@ -51,8 +51,8 @@ class Backlog(ABC):
         self.queue, self.ledger = other.queue, other.ledger
         self.items_added, self.items_taken = other.items_added, other.items_taken
 
-    def add_pieces(self, pieces: list[str], arrived: int, now: float) -> None:
-        """Queue the pieces. `arrived` is the number of characters whose lag counts from now."""
+    def add_pieces(self, pieces: list[str], arrived: int | None, now: float) -> None:
+        """Queue the pieces. The lag of `arrived` characters counts from now, or else that of the pieces."""
         self.queue += pieces
 
     def add_item(self, passing: Passing) -> None:

@@ -27,6 +27,7 @@ class Lane:
         self._ledger = backlog.ledger
         self._open: Template | None = None  # of the run that more text may continue
         self._half = ""  # of a surrogate pair
+        self._is_cuttable = chunker.cuttable
         self._times_held_text = sees_stalls and chunker.expires
         self._held_since: deque[tuple[float, int]] = deque()  # since when, and up to which character
 
@@ -119,16 +120,15 @@ class Lane:
     # Inside
 
     def _add_text(self, text: str, template: Template, now: float) -> None:
-        self._ledger.add_text(len(text), template)
+        received = self._ledger.add_text(len(text), template)
         if self._times_held_text:
-            self._held_since.append((now, self._ledger.received))
-        self._queue(self._chunker.feed(text), len(text), now)
+            self._held_since.append((now, received))
+        if (pieces := self._chunker.feed(text)) or self._is_cuttable:
+            self._queue(pieces, len(text), now)
 
     def _queue(self, pieces: list[str], new_characters: int, now: float) -> None:
-        if self._chunker.cuttable:
-            self._backlog.add_pieces(pieces, new_characters, now)
-        elif pieces:  # a piece that is never cut short lags from when it is whole
-            self._backlog.add_pieces(pieces, len("".join(pieces)), now)
+        # A piece that is never cut short lags from when it is whole.
+        self._backlog.add_pieces(pieces, new_characters if self._is_cuttable else None, now)
         if pieces and (held_since := self._held_since):
             finished = self._finished()
             while held_since and held_since[0][1] <= finished:
@@ -161,7 +161,7 @@ class Lane:
         patience = self._backlog.patience
         if self._backlog.queue:
             return patience.behind_backlog
-        if not self._finished() and self._chunker.may_hurry():
+        if not self._finished() and not self._half and self._chunker.may_hurry():
             return patience.first
         return patience.word if self._chunker.holds_plain_word() else patience.other
 

@@ -26,9 +26,11 @@ class Ledger:
         self.deltas: deque[tuple[int, Template]] = deque()  # each with its end
         self._metadata: deque[_Tied] = deque()
 
-    def add_text(self, size: int, template: Template) -> None:
-        self.received += size
-        self.deltas.append((self.received, template))
+    def add_text(self, size: int, template: Template) -> int:
+        """Returns the position after it."""
+        self.received = end = self.received + size
+        self.deltas.append((end, template))
+        return end
 
     def add_metadata(self, delta: Delta, *, mid_piece: bool) -> None:
         """Note the metadata of the delta whose text comes next."""

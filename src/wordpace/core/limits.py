@@ -7,6 +7,7 @@ weighing costs more than smoothing does. So items are weighed now and then, and 
 import gc
 import sys
 from collections import deque
+from collections.abc import Callable
 from types import FunctionType, ModuleType
 
 MAX_CHARACTERS = 1024 * 1024
@@ -16,26 +17,30 @@ MAX_OPEN_LANES = 10_000
 
 _HEAVY = 16 * 1024
 _FEW_ITEMS = 32  # not worth weighing
-_WATCH = 64  # items that are all weighed after a heavy one
+_WATCH = 128  # items that are all weighed after a heavy one
 _SAMPLE, _DEPTH = 100, 8  # how much of an item is looked at
 
 
 class Limits:
-    def __init__(self) -> None:
-        self._count = self._weigh_at = self._watch_until = 0  # in items read
+    def __init__(self, size: Callable[[], tuple[int, int]]) -> None:
+        """`size` gives the characters and the items that are held."""
+        self._size = size
+        self._count = self._check_at = self._watch_until = 0  # in items read
         self._heavy: deque[tuple[int, int]] = deque()  # which item, and its weight
         self._bytes = 0
 
-    def is_reached(self, item: object, characters: int, items: int) -> bool:
-        """After each item of the source, with how much is now held."""
+    def is_reached(self, item: object, *, is_small: bool) -> bool:
+        """Call this after each item. A small one, such as a token, can wait for the next weighing."""
         self._count += 1
-        if items >= _FEW_ITEMS and self._count >= self._weigh_at:
+        if is_small and self._count < self._check_at:
+            return False
+        characters, items = self._size()
+        if self._count >= self._check_at and items >= _FEW_ITEMS:
             self._weigh(item)
-            if self._held_bytes(items) >= MAX_BYTES:
-                return True
-        return characters >= MAX_CHARACTERS or items >= MAX_ITEMS
+        return characters >= MAX_CHARACTERS or items >= MAX_ITEMS or self._held_bytes(items) >= MAX_BYTES
 
-    def has_room(self, characters: int, items: int) -> bool:
+    def has_room(self) -> bool:
+        characters, items = self._size()
         is_light = self._held_bytes(items) < MAX_BYTES // 2
         return is_light and characters < MAX_CHARACTERS // 2 and items < MAX_ITEMS // 2
 
@@ -46,7 +51,7 @@ class Limits:
             self._watch_until = self._count + _WATCH
         if self._count >= self._watch_until:
             # The gap varies, so that it cannot keep step with a stream's own pattern.
-            self._weigh_at = self._count + 16 + hash((self._count,)) % 32
+            self._check_at = self._count + 32 + hash((self._count,)) % 64
 
     def _held_bytes(self, items: int) -> int:
         """Items leave roughly in the order they came, so those held are the latest."""

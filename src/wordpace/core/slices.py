@@ -12,6 +12,10 @@ _WORD_START = re.compile(r"\s\S")
 _LONGEST_GRAPHEME = 256
 
 
+def is_huge(part: Delta | Passing) -> bool:
+    return isinstance(part, Delta) and len(part.text) > 2 * SLICE
+
+
 def sliced(parts: Iterable[Delta | Passing]) -> Iterator[Delta | Passing]:
     for part in parts:
         if not isinstance(part, Delta) or not part.text:

@@ -15,33 +15,37 @@ from typing import Any
 from wordpace.core.lane import Lane
 from wordpace.core.limits import Limits
 from wordpace.core.parallel import ParallelLanes
-from wordpace.core.slices import SLICE, sliced
+from wordpace.core.slices import is_huge, sliced
 from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.translator import Translator
+
+_TOKEN = 256  # characters; a longer delta is checked against the limits at once
 
 
 class Smoother:
     def __init__(self, translator: Translator, lanes: Lane | ParallelLanes) -> None:
         self._translator = translator
         self._lanes = lanes
-        self._limits = Limits()
+        self._limits = Limits(self._size)
+        self._guess = translator.guess
         self._flushed: list[Any] = []  # to go out at once
         self._slices: Iterator[Delta | Passing] | None = None  # what is left of a huge item
         self._slices_arrived_at = 0.0
         self._is_full = self._has_ended = False
         self._error: BaseException | None = None
 
-    def feed(self, item: object, now: float) -> None:
-        """Take the source's next item. If this raises, pass the exception to `end`."""
-        parts = self._translator.read(item)
-        for part in parts:
-            if part.__class__ is Delta and len(part.text) > 2 * SLICE:
-                self._slices, self._slices_arrived_at, self._is_full = sliced(parts), now, True
-                return
-        for part in parts:
-            self._add(part, now)
-        characters, items = self._lanes.size()
-        self._is_full = self._limits.is_reached(item, characters, items + len(self._flushed))
+    def feed(self, item: object, now: float) -> bool:
+        """Take the source's next item, and say whether it `is_full`. If this raises, pass that to `end`."""
+        if (delta := self._guess(item)) and len(delta.text) <= _TOKEN:
+            self._lanes.add_delta(delta, now)
+            self._is_full = self._limits.is_reached(item, is_small=True)
+        elif any(map(is_huge, parts := [delta] if delta else self._translator.read(item))):
+            self._slices, self._slices_arrived_at, self._is_full = sliced(parts), now, True
+        else:
+            for part in parts:
+                self._add(part, now)
+            self._is_full = self._limits.is_reached(item, is_small=False)
+        return self._is_full
 
     def end(self, now: float, error: BaseException | None = None) -> None:
         """The source has ended, or has failed with `error`."""
@@ -54,13 +58,13 @@ class Smoother:
 
     def pull(self, now: float) -> list[Any]:
         """The items that are due."""
-        if self._slices and self._has_room():
+        if self._slices and self._limits.has_room():
             self._add_slice(self._slices, now)
         items = self._lanes.pull(now)
         if self._flushed:
             items, self._flushed = self._flushed + items, []
         if self._is_full and not self._slices and not self._has_ended:
-            self._is_full = not self._has_room()
+            self._is_full = not self._limits.has_room()
         return self._translator.outgoing(items) if items else items
 
     def stop_pacing(self) -> None:
@@ -68,7 +72,11 @@ class Smoother:
 
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""
-        if self._flushed or (self._slices and self._has_room()) or (self._has_ended and self.is_done()):
+        if (
+            self._flushed
+            or (self._slices and self._limits.has_room())
+            or (self._has_ended and self.is_done())
+        ):
             return -inf
         return self._lanes.wake_at()
 
@@ -117,5 +125,6 @@ class Smoother:
                     self._add(part, self._slices_arrived_at)
             self.end(now, error)
 
-    def _has_room(self) -> bool:
-        return self._limits.has_room(*self._lanes.size())
+    def _size(self) -> tuple[int, int]:
+        characters, items = self._lanes.size()
+        return characters, items + len(self._flushed)

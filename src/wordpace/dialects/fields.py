@@ -98,10 +98,13 @@ def assign(node: Any, name: Any, value: object) -> None:
         node[name] = value
     elif (given := getattr(node, "model_fields_set", None)) is None:
         object.__setattr__(node, name, value)  # also on frozen classes
-    else:
-        extra = None if name in _defaults(node.__class__) else node.model_extra
-        (vars(node) if extra is None else extra)[name] = value
+    elif name in _defaults(node.__class__) or (extra := node.model_extra) is None:
+        vars(node)[name] = value
         given.add(name)
+    else:
+        if extra.get(name) is None:  # some SDKs do not count their extra fields as given
+            given.add(name)
+        extra[name] = value
 
 
 def without(node: Any, name: str) -> Any:

@@ -14,6 +14,8 @@ def concatenated(earlier: Any, later: Any) -> Any:
     """For strings, lists, and objects that consist of lists."""
     if isinstance(earlier, str | bytes | list):
         return earlier + later
+    if not fields(earlier) or not fields(later):
+        raise TypeError("these cannot be concatenated")
     for name, value in fields(later).items():
         if isinstance(value, list):
             earlier = put(earlier, (name,), (get(earlier, name) or []) + value)

@@ -30,10 +30,14 @@ class Template:
 
     def merge(self, metadata: Metadata, more: Metadata) -> bool:
         """Add `more` to `metadata`, unless they have a field in common that cannot be joined."""
-        if metadata and any(path in metadata and path[-1] not in self.joins for path in more):
+        try:
+            joined = {
+                path: self.joins[str(path[-1])](metadata[path], value) if path in metadata else value
+                for path, value in more.items()
+            }
+        except (KeyError, TypeError):  # it has no join, or its values do not fit together
             return False
-        for path, value in more.items():
-            metadata[path] = self.joins[str(path[-1])](metadata[path], value) if path in metadata else value
+        metadata |= joined
         return True
 
 

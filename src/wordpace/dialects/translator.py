@@ -20,11 +20,11 @@ class Translator:
         self._strangers: list[str] | None = [] if warns else None  # their types, while no item is claimed
         self._shortcut = Shortcut()
         self._rewrites_output = False
+        self.guess = self._shortcut.guess
+        """May be tried before `read`: the item's one delta, if that is quickly told."""
 
     def read(self, item: object) -> Sequence[Delta | Passing]:
         """The parts of an item of the source."""
-        if delta := self._shortcut.guess(item):
-            return (delta,)
         dialect = self._dialect_of(item)
         if dialect is None:
             self._note_stranger(item)

@@ -17,6 +17,16 @@ from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_err
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
+_OPEN = Life.OPEN  # looking up an enum's member is slow
+
+_NO_LOOP = (
+    "wordpace reads async streams on asyncio, and trio and other event loops are not supported. "
+    "Run under asyncio, or smooth a sync stream in a worker thread"
+)
+_OTHER_LOOP = (
+    "this stream was started on another event loop, perhaps before a fork. "
+    "Make a new stream in the process and loop that will read it"
+)
 
 
 class TaskDriver(Driver):
@@ -32,27 +42,28 @@ class TaskDriver(Driver):
 
     async def next(self) -> Any:
         """Wait for an item. Those in `due` come first, and need no waiting."""
-        self._check_readable()
-        if self._life is Life.OPEN and self._loop.is_closed():
-            raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
+        if self._life is not _OPEN or self._consumer_waits or self._loop.is_closed():
+            self._prepare()
         self._consumer_waits = True
         try:
-            if self._life is Life.NEW:
-                self._start()
             smoother, due = self._smoother, self.due
-            while self._life is Life.OPEN and not smoother.is_done():
+            while self._life is _OPEN and not smoother.is_done():
                 if (wake_at := smoother.wake_at()) > (now := self._now()):
                     if not self._read_ahead and smoother.should_read():
                         await self._read_one()
                         continue
+                    if asyncio.get_running_loop() is not self._loop:
+                        raise RuntimeError(_OTHER_LOOP)
                     self._wakeup, self._alarm_at = self._loop.create_future(), inf
                     self._set_alarm(wake_at)
                     self._rang_for = await self._wakeup
                     self._wakeup, now = None, self._now()
+                elif smoother.is_full():
+                    await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
                 due += smoother.pull(now)
                 if self._room and not smoother.is_full():
                     _resolve(self._room)
-                if due and self._life is Life.OPEN:
+                if due and self._life is _OPEN:
                     return due.popleft()
             due.clear()
             raise self._take_error() or StopAsyncIteration
@@ -67,7 +78,7 @@ class TaskDriver(Driver):
         self._interrupt()
         if not self._reader:
             await self._close_source()
-        elif not self._reader.done():
+        elif not self._reader.done() and asyncio.get_running_loop() is self._loop:
             with _shield():
                 await asyncio.wait([self._reader], timeout=CLOSE_TIMEOUT)
             self._reader.cancel()
@@ -78,7 +89,7 @@ class TaskDriver(Driver):
 
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
-        if self._life is Life.OPEN:
+        if self._life is _OPEN:
             self._stop(abandoned=True)
             with suppress(RuntimeError):  # a closed loop has already cancelled its tasks
                 self._loop.call_soon_threadsafe(self._close_in_background)
@@ -89,8 +100,16 @@ class TaskDriver(Driver):
 
     # The consumer's side
 
+    def _prepare(self) -> None:
+        """Start a new stream, or say why this one cannot be read."""
+        self._check_readable()
+        if self._life is Life.NEW:
+            self._start()
+        elif self._life is _OPEN and self._loop.is_closed():
+            raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
+
     def _start(self) -> None:
-        self._life, self._loop = Life.OPEN, asyncio.get_running_loop()
+        self._loop, self._life = _running_loop(), _OPEN
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
@@ -133,19 +152,19 @@ class TaskDriver(Driver):
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
-            while self._life is Life.OPEN:
+            while self._life is _OPEN:
                 try:
                     item = await anext(self._iterator)
                 except StopAsyncIteration:
                     smoother.end(self._now())
                     return
                 now = time()
-                smoother.feed(item, now if now > self._rang_for else self._rang_for)
+                is_full = smoother.feed(item, now if now > self._rang_for else self._rang_for)
                 if not self._read_ahead:
                     return
                 if self._wakeup:
                     self._tell_consumer()
-                if smoother.is_full():
+                if is_full:
                     self._room = self._loop.create_future()
                     await self._room
                 elif now - turn_began > _LONGEST_TURN:
@@ -177,7 +196,7 @@ class TaskDriver(Driver):
             reader.cancel()
 
     async def _close_source(self) -> None:
-        task = asyncio.current_task()
+        task = asyncio.current_task(_running_loop())
         cancelled = task is not None and task is not self._reader and task.cancelling()
         for closable in self._take_closables():
             close = getattr(closable, "aclose", None) or getattr(closable, "close", None)
@@ -187,6 +206,13 @@ class TaskDriver(Driver):
                 if close and inspect.isawaitable(closing := close()):
                     async with asyncio.timeout(CLOSE_TIMEOUT):
                         await closing
+
+
+def _running_loop() -> asyncio.AbstractEventLoop:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        raise RuntimeError(_NO_LOOP) from None
 
 
 def _resolve(future: asyncio.Future[None] | None) -> None:

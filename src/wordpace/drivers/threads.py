@@ -4,6 +4,8 @@ The reader is a thread that feeds the smoother, and pauses while that is full. T
 due, and otherwise waits until the next piece is. One condition guards the smoother and wakes them both.
 """
 
+import os
+import re
 from contextvars import copy_context
 from math import inf
 from threading import TIMEOUT_MAX, Condition, Thread, current_thread
@@ -15,15 +17,28 @@ from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_err
 
 _BLOCKED_READ_GRACE = 0.1  # a read cannot be interrupted; the reader closes the source after it
 
+_FORKED = (
+    "this stream was started before a fork, and its reader thread stayed in the parent process. "
+    "Make a new stream in the process that will read it"
+)
+_WRONG_THREAD = re.compile(r"\b(same|different|another|main|current) thread\b")
+_STAY_IN_THREAD = (
+    "wordpace reads the source in a thread of its own. For a source that is tied to one thread, "
+    "such as a database cursor, use smooth_stream(read_ahead=False)."
+)
+
 
 class ThreadDriver(Driver):
     def __init__(self, source: Any, smoother: Smoother, read_ahead: bool) -> None:
         super().__init__(source, smoother, read_ahead)
         self._changed = Condition()  # also guards the smoother
         self._reader: Thread | None = None
+        self._process = 0  # that the reader is in
         self._is_in_read = False
 
     def next(self) -> Any:
+        if self._has_lost_reader() and not self._smoother.has_ended():
+            raise RuntimeError(_FORKED)
         with self._changed:
             if self.due:
                 return self.due.popleft()
@@ -38,6 +53,8 @@ class ThreadDriver(Driver):
             self._consumer_waits = False
 
     def close(self, *, abandoned: bool = False) -> None:
+        if self._has_lost_reader():
+            return  # the source is the parent's to close
         with self._changed:
             self._stop(abandoned=abandoned)
             self._changed.notify_all()
@@ -82,9 +99,12 @@ class ThreadDriver(Driver):
     def _start(self) -> None:
         self._life = Life.OPEN
         if self._read_ahead:
-            run = copy_context().run
+            self._process, run = os.getpid(), copy_context().run
             self._reader = Thread(target=run, args=[self._read_all], name="wordpace reader", daemon=True)
             self._reader.start()
+
+    def _has_lost_reader(self) -> bool:
+        return self._reader is not None and self._process != os.getpid()
 
     def _read_all(self) -> None:
         """One thread starts, reads and closes the source: a running generator cannot be closed."""
@@ -112,6 +132,8 @@ class ThreadDriver(Driver):
                     while smoother.is_full() and self._life is Life.OPEN:
                         self._changed.wait()
         except BaseException as error:
+            if self._read_ahead and _WRONG_THREAD.search(str(error)):
+                error.add_note(_STAY_IN_THREAD)
             with self._changed:
                 self._is_in_read = False
                 self._changed.notify_all()

@@ -1,7 +1,9 @@
 """One class for each type of chunk."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from inspect import get_annotations
 from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
 
 from wordpace.mastra import payloads
@@ -22,11 +24,15 @@ class _Chunk(Record):
         extra = dict(chunk.extra)
         if extra.pop("type", None) != cls.type:
             raise ValueError(f"{cls.__name__} needs the type {cls.type!r}, not {data.get('type')!r}")
-        payload = cls.__annotations__["payload"].from_json(data["payload"])
+        payload = _payload_type(cls).from_json(data["payload"])
         return replace(chunk, payload=payload, extra=extra)
 
     def to_json(self) -> dict[str, Any]:
         return {"type": self.type, **super().to_json()}
+
+
+def _payload_type(chunk: type) -> Any:
+    return ChainMap(*map(get_annotations, chunk.__mro__))["payload"]  # annotations are not inherited
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,7 +26,8 @@ class MarkdownChunker(Chunker):
 
     def may_hurry(self) -> bool:
         received = self._spans.start + len(self.held)
-        return self._scanner.open_at() >= received and not self._spans.cover(received)
+        is_closed = self._scanner.open_at() >= received and not self._spans.cover(received)
+        return is_closed and self._words.may_hurry()
 
     def holds_plain_word(self) -> bool:
         return self._words.holds_plain_word() and self.may_hurry()

@@ -45,7 +45,7 @@ class LangGraph(Enclosing):
         return Role.PROGRESS if self._node_ended_by(item) is None else Role.BARRIER
 
     def _node_ended_by(self, item: Any) -> object:
-        """An update does not say which call of its node is over, so it ends text only if nothing else does."""
+        """An update does not say which call of its node is over, so it ends text only as a last resort."""
         if self._marks_ends or _other_mode(item) != "updates":
             return None
         update = item.get("data") if isinstance(item, dict) else item[-1]

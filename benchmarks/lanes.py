@@ -1,0 +1,93 @@
+"""What do lanes cost, and does a speaker flow beside others as it does alone?"""
+
+import asyncio
+import sys
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from openai.types.chat import ChatCompletionChunk
+
+from benchmarks.cpu import SENTENCE
+from tests.kit.chunks import chat_chunk, chunk, delta
+from tests.kit.runs import run_async
+from wordpace import smooth_stream
+from wordpace.recordings.format import Arrival, read_recording
+from wordpace.recordings.scores import Score, score
+
+DELTAS = 200_000
+ROUNDS = 3
+FORMATS = {
+    "Mastra dicts": lambda lane, text: delta(text, run=f"run {lane}"),
+    "OpenAI chat objects": lambda lane, text: ChatCompletionChunk(**chat_chunk(index=lane, content=text)),
+}
+
+
+def taking_turns(format: str, lanes: int) -> list[Any]:
+    text = SENTENCE * (4 * DELTAS // lanes // len(SENTENCE))
+    return [
+        FORMATS[format](lane, text[at : at + 4]) for at in range(0, len(text), 4) for lane in range(lanes)
+    ]
+
+
+async def microseconds_a_delta(items: list[Any], **options: Any) -> float:
+    async def source() -> AsyncIterator[Any]:
+        for item in items:
+            yield item
+
+    start = time.process_time()
+    async for _ in smooth_stream(delay_in_ms=None, **options)(source()):
+        pass
+    return (time.process_time() - start) / len(items) * 1e6
+
+
+def print_costs() -> None:
+    print("| Items | One speaker | The same, `parallel=True` | 1,000 speakers |")
+    print("|---" * 4 + "|")
+    for format in FORMATS:
+        one, many = taking_turns(format, 1), taking_turns(format, 1000)
+        cases = [(one, False), (one, True), (many, True)]
+        rounds = [
+            [asyncio.run(microseconds_a_delta(items, parallel=parallel)) for items, parallel in cases]
+            for _ in range(ROUNDS)
+        ]
+        shared, single, crowd = map(median, zip(*rounds, strict=True))
+        print(
+            f"| {format} | {shared:.1f} µs | {single:.1f} µs | {crowd:.1f} µs, {crowd / single:.1f} times |"
+        )
+
+
+def scores(recordings: list[list[Arrival]], *, parallel: bool) -> list[Score]:
+    """Of each recording, when all are on one stream."""
+    script = []
+    for lane, recording in enumerate(recordings):
+        script += [(t, delta(text, kind, run=str(lane))) for t, text, kind in recording]
+        script.append((recording[-1].t, chunk("finish", run=str(lane))))
+    result = run_async(sorted(script, key=lambda step: step[0]), parallel=parallel)
+    shown = defaultdict(list)
+    for t, item in zip(result.times, result.items, strict=True):
+        shown[int(item["runId"])].append(Arrival(t, item["payload"].get("text", ""), "text"))
+    return [score(recording, shown[lane]) for lane, recording in enumerate(recordings)]
+
+
+def print_wobble(folder: Path) -> None:
+    providers = defaultdict(list)
+    for path in sorted(folder.glob("*.jsonl")):
+        providers[path.stem.partition("-")[0]].append(read_recording(path))
+    print("| Provider | Alone | Together | Together, `parallel=True` | Its worst lag |")
+    print("|---" * 5 + "|")
+    for provider, recordings in providers.items():
+        three = (recordings * 3)[:3]
+        alone = [scores([recording], parallel=False)[0] for recording in three]
+        shared, lanes = scores(three, parallel=False), scores(three, parallel=True)
+        cells = [f"{fmean(each.wobble for each in case):.3f}" for case in (alone, shared, lanes)]
+        print(f"| {provider} |", " | ".join(cells), f"| {max(each.max_lag for each in lanes):.2f} s |")
+
+
+if __name__ == "__main__":
+    print_wobble(Path(sys.argv[1]))
+    print()
+    print_costs()

@@ -1,0 +1,73 @@
+"""The core by itself: fed items and times, it says what is due."""
+
+from math import inf
+
+import pytest
+
+from tests.kit.chunks import chunk, delta, texts
+from tests.kit.smoothers import drain, played, smoother
+
+
+def test_a_fixed_pause_follows_each_piece():
+    core = smoother(delay_in_ms=100, chunking="word")
+    assert core.wake_at() == inf
+    core.feed("one two thr", 5)
+    assert core.pull(5) == ["one "]
+    assert (core.wake_at(), core.pull(5.09)) == (5.1, [])
+    assert core.pull(5.1) == ["two "]
+    assert (core.wake_at(), core.is_done()) == (inf, False)
+    core.end(6)
+    assert (drain(core, 6), core.is_done(), core.take_error()) == ([(6, "thr")], True, None)
+
+
+def test_an_error_is_handed_over_once_after_the_held_text():
+    core, error = smoother(delay_in_ms=100, chunking="word"), OSError()
+    core.feed("one two thr", 0)
+    core.end(0, error)
+    assert not core.is_done()
+    assert core.pull(0) == ["one ", "two ", "thr"]
+    assert (core.is_done(), core.take_error(), core.take_error()) == (True, error, None)
+
+
+def test_no_pause_follows_a_piece_that_was_never_finished():
+    script = [(0, item) for item in (delta("a b"), chunk("tool-call"), delta("c "), chunk("finish"))]
+    assert [t for t, _ in played(script, delay_in_ms=100, chunking="word")] == [0, 0.1, 0.1, 0.1, 0.2]
+
+
+def test_with_a_fixed_pause_a_word_behind_the_backlog_is_not_cut():
+    shown = played([(0, "a b c d rain"), (3.5, "bow")], delay_in_ms=1000)
+    assert [text for _, text in shown] == ["a ", "b ", "c ", "d ", "rainbow"]
+
+
+def test_a_piece_goes_at_its_deadline_though_the_cursor_is_not_there_yet():
+    # A long word's middle is far ahead of its first letter, whose deadline comes first.
+    script = [(0, "a "), (2, "b"), (2.6, "c" * 22 + " d"), (9, "")]
+    (shown_at,) = [t for t, text in played(script) if text.startswith("b")]
+    assert shown_at <= 3
+
+
+def test_metadata_without_text_waits_for_a_piece_only_with_a_fixed_pause():
+    script = [(0, delta("a ")), (1, delta("", metadata={"n": 1})), (2, delta("b "))]
+    assert texts(item for _, item in played(script, chunking="word", delay_in_ms=None)) == ["a ", "b "]
+    assert texts(item for _, item in played(script, chunking="word")) == ["a ", "", "b "]
+
+
+def test_stop_pacing_keeps_what_was_held():
+    core = smoother(chunking="word")
+    for item in (delta("a b "), chunk("tool-call"), delta("c d")):
+        core.feed(item, 0)
+    core.stop_pacing()
+    assert [(t, item["payload"].get("text")) for t, item in drain(core, 0)] == [
+        *[(0, "a "), (0, "b "), (0, None), (0, "c ")]
+    ]
+
+
+@pytest.mark.parametrize(("delay_in_ms", "reads"), [(100, False), ("auto", True)])
+def test_without_reading_ahead_only_the_adaptive_pace_reads_before_its_backlog_is_out(delay_in_ms, reads):
+    core = smoother(delay_in_ms=delay_in_ms, read_ahead=False)
+    assert core.should_read()
+    core.feed("word " * 20, 0)
+    core.pull(0)
+    assert core.should_read() is reads
+    core.end(0)
+    assert not core.should_read()

@@ -1,0 +1,28 @@
+"""Driving the core by hand, with no driver and no clock."""
+
+from math import inf
+
+from wordpace import smooth_stream
+
+
+def smoother(**options):
+    return smooth_stream(**options)._new_smoother()
+
+
+def drain(smoother, now, until=inf):
+    """Pull whenever the smoother asks to be woken. Returns each item with its time."""
+    shown = []
+    while not smoother.is_done() and (wake_at := smoother.wake_at()) < until:
+        now = max(now, wake_at)
+        shown += [(now, item) for item in smoother.pull(now)]
+    return shown
+
+
+def played(script, **options):
+    """What comes out for a script of (time, item), each with its time."""
+    core, shown, now = smoother(**options), [], 0
+    for t, item in script:
+        shown += drain(core, now, until=t) if t > now else []
+        core.feed(item, now := t)
+    core.end(now)
+    return shown + drain(core, now)
