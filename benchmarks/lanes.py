@@ -1,6 +1,7 @@
 """What do lanes cost, and does a speaker flow beside others as it does alone?"""
 
 import asyncio
+import gc
 import sys
 import time
 from collections import defaultdict
@@ -17,8 +18,9 @@ from tests.kit.runs import run_async
 from wordpace import smooth_stream
 from wordpace.recordings.format import Arrival, read_recording
 from wordpace.recordings.scores import Score, score
+from wordpace.recordings.virtual_time import run_virtually
 
-DELTAS = 200_000
+DELTAS = 100_000
 ROUNDS = 3
 FORMATS = {
     "Mastra dicts": lambda lane, text: delta(text, run=f"run {lane}"),
@@ -33,31 +35,34 @@ def taking_turns(format: str, lanes: int) -> list[Any]:
     ]
 
 
-async def microseconds_a_delta(items: list[Any], **options: Any) -> float:
+async def microseconds_a_delta(items: list[Any], gap: float, *, parallel: bool) -> float:
     async def source() -> AsyncIterator[Any]:
         for item in items:
+            if gap:
+                await asyncio.sleep(gap)
             yield item
 
     start = time.process_time()
-    async for _ in smooth_stream(delay_in_ms=None, **options)(source()):
+    async for _ in smooth_stream(delay_in_ms="auto" if gap else None, parallel=parallel)(source()):
         pass
     return (time.process_time() - start) / len(items) * 1e6
 
 
 def print_costs() -> None:
-    print("| Items | One speaker | The same, `parallel=True` | 1,000 speakers |")
-    print("|---" * 4 + "|")
+    print("| Items | Cadence | One speaker | The same, `parallel=True` | 1,000 speakers |")
+    print("|---" * 5 + "|")
     for format in FORMATS:
         one, many = taking_turns(format, 1), taking_turns(format, 1000)
-        cases = [(one, False), (one, True), (many, True)]
-        rounds = [
-            [asyncio.run(microseconds_a_delta(items, parallel=parallel)) for items, parallel in cases]
-            for _ in range(ROUNDS)
-        ]
-        shared, single, crowd = map(median, zip(*rounds, strict=True))
-        print(
-            f"| {format} | {shared:.1f} µs | {single:.1f} µs | {crowd:.1f} µs, {crowd / single:.1f} times |"
-        )
+        gc.freeze()  # a real stream's items do not all exist at once, for the collector to walk through
+        for cadence, gap in {"20 a second each": 1 / 20, "All at once, no pause": 0}.items():
+            cases = [(one, gap, False), (one, gap, True), (many, gap / 1000, True)]
+            rounds = [
+                [run_virtually(microseconds_a_delta(*case, parallel=parallel)) for *case, parallel in cases]
+                for _ in range(ROUNDS)
+            ]
+            shared, single, crowd = map(median, zip(*rounds, strict=True))
+            cells = f"{shared:.1f} µs | {single:.1f} µs | {crowd:.1f} µs, {crowd / single:.1f} times"
+            print(f"| {format} | {cadence} | {cells} |", flush=True)
 
 
 def scores(recordings: list[list[Arrival]], *, parallel: bool) -> list[Score]:

@@ -47,7 +47,8 @@ class _Speaker:
     """A heap of the gates in other lanes that wait for this one, by position."""
 
     wake_at: float = inf
-    size: tuple[int, int] = (0, 0)
+    characters: int = 0
+    items: int = 0
     unfinished: int = 0
 
 
@@ -61,7 +62,6 @@ class ParallelLanes:
         self._speakers = {self._everyone.name: self._everyone}
         self._open: OrderedDict[_Speaker, None] = OrderedDict()  # in the middle of a run
         self._idle: OrderedDict[_Speaker, None] = OrderedDict()
-        self._with_backlog: set[_Speaker] = set()
         self._schedule: list[tuple[float, int, _Speaker]] = []  # a heap
         self._order = count()
         self._characters = self._items = self._unfinished = 0
@@ -105,11 +105,12 @@ class ParallelLanes:
             self._reschedule(speaker)
 
     def pull(self, now: float) -> list[Any]:
-        due = []
-        while self.wake_at() <= now:
-            _, _, speaker = heappop(self._schedule)
-            speaker.wake_at = inf
-            due.append(speaker)
+        due, schedule = [], self._schedule
+        while schedule and schedule[0][0] <= now:
+            wake_at, _, speaker = heappop(schedule)
+            if wake_at == speaker.wake_at:
+                speaker.wake_at = inf
+                due.append(speaker)
         items = []
         for speaker in due:
             items += speaker.lane.pull(now)
@@ -130,7 +131,7 @@ class ParallelLanes:
         return self._latest_arrival + wait / max(len(self._open), 1)
 
     def has_backlog(self) -> bool:
-        return bool(self._with_backlog)
+        return self._items > 0
 
     def size(self) -> tuple[int, int]:
         return self._characters, self._items
@@ -190,13 +191,12 @@ class ParallelLanes:
             self._reschedule(waiting)
         self._reschedule(speaker)
 
-        size, unfinished = lane.size(), lane.unfinished()
-        self._characters += size[0] - speaker.size[0]
-        self._items += size[1] - speaker.size[1]
+        (characters, items), unfinished = lane.size(), lane.unfinished()
+        self._characters += characters - speaker.characters
+        self._items += items - speaker.items
         self._unfinished += unfinished - speaker.unfinished
-        speaker.size, speaker.unfinished = size, unfinished
+        speaker.characters, speaker.items, speaker.unfinished = characters, items, unfinished
 
-        (self._with_backlog.add if lane.has_backlog() else self._with_backlog.discard)(speaker)
         if not lane.is_open():
             self._open.pop(speaker, None)
             self._retire_if_idle(speaker)

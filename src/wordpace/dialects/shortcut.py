@@ -37,14 +37,11 @@ class Shortcut:
     def guess(self, item: Any) -> Delta | None:
         if not self._predictable:
             return None
+        if len(self._by_lane) > 1:
+            self._latest = self._by_lane.get(lane_of(self._predictable, item), ())
         for precedent in self._latest:
             if precedent.is_plain and (delta := precedent.apply(item)):
                 return delta
-        if len(self._by_lane) > 1:
-            own = self._by_lane.get(lane_of(self._predictable, item), self._latest)
-            if own is not self._latest:
-                self._latest = own
-                return self.guess(item)
         return None
 
     def read(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
