@@ -1,7 +1,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import pytest
@@ -33,9 +33,8 @@ class LocalModel(NamedTuple):
         return f"{self.origin}/v1"
 
 
-@pytest.fixture(scope="session")
-def local_model():
-    """A small real model behind an OpenAI-compatible endpoint."""
+@contextmanager
+def serving_the_model():
     environment = os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
     if failure := subprocess.check_output(
         [MODEL_BIN / "python", "-c", _DOWNLOAD], env=environment, text=True
@@ -43,8 +42,22 @@ def local_model():
         pytest.skip(f"{MODEL} cannot be downloaded: {failure}")
     port = free_port()
     command = [MODEL_BIN / "transformers", "serve", MODEL, "--host", "127.0.0.1", "--port", port]
-    with running(command, port, env=environment):
+    with running(command, port, env=environment | {"OMP_NUM_THREADS": "1"}):  # two may share two cores
         yield LocalModel(MODEL, f"http://127.0.0.1:{port}")
+
+
+@pytest.fixture(scope="session")
+def local_model():
+    """A small real model behind an OpenAI-compatible endpoint."""
+    with serving_the_model() as model:
+        yield model
+
+
+@pytest.fixture
+def second_model():
+    """One server answers one request at a time."""
+    with serving_the_model() as model:
+        yield model
 
 
 @pytest.fixture(scope="module")  # while Playwright runs, its event loop keeps any other from running
