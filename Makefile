@@ -1,4 +1,4 @@
-# Each target sets up what it needs: .venv, and for some .venv-model, .node and a browser.
+# Each target sets up what it needs: .venv, and for some .venv-frameworks, .venv-model, .node and a browser.
 PYTHON ?= python3
 RECORDINGS ?= ../shared/traces
 BIN := .venv/bin
@@ -25,15 +25,17 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-e2e: .venv/.dev .venv/.ui .venv-model/.ready examples/chat/dist/main.js browser
+e2e: .venv/.dev .venv/.ui .venv-frameworks/.ready .venv-model/.ready examples/chat/dist/main.js browser
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m slow
-	$(BIN)/pytest e2e --timeout 900
+	.venv-frameworks/bin/pytest e2e/frameworks --confcutdir e2e/frameworks
+	$(BIN)/pytest e2e --ignore e2e/frameworks --timeout 900
 
-bench: .venv/.dev benchmarks/mastra/node_modules/.ready
+bench: .venv/.dev .venv-frameworks/.ready benchmarks/mastra/node_modules/.ready
 	@ls "$(RECORDINGS)"/*.jsonl >/dev/null || { echo "Name a folder of recordings: make bench RECORDINGS=folder"; exit 1; }
 	$(BIN)/python -m benchmarks.pacing "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.tuning "$(RECORDINGS)"
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.cpu
+	.venv-frameworks/bin/python -m benchmarks.objects
 	$(BIN)/python -m benchmarks.lanes "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling
@@ -60,6 +62,11 @@ pictures: .venv/.dev
 
 .venv/.dev: .venv/.plain
 	$(BIN)/pip install --quiet --editable ".[agent,icu,plot,proxy,record]" --group dev
+	touch $@
+
+.venv-frameworks/.ready: .venv/.plain
+	$(PYTHON) -m venv .venv-frameworks
+	$(BIN)/pip --python .venv-frameworks/bin/python install --quiet --editable . --group frameworks
 	touch $@
 
 .venv-model/.ready: .venv/.plain

@@ -1,4 +1,4 @@
-"""The docs' snippets run, and their links lead somewhere. docs/sdks.md is run with the dialects."""
+"""The docs' snippets run, and their links lead somewhere. Those of the SDKs and frameworks run elsewhere."""
 
 import gc
 import re
@@ -18,7 +18,7 @@ SNIPPETS = [
     pytest.param(page, snippet, id=f"{page}: {heading}")
     for page in PAGES
     for heading, snippet in snippets(page)
-    if page != "docs/sdks.md"
+    if page not in ("docs/sdks.md", "docs/frameworks.md")
 ]
 
 

@@ -5,7 +5,7 @@ import warnings
 import pytest
 
 from tests.kit.runs import at_once, both_drivers
-from wordpace import Segmenter, smooth_stream
+from wordpace import Segmenter, TextField, smooth_stream
 
 
 async def async_detector(buffer):
@@ -37,6 +37,11 @@ def test_a_bad_time_is_refused_at_once(option, value):
         ({"chunking": Segmenter("xx")}, "chunking.* locale must be a BCP 47"),
         ({"chunking": Segmenter("ja", granularity="line")}, "'grapheme', 'word' or 'sentence'"),
         ({"dialect": "klingon"}, "dialect must be 'str', 'mastra'"),
+        *(
+            ({"kinds": kinds}, "kinds must be .* 'tool-input'")
+            for kinds in ("text", set(), {"tools"}, None, [[]])
+        ),
+        ({"dialect": TextField}, "such as TextField"),
         ({"parallel": 1}, "parallel must be True or False"),
         ({"read_ahead": "no"}, "read_ahead must be True or False"),
     ],

@@ -1,7 +1,7 @@
 """Make streamed LLM text flow evenly."""
 
 from wordpace.chunking import Segmenter
-from wordpace.dialects import Dialect, Role, Text
+from wordpace.dialects import Dialect, Role, Text, TextField
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.transform import SmoothTransform, smooth_stream
 
@@ -13,5 +13,6 @@ __all__ = [
     "SmoothTransform",
     "SmoothedStream",
     "Text",
+    "TextField",
     "smooth_stream",
 ]

@@ -1,7 +1,7 @@
 """Checking the options of `smooth_stream()` that no single package owns."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from numbers import Real
 from typing import Literal
@@ -9,6 +9,7 @@ from typing import Literal
 from wordpace.core.adaptive import AdaptiveBacklog
 from wordpace.core.backlog import Backlog
 from wordpace.core.fixed import FixedBacklog
+from wordpace.dialects.base import KINDS
 
 
 def backlog_factory(
@@ -23,6 +24,15 @@ def backlog_factory(
         return partial(FixedBacklog, 0.0)
     accepted = "'auto', None or a finite number of milliseconds, 0 or more"
     return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000)
+
+
+def checked_kinds(kinds: Collection[str]) -> frozenset[str]:
+    message = f"kinds must be a set of one or more of {', '.join(map(repr, KINDS))}, not {kinds!r:.80}"
+    if isinstance(kinds, str) or not isinstance(kinds, Collection):
+        raise TypeError(message)
+    if not kinds or not all(kind in KINDS for kind in kinds):
+        raise ValueError(message)
+    return frozenset(kinds)
 
 
 def checked_switch(option: str, value: object) -> bool:

@@ -67,6 +67,7 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
                 if self._was_closed(is_held):
                     self._driver.close(abandoned=True)
                 raise
+            self._driver.insist_on_text()
             shown = ""
             for item in self:
                 if piece := self._driver.text_of(item, reasoning=reasoning):
@@ -112,6 +113,7 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
                 if self._was_closed(is_held):
                     await self._driver.close(abandoned=True)
                 raise
+            self._driver.insist_on_text()
             shown, items = "", aiter(self)
             try:
                 async for item in items:

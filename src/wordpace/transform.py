@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,7 +17,7 @@ from wordpace.core.shared import SharedLane
 from wordpace.core.smoother import Smoother
 from wordpace.dialects import Dialect, candidates
 from wordpace.dialects.translator import Translator
-from wordpace.options import backlog_factory, checked_switch
+from wordpace.options import backlog_factory, checked_kinds, checked_switch
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
 T = TypeVar("T")
@@ -32,6 +32,7 @@ def smooth_stream(
     dialect: str | Dialect | type[Dialect] | None = None,
     read_ahead: bool = True,
     parallel: bool = False,
+    kinds: Collection[Literal["text", "reasoning", "tool-input"]] = ("text", "reasoning"),
 ) -> SmoothTransform:
     """Make a transform that gives a stream's text back in regular pieces, at a steady pace.
 
@@ -44,11 +45,12 @@ def smooth_stream(
             compiled pattern, a `Segmenter`, or a function that returns a prefix of its buffer, or None.
         max_lag_ms: With the adaptive pace, the longest that anything is held.
         max_fps: With the adaptive pace, the most text updates a second.
-        dialect: The items' format, by name or as a `Dialect` of your own. None detects it.
+        dialect: The items' format, as a name, a `TextField` or a `Dialect`. None detects it.
         read_ahead: False reads the source in the consumer's own task or thread. Stalls are then
             not bridged, and the lag bound does not hold.
         parallel: True lets each speaker on the stream, such as a choice, node or agent, flow on its own.
             Order then holds for each speaker, and not between them.
+        kinds: The kinds of text to smooth. The others pass at once, as they came.
 
     Raises:
         TypeError, ValueError: An option is not one of the values it accepts.
@@ -59,6 +61,7 @@ def smooth_stream(
         _dialects=tuple(candidates(dialect)),
         _read_ahead=checked_switch("read_ahead", read_ahead),
         _parallel=checked_switch("parallel", parallel),
+        _kinds=checked_kinds(kinds),
         _suggest_parallel=cache(_suggest_parallel),  # so that it is said once
     )
 
@@ -72,6 +75,7 @@ class SmoothTransform:
     _new_backlog: Callable[[], Backlog]
     _read_ahead: bool
     _parallel: bool
+    _kinds: frozenset[str]
     _suggest_parallel: Callable[[], None]
     _expects_text: bool = True
 
@@ -88,7 +92,7 @@ class SmoothTransform:
             from wordpace.drivers.tasks import TaskDriver
 
             return AsyncSmoothedStream(TaskDriver(source, self._new_smoother(), self._read_ahead))
-        if isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping):
+        if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
             from wordpace.drivers.threads import ThreadDriver
 
             return SmoothedStream(ThreadDriver(source, self._new_smoother(), self._read_ahead))
@@ -96,7 +100,7 @@ class SmoothTransform:
 
     def _new_smoother(self) -> Smoother:
         lanes = ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane()
-        return Smoother(Translator(self._dialects, warns=self._expects_text), lanes)
+        return Smoother(Translator(self._dialects, self._kinds, warns=self._expects_text), lanes)
 
     def _new_lane(self) -> Lane:
         return Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
@@ -140,9 +144,18 @@ def _is_async(source: object) -> bool:
     return True
 
 
+def _is_whole_answer(source: object) -> bool:
+    """LangChain hands a plain callable in a chain one of these, when the stream is already over."""
+    return isinstance(source, str | Mapping) or hasattr(type(source), "content_blocks")
+
+
 def _describe(source: object) -> str:
-    if isinstance(source, str):
-        return "a bare string. To smooth one string, put it in a list"
+    if _is_whole_answer(source):
+        what = "a bare string" if isinstance(source, str) else f"one {type(source).__name__}"
+        return (
+            f"{what}. Pass the stream itself, as in smooth(chain.stream(...)). In a LangChain chain, "
+            "use a generator in place of `| smooth`: def smoothly(chunks): yield from smooth(chunks)"
+        )
     if isinstance(source, Awaitable):
         return "an un-awaited coroutine. Await it first: smooth(await client.create(..., stream=True))"
     if isinstance(source, AbstractContextManager | AbstractAsyncContextManager):

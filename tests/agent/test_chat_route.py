@@ -266,3 +266,13 @@ async def test_an_unknown_agent_is_a_404():
     with pytest.raises(ChatRequestError, match="no agent with the id 'b'") as caught:
         await handle_chat_stream(agents={}, agent_id="b", params={"messages": [QUESTION]})
     assert caught.value.status_code == 404
+
+
+@virtually
+async def test_tool_input_flows_if_it_is_asked_for():
+    smooth = smooth_stream(delay_in_ms=None, kinds={"text", "tool-input"})
+    _, body = await post(ScriptedModel(calling("tide"), ["At six."]), experimental_transform=smooth)
+    pieces = [event["inputTextDelta"] for event in events(body) if event["type"] == "tool-input-delta"]
+    assert pieces == ['{"port":', '"Brest"}']
+    model = ScriptedModel([*calling("tide")[:1], {**calling("tide")[1], "delta": "".join(pieces)}], ["At six."])
+    assert events((await post(model, experimental_transform=smooth))[1])[1:] == events(body)[1:]

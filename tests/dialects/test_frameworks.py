@@ -1,22 +1,28 @@
 """LangChain, LangGraph, LiteLLM, pydantic-ai and the Agents SDK, against their own ways of adding up."""
 
+import asyncio
 import dataclasses
 import json
 import operator
+import re
 from collections import namedtuple
 from functools import reduce
 
 import pytest
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessageChunk
+from langchain_core.output_parsers import StrOutputParser
+from langchain_core.runnables import RunnableLambda, RunnablePassthrough
 from langgraph.graph import START, MessagesState, StateGraph
-from pydantic_ai import Agent
+from langgraph_sdk.schema import StreamPart
+from pydantic_ai import Agent, PartDeltaEvent, ThinkingPartDelta
 
 from tests.dialects.oracles import as_dict
 from tests.kit import samples
 from tests.kit.chunks import chat_chunk
 from tests.kit.models import ScriptedModel
 from tests.kit.runs import recut
+from wordpace import smooth_stream
 from wordpace.recordings.virtual_time import run_virtually
 
 CALL = {"name": "tide", "args": '{"port": "Brest"}', "id": "call-1", "index": 0}
@@ -150,3 +156,67 @@ def test_pydantic_ai_deltas_add_up_to_each_part(shape):
             part = event.delta.apply(part)
         elif event.event_kind == "part_end":
             assert part == event.part
+
+
+@pytest.mark.parametrize("block", [lambda text: {"type": "text", "text": text}, str])
+def test_langchain_blocks_without_an_index_add_up_as_they_came(block):
+    chunks = [AIMessageChunk([block(text)], id="m1") for text in samples.DELTAS]
+    assert reduce(operator.add, recut(chunks)) == reduce(operator.add, chunks)
+    assert "".join(smooth_stream()(chunks).text()) == samples.TEXT
+
+
+def test_a_signature_keeps_the_name_of_its_provider():
+    signed = ThinkingPartDelta(content_delta="wo", signature_delta="s", provider_name="acme")
+    deltas = [ThinkingPartDelta(content_delta="t"), signed]
+    (event,) = recut(PartDeltaEvent(index=0, delta=delta) for delta in deltas)
+    assert event.delta == dataclasses.replace(signed, content_delta="two")
+
+
+def test_a_langgraph_servers_parts_give_an_id_with_the_last_of_their_text():
+    def part(text, id):
+        return StreamPart("messages|outer:1", [AIMessageChunk(text, id="m").model_dump(), {"n": 1}], id)
+
+    output = recut([part("one t", "1"), part("wo three", "2")])
+    assert output == [part("one ", None), part("two ", "1"), part("three", "2")]
+    assert type(output[0]) is StreamPart
+
+
+def test_realtimes_older_text_events():
+    def event(text):
+        return {"type": "response.text.delta", "event_id": "e", "response_id": "r", "delta": text}
+
+    assert recut([event("a b")]) == [event("a "), event("b")]
+
+
+def test_ag_ui_deltas_with_raw_events_leave_none_empty():
+    events = [
+        {"type": "TEXT_MESSAGE_CONTENT", "delta": text, "rawEvent": {"n": text}, "metadata": {text: 1}}
+        for text in "ab"
+    ]
+    assert recut(events) == [events[1] | {"delta": "ab", "metadata": {"a": 1, "b": 1}}]
+
+
+def chain_of(*answers):
+    models = [GenericFakeChatModel(messages=iter([answer])) | StrOutputParser() for answer in answers]
+    return RunnableLambda(str) | {str(number): model for number, model in enumerate(models)}
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_a_chains_own_events_cut_no_word_and_add_no_text(parallel):
+    async def events():
+        return [event async for event in chain_of(*answers).astream_events("Hi")]
+
+    answers = ["Rain falls.", "The sun is low."][: 1 + parallel]
+    source = asyncio.run(events())
+    smooth = smooth_stream(chunking="word", delay_in_ms=None, parallel=parallel)
+    assert sorted(smooth(source).text()) == sorted(re.findall(r"\S+ ?", "\n".join(answers)))
+    output = list(smooth(source))
+    assert output[-1] is source[-1]
+    assert {id(event) for event in source if event["event"] != "on_chat_model_stream"} <= set(map(id, output))
+
+
+@pytest.mark.parametrize("ending", [RunnablePassthrough(), StrOutputParser()], ids=["message", "string"])
+def test_the_transform_as_a_step_of_a_chain_says_what_to_write(ending):
+    chain = GenericFakeChatModel(messages=iter(["one two"])) | ending | smooth_stream()
+    with pytest.raises(TypeError, match=r"yield from smooth\(chunks\)"):
+        list(chain.stream("Hi"))

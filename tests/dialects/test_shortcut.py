@@ -14,7 +14,7 @@ from tests.kit.chunks import chat_chunk, delta
 from tests.kit.runs import at_once, recut, spaced
 from tests.kit.smoothers import played
 from tests.kit.wire import streams
-from wordpace import Dialect, Text
+from wordpace import Dialect, Text, TextField
 from wordpace.dialects import shortcut
 
 
@@ -75,8 +75,10 @@ SHAPES = {
     ),
     "langchain": langchain,
     "langgraph": lambda text, a, b: (langchain(text, None, None), {"langgraph_node": a, "step": b}),
+    "text field": lambda text, a, b: {"token": text, "at": a, "other": b},
     "custom": Token,
 }
+DIALECTS = {"custom": Fussy, "text field": TextField("token", varying=["at"])}
 texts = st.sampled_from(["a", "b", "c d", " ", "e ", "", None])
 values = st.sampled_from([None, "", "x", "y", 0, 1, 2, True, False, 1.0, [], [1], {"k": 1}, {"k": True}])
 
@@ -88,7 +90,7 @@ def test_on_random_streams(shape, data, pool, parallel):
     # Few values to a stream, so that items are often alike, or nearly.
     rows = data.draw(st.lists(st.tuples(texts, *[st.sampled_from(pool)] * 2), min_size=6, max_size=12))
     script = at_once(SHAPES[shape](*copy.deepcopy(row)) for row in [("z", None, None), *rows])
-    options = {"dialect": Fussy if shape == "custom" else None, "parallel": parallel, "chunking": "word"}
+    options = {"dialect": DIALECTS.get(shape), "parallel": parallel, "chunking": "word"}
     assert repr(played(script, delay_in_ms=None, **options)) == repr(
         slowly(script, delay_in_ms=None, **options)
     )
@@ -105,7 +107,7 @@ def test_on_whole_streams(format, load):
 def test_deltas_that_are_alike_are_taken_apart_once(shape):
     items = [SHAPES[shape](f"word {number} ", None, "y") for number in range(20)]
     with patch.object(shortcut, "take_apart", wraps=shortcut.take_apart) as take_apart:
-        played(at_once(items))
+        played(at_once(items), dialect=DIALECTS.get(shape))
     assert take_apart.call_count == 1
 
 

@@ -11,31 +11,32 @@ from collections import deque
 from typing import Any
 
 from wordpace.chunking.base import Chunker
+from wordpace.chunking.tool_input import ToolInputChunker
 from wordpace.core.backlog import Backlog, Gate, RunEnd
 from wordpace.core.fixed import FixedBacklog
 from wordpace.core.limits import MAX_ITEMS
 from wordpace.core.surrogates import rejoin
-from wordpace.dialects.base import Role
+from wordpace.dialects.base import Role, ToolInput
 from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.templates import Template
 
 
 class Lane:
     def __init__(self, chunker: Chunker, backlog: Backlog, *, sees_stalls: bool) -> None:
-        self._chunker = chunker
+        self._text_chunker = chunker
+        self._sees_stalls = sees_stalls
+        self._use(chunker)
         self._backlog = backlog
         self._ledger = backlog.ledger
         self._open: Template | None = None  # of the run that more text may continue
         self._half = ""  # of a surrogate pair
-        self._is_cuttable = chunker.cuttable
-        self._times_held_text = sees_stalls and chunker.expires
         self._held_since: deque[tuple[float, int]] = deque()  # since when, and up to which character
 
     def add_delta(self, delta: Delta, now: float) -> None:
         template, text = delta.template, delta.text
         if template is not self._open:
-            if self._open and self._open.run != template.run:
-                self._change_run(self._open, template, now)
+            if self._open is None or (self._open.run is not template.run and self._open.run != template.run):
+                self._begin_run(template, now)
             self._open = template
         if self._half or not text.isascii():
             text, self._half = rejoin(self._half, text)
@@ -134,8 +135,15 @@ class Lane:
             while held_since and held_since[0][1] <= finished:
                 held_since.popleft()
 
-    def _change_run(self, old: Template, new: Template, now: float) -> None:
-        self._end_run(now, hurry=False)
+    def _begin_run(self, template: Template, now: float) -> None:
+        if self._open:
+            self._end_run(now, hurry=False)
+        self._use(ToolInputChunker() if isinstance(template.run.text, ToolInput) else self._text_chunker)
+
+    def _use(self, chunker: Chunker) -> None:
+        self._chunker: Chunker = chunker
+        self._is_cuttable = chunker.cuttable
+        self._times_held_text = self._sees_stalls and chunker.expires
 
     def _end_run(self, now: float, *, hurry: bool) -> None:
         leftovers = []

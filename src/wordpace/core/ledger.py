@@ -52,6 +52,8 @@ class Ledger:
         for text in pieces:
             template = deltas[0][1]
             end += len(text)
+            if template.latest_wins:
+                template = next(each for delta_end, each in deltas if delta_end >= end)
             while deltas and deltas[0][0] <= end:
                 deltas.popleft()
             if metadata and metadata[0].position < end:

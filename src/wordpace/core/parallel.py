@@ -68,7 +68,7 @@ class ParallelLanes:
         self._latest_arrival = 0.0
 
     def add_delta(self, delta: Delta, now: float) -> None:
-        speaker = self._latest = self._enter(delta.template.lane)
+        speaker = self._latest = self._enter(delta.template.run.lane)
         self._latest_arrival = now
         speaker.lane.add_delta(delta, now)
         self._update(speaker)

@@ -21,10 +21,10 @@ class SharedLane(Lane):
         self._on_interleaving = on_interleaving
         self._cut_off: set[LaneName] = set()
 
-    def _change_run(self, old: Template, new: Template, now: float) -> None:
-        super()._change_run(old, new, now)
-        if old.lane != new.lane:
-            if new.lane in self._cut_off:
+    def _begin_run(self, template: Template, now: float) -> None:
+        if self._open and self._open.run.lane != template.run.lane:
+            if template.run.lane in self._cut_off:
                 self._on_interleaving()
             if len(self._cut_off) < _MOST_REMEMBERED:
-                self._cut_off.add(old.lane)
+                self._cut_off.add(self._open.run.lane)
+        super()._begin_run(template, now)

@@ -51,7 +51,7 @@ class Smoother:
         """The source has ended, or has failed with `error`."""
         self._lanes.end(now)
         if error is None:
-            self._translator.warn_if_unknown()
+            self._translator.end()
         else:
             self._flushed += self._lanes.flush(now)
         self._has_ended, self._error = True, error
@@ -102,6 +102,9 @@ class Smoother:
         """What the stream failed with, once."""
         error, self._error = self._error, None
         return error
+
+    def insist_on_text(self) -> None:
+        self._translator.insist_on_text()
 
     def text_of(self, item: Any, *, reasoning: bool) -> str:
         return self._translator.text_of(item, reasoning=reasoning)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 
 from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.text_field import TextField
 
-__all__ = ["Dialect", "Role", "Text", "candidates"]
+__all__ = ["Dialect", "Role", "Text", "TextField", "candidates"]
 
 
 def candidates(dialect: str | Dialect | type[Dialect] | None) -> list[Callable[[], Dialect]]:
@@ -17,10 +18,13 @@ def candidates(dialect: str | Dialect | type[Dialect] | None) -> list[Callable[[
         return list(BUILT_IN.values())
     if isinstance(dialect, str) and dialect in BUILT_IN:
         return [BUILT_IN[dialect]]
+    if dialect is TextField:
+        raise TypeError("dialect must be a TextField with the path to the text, such as TextField('token')")
     if isinstance(dialect, type) and issubclass(dialect, Dialect):
         dialect = dialect()
     if isinstance(dialect, Dialect):
         return [partial(copy.deepcopy, dialect)]
     raise (ValueError if isinstance(dialect, str) else TypeError)(
-        f"dialect must be {', '.join(map(repr, BUILT_IN))}, a Dialect, or None to detect it, not {dialect!r}"
+        f"dialect must be {', '.join(map(repr, BUILT_IN))}, a TextField, a Dialect, "
+        f"or None to detect it, not {dialect!r}"
     )

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from wordpace.dialects.fields import Path, get
 
+KINDS = ("text", "reasoning", "tool-input")
+DEFAULT_KINDS = frozenset({"text", "reasoning"})
+
 LaneName = tuple[Hashable, ...]
 
 
@@ -20,6 +23,14 @@ class Text(NamedTuple):
     """Equal for the texts that continue one another."""
 
     reasoning: bool = False
+
+
+class ToolInput(Text):
+    """The arguments of a tool call. A dialect names these only if `kinds` has them."""
+
+
+class Unpaced(Text):
+    """Text that `.text()` gives, but that must pass as it came, such as an audio transcript."""
 
 
 class Role(Enum):
@@ -70,12 +81,6 @@ class Dialect(ABC):
     absorbs_empty = False
     """Whether a delta with empty text gives its metadata to a neighbouring piece, instead of passing."""
 
-    _is_predictable = False
-    """Lets the fast path skip every hook for a delta like an earlier one. See `shortcut.py`."""
-
-    _varying: Set[str] = frozenset()
-    """Envelope fields that change from delta to delta, and say nothing of the run."""
-
     get = staticmethod(get)
     """The value at the end of a path through dicts, lists and objects, or None."""
 
@@ -109,6 +114,35 @@ class Dialect(ABC):
     def outgoing(self, item: Any) -> Iterable[Any]:
         """What to give out in place of a claimed item or piece, to restore what splitting spoils."""
         return (item,)
+
+    # The rest is for the built-in dialects, and may change.
+
+    _kinds: Set[str] = DEFAULT_KINDS
+
+    _metadata: Set[str] | None = None
+    """The known fields that are not named above. With it, `classify.py` is wary of all others."""
+
+    _calls: str | None = None
+    """The list of tool calls. A call's id and name go with its first character, whatever `envelope` says."""
+
+    _varying: Set[str] = frozenset()
+    """Envelope fields that change from delta to delta, and say nothing of the run."""
+
+    _latest_wins = False
+    """Whether a piece has the envelope of the last delta in it, and not of the first."""
+
+    _is_predictable = False
+    """Lets the fast path skip every hook for a delta like an earlier one. See `shortcut.py`."""
+
+    def _choose(self, kinds: Set[str]) -> None:
+        object.__setattr__(self, "_kinds", kinds)  # a user's dialect may be frozen
+
+    def _rewrites_output(self) -> bool:
+        return type(self).outgoing is not Dialect.outgoing
+
+    def _explain_silence(self, names: str) -> str | None:
+        """Why no item was claimed, given the names of the fields that they had."""
+        return None
 
 
 def lane_of(dialect: Dialect, item: Any) -> LaneName:

@@ -6,13 +6,15 @@ an item may hold several texts, or a text and the finish reason that must follow
 """
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from wordpace.dialects.base import Dialect, LaneName, Role, Text, lane_of
-from wordpace.dialects.fields import Slot, Step, fields, get, is_blank, put, without
-from wordpace.dialects.templates import Metadata, Template, writer
+from wordpace.dialects.base import Dialect, LaneName, Role, Text, ToolInput, Unpaced, lane_of
+from wordpace.dialects.classify import cleared, identifying, metadata_names
+from wordpace.dialects.fields import Slot, Step, fields, get, put
+from wordpace.dialects.templates import Metadata, Run, Template, writer
+
+_OF_A_CALL = ("index", "type")  # what every piece of a tool call repeats
 
 
 @dataclass(slots=True)
@@ -36,19 +38,34 @@ class Passing:
 def take_apart(dialect: Dialect, item: Any, places: Sequence[Text]) -> list[Delta | Passing]:
     """The item's parts, in order. `places` are where the dialect says that it may have text."""
     strings = [(text, value) for text in places if isinstance(value := get(item, *text.path), str)]
-    if texts := [text for text, value in strings if value or dialect.absorbs_empty]:
+    texts = [text for text, value in strings if value or dialect.absorbs_empty]
+    if any(_is_paced(dialect, text) for text in texts):
         return list(_parts(dialect, item, texts))
     role = dialect.role(item)
-    if role is Role.BARRIER and strings:
-        parts = _parts(dialect, item, [text for text, _ in strings])
-        if all(isinstance(part, Delta) and not part.last for part in parts):
-            role = Role.BYSTANDER  # an empty delta that says nothing else
+    empty = [] if texts else [text for text, _ in strings if _is_paced(dialect, text)]
+    if role is Role.BARRIER and empty and all(map(_says_nothing, _parts(dialect, item, empty))):
+        role = Role.BYSTANDER
     return [Passing(item, role, lane_of(dialect, item))]
+
+
+def _says_nothing(part: Delta | Passing) -> bool:
+    """Of an empty delta. One that opens a tool call does say something."""
+    return (
+        isinstance(part, Delta)
+        and not part.last
+        and not (part.first and isinstance(part.template.run.text, ToolInput))
+    )
+
+
+def _is_paced(dialect: Dialect, text: Text) -> bool:
+    if isinstance(text, ToolInput | Unpaced):
+        return isinstance(text, ToolInput)
+    return ("reasoning" if text.reasoning else "text") in dialect._kinds
 
 
 def _parts(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta | Passing]:
     for part, text in _separate(dialect, item, texts):
-        if text is None:
+        if text is None or not _is_paced(dialect, text):
             yield Passing(part, dialect.role(part), lane_of(dialect, part))
             continue
         delta = _delta(dialect, part, text)
@@ -56,7 +73,7 @@ def _parts(dialect: Dialect, item: Any, texts: Sequence[Text]) -> Iterator[Delta
             ending, delta.last = delta.template.write_with("", delta.last), {}
             role = Role.URGENT if dialect.role(ending) is Role.URGENT else Role.BARRIER
             yield delta
-            yield Passing(ending, role, delta.template.lane)
+            yield Passing(ending, role, delta.template.run.lane)
         else:
             yield delta
 
@@ -92,9 +109,9 @@ def _separate(dialect: Dialect, node: Any, texts: Sequence[Text]) -> list[tuple[
         copy = node
         if len(parts) > 1:
             copy = put(node, (step,), part)
-            for name in _metadata_names(dialect, node, step):
+            for name in metadata_names(dialect, node, step):
                 if name in below or index != (0 if name in dialect.opening else len(parts) - 1):
-                    copy = _clear(dialect, copy, name)
+                    copy = cleared(dialect, copy, name)
         copies.append((copy, _under(step, found)))
     return copies
 
@@ -107,32 +124,26 @@ def _delta(dialect: Dialect, item: Any, text: Text) -> Delta:
     """Walk down to the item's one text, and take out the metadata at each step."""
     first: Metadata = {}
     last: Metadata = {}
+    identity: Metadata = {}
     path, node, bare_item = text.path, item, item
     for depth, step in enumerate(path):
-        if names := _metadata_names(dialect, node, step):
-            bare = node
-            for name in names:
-                (first if name in dialect.opening else last)[(*path[:depth], name)] = get(node, name)
-                bare = _clear(dialect, bare, name)
-            bare_item = put(bare_item, path[:depth], bare)
+        at, bare = path[:depth], node
+        if dialect._calls in at:
+            names = opening = [
+                name for name, value in fields(node).items() if value and name not in (step, *_OF_A_CALL)
+            ]
+        else:
+            names, opening = metadata_names(dialect, node, step), list(dialect.opening)
+            identity |= {(*at, name): value for name, value in identifying(dialect, node, step).items()}
+        for name in names:
+            (first if name in opening else last)[(*at, name)] = get(node, name)
+            bare = cleared(dialect, bare, name)
+        if names:
+            bare_item = put(bare_item, at, bare)
         node = get(node, step)
     lane = lane_of(dialect, item)
     # Metadata moves between the deltas of a run, so they must all have one shape.
-    run = (lane, text.run, text.reasoning, path, type(item))
-    return Delta(node, Template(writer(bare_item, path), lane, run, dialect.joins), first, last)
-
-
-def _metadata_names(dialect: Dialect, node: Any, step: Step) -> list[str]:
-    return [
-        name
-        for name, value in fields(node).items()
-        if name != step
-        and (value is not None if name in dialect.opening else not is_blank(value))
-        and not dialect.repeats(name, value)
-    ]
-
-
-def _clear(dialect: Dialect, node: Any, name: str) -> Any:
-    return (
-        put(node, (name,), deepcopy(dialect.blanks[name])) if name in dialect.blanks else without(node, name)
+    run = Run(lane, text, type(item), identity)
+    return Delta(
+        node, Template(writer(bare_item, path), run, dialect.joins, dialect._latest_wins), first, last
     )

@@ -46,6 +46,11 @@ def either_case(node: Any, name: str) -> Any:
     return get(node, name) or get(node, camel_case(name))
 
 
+def spelling(node: Any, name: str) -> str:
+    """The field's name as this node has it."""
+    return name if get(node, name) is not None else camel_case(name)
+
+
 def elements(node: Any, *path: Step) -> Iterable[tuple[int, Any]]:
     """The numbered elements of the list at the end of the path, if there is one."""
     found = get(node, *path)
@@ -57,8 +62,13 @@ def fields(node: Any) -> Mapping[str, Any]:
     if isinstance(node, dict):
         return node
     if hasattr(node, "model_fields_set"):
-        defaults = _defaults(node.__class__)
-        declared = {name: value for name, value in vars(node).items() if value is not defaults.get(name)}
+        defaults, given = _defaults(node.__class__), node.model_fields_set
+        declared = {
+            name: value
+            for name, value in vars(node).items()
+            if value is not (default := defaults.get(name))
+            and (name in given or not hasattr(default, "model_fields_set"))  # a default like Mistral's UNSET
+        }
         return declared | (node.model_extra or {})
     if dataclasses.is_dataclass(node):
         return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}
@@ -66,7 +76,7 @@ def fields(node: Any) -> Mapping[str, Any]:
 
 
 def is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str | list | dict | bool) and not value)
+    return value is None or (isinstance(value, str | list | dict | set | bool) and not value)
 
 
 def put(node: Any, path: Path, value: object) -> Any:
@@ -76,19 +86,19 @@ def put(node: Any, path: Path, value: object) -> Any:
     step = path[0]
     if len(path) > 1:
         value = put(get(node, step), path[1:], value)
-    if isinstance(node, dict):
-        return {**node, step: value}
-    if isinstance(step, int):
+    if isinstance(step, int) and not isinstance(node, dict):
         return getattr(node, "_make", type(node))((*node[:step], value, *node[step + 1 :]))
-    node = copy.copy(node)
+    node = copier(node)()
     assign(node, step, value)
     return node
 
 
 def copier(node: Any) -> Callable[[], Any]:
     """What makes shallow copies of a dict or an object."""
-    if isinstance(node, dict):
+    if type(node) is dict:
         return node.copy
+    if isinstance(node, dict):  # a subclass is kept, as LangChain's are added up, unless it may be frozen
+        return partial(copy.copy if type(node).__setitem__ is dict.__setitem__ else dict, node)
     return getattr(node, "__copy__", None) or partial(copy.copy, node)
 
 
@@ -108,16 +118,21 @@ def assign(node: Any, name: Any, value: object) -> None:
 
 
 def without(node: Any, name: str) -> Any:
-    """A copy of `node` as if the field had never been set."""
+    """A copy of `node` as if the field had never been set. One that must be set is left empty."""
+    value = get(node, name)
+    empty = type(value)() if type(value) in (list, dict, str, bool) else None
+    node = copier(node)()
     if isinstance(node, dict):
-        return {key: value for key, value in node.items() if key != name}
-    if not hasattr(node, "model_copy"):
-        return put(node, (name,), _default(node, name))
-    # An extra field stays, as None: LiteLLM's `content` is one, and its readers expect it.
-    field = type(node).model_fields.get(name)
-    default = field.get_default(call_default_factory=True) if field and not field.is_required() else None
-    node = node.model_copy(update={name: default})
-    node.model_fields_set.discard(name)
+        del node[name]
+    elif hasattr(node, "model_fields_set"):
+        # An extra field stays, as None: LiteLLM's `content` is one, and its consumers expect it.
+        field = type(node).model_fields.get(name)
+        is_required = field and field.is_required()
+        assign(node, name, empty if is_required else field and field.get_default(call_default_factory=True))
+        if not is_required:
+            node.model_fields_set.discard(name)
+    else:
+        assign(node, name, _default(node, name, empty))
     return node
 
 
@@ -126,8 +141,9 @@ def _defaults(model: Any) -> dict[str, object]:
     return {name: field.default for name, field in model.model_fields.items()}
 
 
-def _default(node: Any, name: str) -> object:
-    field = getattr(node, "__dataclass_fields__", {}).get(name)
-    if field and field.default_factory is not dataclasses.MISSING:
+def _default(node: Any, name: str, empty: object) -> object:
+    if not (field := getattr(node, "__dataclass_fields__", {}).get(name)):
+        return None
+    if field.default_factory is not dataclasses.MISSING:
         return field.default_factory()
-    return field.default if field and field.default is not dataclasses.MISSING else None
+    return empty if field.default is dataclasses.MISSING else field.default

@@ -14,17 +14,17 @@ _DEEPEST = 12  # below this, as in a dict that holds itself, only the very same 
 
 
 class Hole:
-    """Equal to any value of one type, which it keeps."""
+    """Equal to any value of one type, or `only` to one string. It keeps the value."""
 
-    __slots__ = ("kind", "value")
+    __slots__ = ("_only", "kind", "value")
 
-    def __init__(self, kind: type) -> None:
-        self.kind = kind
+    def __init__(self, kind: type, only: str | None = None) -> None:
+        self.kind, self._only = kind, only
         self.value: Any = None
 
     def __eq__(self, other: object) -> bool:
         self.value = other
-        return other.__class__ is self.kind
+        return other.__class__ is self.kind and (self._only is None or self._only == other)
 
 
 def pattern_of(item: Any, holes: dict[Path, Hole]) -> object:

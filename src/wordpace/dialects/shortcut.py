@@ -68,21 +68,22 @@ class Shortcut:
         may_hide_text = any(text.path[: len(at)] == at for text in places for at in delta.first | delta.last)
         if not delta.text or may_hide_text:
             return
-        path = next(text.path for text in places if get(item, *text.path) is delta.text)
-        earlier = self._by_lane.get(lane := delta.template.lane, [])[: _MOST_PRECEDENTS - 1]
-        self._latest = self._by_lane[lane] = [Precedent(dialect, item, places, path, delta), *earlier]
+        earlier = self._by_lane.get(lane := delta.template.run.lane, [])[: _MOST_PRECEDENTS - 1]
+        self._latest = self._by_lane[lane] = [Precedent(dialect, item, places, delta), *earlier]
         if len(self._by_lane) > _MOST_LANES:
             self._by_lane.popitem(last=False)
 
 
 class Precedent:
-    def __init__(self, dialect: Dialect, item: Any, places: Sequence[Text], path: Path, delta: Delta) -> None:
+    def __init__(self, dialect: Dialect, item: Any, places: Sequence[Text], delta: Delta) -> None:
+        path, identity = delta.template.run.text.path, delta.template.run.identity
+
         def holes(values: Metadata) -> dict[Path, Hole]:
-            return {at: Hole(type(value)) for at, value in values.items()}
+            return {at: Hole(type(value), only=identity.get(at)) for at, value in values.items()}
 
         self.places = places
         self._kind, self._template = type(item), delta.template
-        self._text = Hole(str)
+        self._text = Hole(type(delta.text))
         self._first, self._last = holes(delta.first), holes(delta.last)
         self._varying = holes(_varying_in(dialect, item, path))
         self._has_only_text = not (self._first or self._last or self._varying)

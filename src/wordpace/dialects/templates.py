@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from wordpace.dialects.base import LaneName
+from wordpace.dialects.base import LaneName, Text
 from wordpace.dialects.fields import Path, assign, copier, fields, get, put
 
 Metadata = dict[Path, Any]
@@ -13,14 +13,24 @@ Metadata = dict[Path, Any]
 Writer = Callable[[str], Any]
 
 
+class Run(NamedTuple):
+    """Equal for the deltas that may share a piece."""
+
+    lane: LaneName
+    text: Text
+    item_type: type
+    identity: Metadata
+    """Unclassified fields that may say whose text it is."""
+
+
 @dataclass(slots=True)
 class Template:
     """A delta without its text and metadata, from which the items for its pieces are made."""
 
     write: Writer
-    lane: LaneName
-    run: object
+    run: Run
     joins: Mapping[str, Callable[[Any, Any], object]]
+    latest_wins: bool
 
     def write_with(self, text: str, metadata: Metadata) -> Any:
         item = self.write(text)

@@ -1,23 +1,24 @@
 """Between a stream's items and the smoother's parts: finding the dialect, and calling its hooks."""
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import Any
 
-from wordpace.dialects.base import Dialect, usual_role
+from wordpace.dialects.base import DEFAULT_KINDS, Dialect, Role, ToolInput, usual_role
 from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.fields import get
 from wordpace.dialects.shortcut import Shortcut
-
-_STRANGERS_BEFORE_WARNING = 20
+from wordpace.dialects.strangers import Strangers
 
 
 class Translator:
     """For one stream. Its first text settles the dialect, because formats share their other events."""
 
-    def __init__(self, candidates: Sequence[Callable[[], Dialect]], *, warns: bool) -> None:
+    def __init__(self, candidates: Sequence[Callable[[], Dialect]], kinds: Set[str], *, warns: bool) -> None:
         self._dialects = [new_dialect() for new_dialect in candidates]
-        self._strangers: list[str] | None = [] if warns else None  # their types, while no item is claimed
+        for dialect in self._dialects if kinds != DEFAULT_KINDS else ():
+            dialect._choose(kinds)
+        named = self._dialects[0] if len(self._dialects) == 1 else None
+        self._strangers = Strangers(named) if warns else None
         self._shortcut = Shortcut()
         self._rewrites_output = False
         self.guess = self._shortcut.guess
@@ -27,13 +28,15 @@ class Translator:
         """The parts of an item of the source."""
         dialect = self._dialect_of(item)
         if dialect is None:
-            self._note_stranger(item)
+            if self._strangers:
+                self._strangers.note(item)
             return (Passing(item, usual_role(item)),)
-        self._strangers = None
-        self._rewrites_output = self._rewrites_output or type(dialect).outgoing is not Dialect.outgoing
         parts = self._shortcut.read(dialect, item)
+        self._rewrites_output = self._rewrites_output or dialect._rewrites_output()
         if len(self._dialects) > 1 and any(isinstance(part, Delta) for part in parts):
             self._dialects = [dialect]
+        if self._strangers and not all(map(_is_aside, parts)):
+            self._strangers = None
         return parts
 
     def outgoing(self, items: list[Any]) -> list[Any]:
@@ -47,21 +50,23 @@ class Translator:
         return rewritten
 
     def text_of(self, item: Any, *, reasoning: bool) -> str:
-        """The text of an item that has come out of the smoother, which has one at most."""
-        dialect = self._dialects[0]
-        for text in dialect.texts(item) if dialect.claims(item) else ():
-            if isinstance(value := get(item, *text.path), str) and value:
-                return value if reasoning or not text.reasoning else ""
-        return ""
+        """The text of an item that has come out of the smoother."""
+        dialect, shown = self._dialect_of(item), ""
+        for text in dialect.texts(item) if dialect else ():
+            is_wanted = (reasoning or not text.reasoning) and not isinstance(text, ToolInput)
+            if is_wanted and isinstance(value := get(item, *text.path), str):
+                shown += "" if text.reasoning and value == shown else value  # some give it in two fields
+        return shown
 
-    def warn_if_unknown(self) -> None:
+    def insist_on_text(self) -> None:
+        """Make it an error if the stream turns out to be in no known format."""
+        if strangers := self._strangers:
+            strangers.is_an_error = True
+
+    def end(self) -> None:
         strangers, self._strangers = self._strangers, None
         if strangers:
-            types = ", ".join(name.removeprefix("builtins.") for name in dict.fromkeys(strangers))
-            warnings.warn(
-                f"wordpace has no dialect for this stream's items ({types}), so they pass unsmoothed",
-                stacklevel=1,
-            )
+            strangers.report()
 
     def _dialect_of(self, item: object) -> Dialect | None:
         for dialect in self._dialects:
@@ -69,8 +74,7 @@ class Translator:
                 return dialect
         return None
 
-    def _note_stranger(self, item: object) -> None:
-        if self._strangers is not None:
-            self._strangers.append(f"{type(item).__module__}.{type(item).__qualname__}")
-            if len(self._strangers) == _STRANGERS_BEFORE_WARNING:
-                self.warn_if_unknown()
+
+def _is_aside(part: Delta | Passing) -> bool:
+    """Keep-alives and the like look the same in many formats, so they say nothing of this one."""
+    return isinstance(part, Passing) and part.role in (Role.BYSTANDER, Role.PROGRESS)

@@ -41,6 +41,9 @@ class Driver:
         self._life = Life.NEW
         self._consumer_waits = False
 
+    def insist_on_text(self) -> None:
+        self._smoother.insist_on_text()
+
     def text_of(self, item: Any, *, reasoning: bool) -> str:
         return self._smoother.text_of(item, reasoning=reasoning)
 

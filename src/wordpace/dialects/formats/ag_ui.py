@@ -1,10 +1,12 @@
 """AG-UI events."""
 
+import operator
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.base import Dialect, Role, Text, ToolInput
 from wordpace.dialects.fields import either_case, in_both_cases, type_of
+from wordpace.dialects.joins import latest
 
 _TEXT = ("TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_CHUNK")
 _REASONING = ("REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_TEXT_MESSAGE_CONTENT")
@@ -13,8 +15,11 @@ _PROGRESS = ("STATE_", "ACTIVITY_", "STEP_", "CUSTOM", "RAW", "REASONING_END", "
 
 
 class AGUI(Dialect):
-    envelope = in_both_cases("type", "message_id", "subagent_run_id", "timestamp")
-    opening = {"role", "name"}
+    envelope = in_both_cases("type", "message_id", "subagent_run_id", "timestamp", "tool_call_id")
+    opening = in_both_cases("role", "name", "tool_call_name", "parent_message_id")
+    # Clients refuse an empty delta, so what comes with every delta must share a piece.
+    joins = {**dict.fromkeys(in_both_cases("raw_event"), latest), "metadata": operator.or_}
+    _metadata = frozenset()
     _varying = {"timestamp"}
 
     def __init__(self) -> None:
@@ -36,7 +41,9 @@ class AGUI(Dialect):
         return (item,)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) not in _TEXT + _REASONING:
+        if (kind := type_of(item)) in ("TOOL_CALL_ARGS", "TOOL_CALL_CHUNK") and "tool-input" in self._kinds:
+            return [ToolInput(("delta",), (kind, either_case(item, "tool_call_id")))]
+        if kind not in _TEXT + _REASONING:
             return ()
         message = self._message_ids.get(str(either_case(item, "subagent_run_id")))
         return [Text(("delta",), (kind, message), reasoning=kind in _REASONING)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.base import Dialect, Role, Text, ToolInput
 from wordpace.dialects.fields import get
 from wordpace.dialects.joins import concatenated
 
@@ -11,6 +11,7 @@ from wordpace.dialects.joins import concatenated
 class Bedrock(Dialect):
     envelope = {"contentBlockIndex"}
     joins = {"p": concatenated}  # padding
+    _metadata = {"signature", "redactedContent", "citation", "toolUse", "toolResult", "image"}
     _is_predictable = True
 
     def claims(self, item: Any) -> bool:
@@ -22,6 +23,8 @@ class Bedrock(Dialect):
         block = get(item, "contentBlockDelta", "contentBlockIndex")
         yield Text(("contentBlockDelta", "delta", "reasoningContent", "text"), block, reasoning=True)
         yield Text(("contentBlockDelta", "delta", "text"), block)
+        if "tool-input" in self._kinds:
+            yield ToolInput(("contentBlockDelta", "delta", "toolUse", "input"), block)
 
     def role(self, item: Any) -> Role:
         return Role.URGENT if _fails(item) else Role.BARRIER

@@ -1,11 +1,25 @@
 """Google Gemini's `GenerateContentResponse`."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import either_case, elements, get, in_both_cases
+from wordpace.dialects.fields import Path, either_case, elements, get, in_both_cases
 from wordpace.dialects.joins import latest
+
+PART_METADATA = in_both_cases(
+    *(
+        "thought_signature",
+        "part_metadata",
+        "function_call",
+        "function_response",
+        "tool_call",
+        "tool_response",
+    ),
+    *("executable_code", "code_execution_result", "file_data", "inline_data", "audio_transcription"),
+    *("media_resolution", "media_processing", "video_metadata", "speech_metadata", "document_metadata"),
+    *("spreadsheet_metadata", "audio_metadata", "image_metadata"),
+)
 
 
 class Gemini(Dialect):
@@ -14,19 +28,27 @@ class Gemini(Dialect):
     )
     closing = in_both_cases("finish_reason")
     joins = dict.fromkeys(in_both_cases("usage_metadata", "automatic_function_calling_history"), latest)
-    _is_predictable = True
+    _metadata = PART_METADATA | in_both_cases(
+        *("prompt_feedback", "model_status", "parsed", "finish_message", "token_count", "continuation_token"),
+        *("citation_metadata", "grounding_metadata", "url_context_metadata", "safety_ratings"),
+        *("avg_logprobs", "logprobs_result"),
+    )
     _varying = in_both_cases("create_time", "sdk_http_response")
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "candidates"), list)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        for position, candidate in elements(item, "candidates"):
-            for number, part in elements(candidate, "content", "parts"):
-                path = ("candidates", position, "content", "parts", number, "text")
-                yield Text(path, get(candidate, "index") or 0, reasoning=bool(get(part, "thought")))
+        for position, _ in elements(item, "candidates"):
+            yield from texts_of_parts(item, ("candidates", position, "content", "parts"))
 
     def lane(self, item: Any) -> Hashable:
         response, candidates = either_case(item, "response_id"), get(item, "candidates")
         is_one = isinstance(candidates, list) and len(candidates) == 1
         return (response, get(candidates, 0, "index") or 0) if is_one else (response,)
+
+
+def texts_of_parts(item: Any, at: Path) -> Iterator[Text]:
+    for number, part in elements(item, *at):
+        yield Text((*at, number, "text"), reasoning=bool(get(part, "thought")))

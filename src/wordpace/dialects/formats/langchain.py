@@ -1,37 +1,42 @@
 """LangChain's message chunks, whose content is a string or a list of blocks."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Set
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.base import Dialect, Text, ToolInput, Unpaced
 from wordpace.dialects.fields import elements, get, is_blank, type_of
+from wordpace.dialects.joins import latest
+
+_PARSED_CALLS = ("tool_calls", "invalid_tool_calls")  # `+` parses them anew from the chunks
 
 
 class LangChain(Dialect):
     envelope = {"type", "id", "index", "name", "role"}
     closing = {"chunk_position", "tool_call_chunks", "tool_calls"}
-    blanks = {"content": ""}
+    blanks = {"content": "", "id": None, "name": None}
+    _metadata = {
+        *("content", "additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls"),
+        *("reasoning_content", "signature", "encrypted_content", "status", "phase"),
+    }
+    _calls = "tool_call_chunks"
     _is_predictable = True
 
     def claims(self, item: Any) -> bool:
-        return type_of(item).endswith("MessageChunk") or get(item, "additional_kwargs") is not None
+        kind = type_of(item)
+        return kind.endswith("MessageChunk") or (kind != "" and get(item, "additional_kwargs") is not None)
 
     def texts(self, item: Any) -> Iterable[Text]:
         if type_of(item) not in ("AIMessageChunk", "ChatMessageChunk"):
             return
         message = _shared_id(item)
+
         yield Text(("additional_kwargs", "reasoning_content"), message, reasoning=True)
         yield Text(("content",), message)
         for position, block in elements(item, "content"):
-            at, kind, run = ("content", position), type_of(block), (message, get(block, "index"))
-            if isinstance(block, str):
-                yield Text(at, message)
-            elif kind == "reasoning_content":
-                yield Text((*at, kind, "text"), run, reasoning=True)
-            elif kind in ("text", "thinking", "reasoning"):
-                yield Text((*at, kind), run, reasoning=kind != "text")
-                for number, summary in elements(block, "summary"):
-                    yield Text((*at, "summary", number, "text"), (run, get(summary, "index")), reasoning=True)
+            yield from _texts_of_block(block, position, message)
+        for position, call in elements(item, "tool_call_chunks") if "tool-input" in self._kinds else ():
+            if (index := get(call, "index")) is not None:  # without one, each chunk is a call of its own
+                yield ToolInput(("tool_call_chunks", position, "args"), (message, index))
 
     def lane(self, item: Any) -> Hashable:
         return _shared_id(item) if type_of(item).endswith("MessageChunk") else None
@@ -41,6 +46,26 @@ class LangChain(Dialect):
             return name in self.envelope
         # `content_blocks` needs these on each chunk, and they are the only ones that `+` does not add up.
         return all(key in ("model_provider", "output_version") or is_blank(value[key]) for key in value)
+
+    def _choose(self, kinds: Set[str]) -> None:
+        super()._choose(kinds)
+        if "tool-input" in kinds:
+            self.closing = self.closing - {"tool_calls"}
+            self.joins = dict.fromkeys(_PARSED_CALLS, latest)
+
+
+def _texts_of_block(block: Any, position: int, message: str | None) -> Iterator[Text]:
+    at, kind, run = ("content", position), type_of(block), (message, get(block, "index"))
+    # `+` joins only the blocks that have an index, so pieces of any other would stay apart.
+    text = Unpaced if isinstance(block, str) or run[1] is None else Text
+    if isinstance(block, str):
+        yield text(at)
+    elif kind == "reasoning_content":
+        yield text((*at, kind, "text"), run, reasoning=True)
+    elif kind in ("text", "thinking", "reasoning"):
+        yield text((*at, kind), run, reasoning=kind != "text")
+        for number, summary in elements(block, "summary"):
+            yield text((*at, "summary", number, "text"), (run, get(summary, "index")), reasoning=True)
 
 
 def _shared_id(item: Any) -> str | None:

@@ -13,11 +13,18 @@ class Ollama(Dialect):
     closing = {"done", "tool_calls"}
     blanks = {"done": False, "content": "", "response": ""}
     joins = {"logprobs": concatenated}
+    _metadata = {
+        *("done_reason", "total_duration", "load_duration", "prompt_eval_count", "prompt_eval_duration"),
+        *("eval_count", "eval_duration", "context", "image", "images", "completed", "total", "tool_name"),
+    }
     _is_predictable = True
     _varying = {"created_at"}
 
     def claims(self, item: Any) -> bool:
-        return isinstance(get(item, "done"), bool)
+        has_text = get(item, "response") is not None or get(item, "message", "role") is not None
+        return isinstance(get(item, "done"), bool) and (
+            has_text or get(item, "message", "content") is not None
+        )
 
     def texts(self, item: Any) -> Iterable[Text]:
         yield Text(("message", "thinking"), reasoning=True)

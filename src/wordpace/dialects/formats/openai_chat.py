@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from wordpace.dialects.base import Role, Text
+from wordpace.dialects.base import Role, Text, ToolInput, Unpaced
 from wordpace.dialects.fields import Path, elements, fields, get, is_blank, put, type_of, without
 from wordpace.dialects.formats.openai_completions import OpenAICompletions
 from wordpace.dialects.joins import concatenated, latest
@@ -23,6 +23,13 @@ class OpenAIChat(OpenAICompletions):
         "thinking_blocks": concatenated,
     }
 
+    _metadata = {
+        *OpenAICompletions._metadata,
+        *_REASONING_FIELDS,
+        *("content", "refusal", "audio", "signature", "tool_call_id", "metadata", "prompt_logprobs"),
+    }
+    _calls = "tool_calls"
+
     def __init__(self) -> None:
         self._copies: dict[Path, list[str]] = {}
 
@@ -31,9 +38,12 @@ class OpenAIChat(OpenAICompletions):
 
     def texts(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
-            run = (get(item, "id"), get(choice, "index"))
-            for path, part, reasoning in _texts_of(get(choice, "delta")):
-                yield Text(("choices", position, "delta", *path), (run, part), reasoning)
+            at, run = ("choices", position, "delta"), (get(item, "id"), get(choice, "index"))
+            for text in _texts_of(delta := get(choice, "delta")):
+                yield type(text)(at + text.path, (run, text.run), text.reasoning)
+            for number, call in elements(delta, "tool_calls") if "tool-input" in self._kinds else ():
+                if (index := get(call, "index")) is not None:  # without one, each delta is a call of its own
+                    yield ToolInput((*at, "tool_calls", number, "function", "arguments"), (run, index))
 
     def role(self, item: Any) -> Role:
         choices = [choice for _, choice in elements(item, "choices")]
@@ -65,11 +75,15 @@ class OpenAIChat(OpenAICompletions):
                 item = put(item, (*at, name), get(delta, *path))
         yield item
 
+    def _rewrites_output(self) -> bool:
+        return any(self._copies.values())
+
 
 def _texts_of(delta: Any) -> Iterator[Text]:
     yield from _reasoning_of(delta)
     yield Text(("content",))
     yield Text(("refusal",))
+    yield Unpaced(("audio", "transcript"))
     for position, part in elements(delta, "content"):  # Mistral
         if type_of(part) == "text":
             yield Text(("content", position, "text"))

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from wordpace.dialects.base import Role
-from wordpace.dialects.echoes import Echoes
+from wordpace.dialects.echoes import Echoes, parse_partial
 from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path, elements, get, put, type_of
 from wordpace.dialects.formats.openai_chat import OpenAIChat
 
 _ECHOES = ("content.delta", "refusal.delta")
+_CALL_ECHO = "tool_calls.function.arguments.delta"
 _ASIDES = (*_ECHOES, "logprobs.content.delta", "logprobs.refusal.delta")
 _OF_ANY_CHOICE = (
     "content.done",
@@ -35,26 +36,46 @@ class OpenAIChatEvents(Enclosing):
         return type_of(item).startswith(_ASIDES + _OF_ANY_CHOICE) or super().claims(item)
 
     def role(self, item: Any) -> Role:
-        if type_of(item) in _ASIDES:
+        if type_of(item) in _ASIDES or self._is_echo(item):
             return Role.BYSTANDER
         return Role.PROGRESS if type_of(item).startswith(_OF_ANY_CHOICE) else super().role(item)
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        if type_of(item) in _ECHOES:
-            return self._echoes.take(item)
+        if self._is_echo(item):
+            return self._echoes.take(type_of(item), item)
         if any(get(item, *text.path) for text in self.texts(item)) and get(item, "snapshot", "choices"):
             # The SDK goes on changing its one snapshot while we read ahead.
             item = put(item, ("snapshot", "choices"), list(map(copy.copy, get(item, "snapshot", "choices"))))
         return super().incoming(item)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        if type_of(item) in _ECHOES:
+        if self._is_echo(item):
             return self._echoes.due()
         for _, choice in elements(item, "chunk", "choices"):
             for name in ("content", "refusal"):
                 if isinstance(text := get(choice, "delta", name), str) and text:
                     item = self._echo(item, get(choice, "index"), name, text)
+            for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self._kinds else ():
+                item = self._echo_call(item, get(choice, "index"), call)
         return [*super().outgoing(item), *self._echoes.due()]
+
+    def _is_echo(self, item: Any) -> bool:
+        return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self._kinds)
+
+    def _echo_call(self, item: Any, choice: int, call: Any) -> Any:
+        index, text = get(call, "index"), get(call, "function", "arguments") or ""
+        function = ("snapshot", "choices", choice, "message", "tool_calls", index, "function")
+        if not isinstance(index, int) or get(item, *function) is None:
+            return item
+        so_far = self._echoes.extend((get(item, "chunk", "id"), choice, index), text)
+        parsed = None if get(item, *function, "parsed_arguments") is None else parse_partial(so_far)
+        values = {"arguments": so_far, "parsed_arguments": parsed}
+        self._echoes.owe(
+            _CALL_ECHO, name=get(item, *function, "name"), index=index, arguments_delta=text, **values
+        )
+        for name, value in values.items():
+            item = put(item, (*function, name), value)
+        return item
 
     def _echo(self, item: Any, choice: int, name: str, text: str) -> Any:
         """Owe the piece's echo, and return the piece with a snapshot that ends where it does."""
@@ -62,14 +83,8 @@ class OpenAIChatEvents(Enclosing):
         so_far = {name: self._echoes.extend((get(item, "chunk", "id"), choice, name), text)}
         parsed = {}
         if name == "content":
-            parsed["parsed"] = None if get(item, *message, "parsed") is None else _parse_partial(so_far[name])
+            parsed["parsed"] = None if get(item, *message, "parsed") is None else parse_partial(so_far[name])
         self._echoes.owe(f"{name}.delta", delta=text, snapshot=so_far[name], **parsed)
         for field, value in (so_far | parsed).items() if get(item, *message) else ():
             item = put(item, (*message, field), value)
         return item
-
-
-def _parse_partial(text: str) -> Any:
-    import jiter  # as the SDK does, which has brought it
-
-    return jiter.from_json(text.encode(), partial_mode=True) if text.strip() else None

@@ -1,6 +1,6 @@
 """OpenAI's legacy text completions."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
@@ -13,6 +13,7 @@ class OpenAICompletions(Dialect):
     closing = {"finish_reason", "error"}
     blanks = {"finish_reason": None, "logprobs": None, "usage": None}
     joins = {"logprobs": concatenated, "obfuscation": concatenated, "usage": latest}
+    _metadata: Set[str] = {"moderation", "native_finish_reason", "stop_reason", "matched_stop"}
     _is_predictable = True
 
     def claims(self, item: Any) -> bool:

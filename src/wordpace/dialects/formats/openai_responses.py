@@ -1,16 +1,23 @@
-"""OpenAI Responses events: raw, or with the snapshots that `responses.stream()` adds."""
+"""OpenAI Responses and Realtime events: raw, or with the snapshots that `responses.stream()` adds."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text, usual_role
+from wordpace.dialects.base import Dialect, Role, Text, ToolInput, Unpaced, usual_role
 from wordpace.dialects.fields import get, put, type_of
 from wordpace.dialects.joins import concatenated, latest
 from wordpace.dialects.numbering import Numbering
 
 _REASONING = {"response.reasoning_text.delta", "response.reasoning_summary_text.delta"}
-_TEXT = {"response.output_text.delta", "response.refusal.delta", *_REASONING}
+_TEXT = {"response.output_text.delta", "response.text.delta", "response.refusal.delta", *_REASONING}
+_TOOL_INPUT = {
+    f"response.{name}.delta"
+    for name in ("function_call_arguments", "mcp_call_arguments", "custom_tool_call_input")
+}
+_TRANSCRIPTS = {
+    f"response.{name}.delta" for name in ("audio.transcript", "audio_transcript", "output_audio_transcript")
+}
 _ENDINGS = {"response.completed", "response.failed", "response.incomplete", "response.done"}
 _NUMBER = "sequence_number"
 
@@ -18,13 +25,15 @@ _NUMBER = "sequence_number"
 class OpenAIResponses(Dialect):
     envelope = {
         *("type", "stream_id", "response_id", "event_id", "agent"),
-        *("item_id", "output_index", "content_index", "summary_index", "snapshot"),
+        *("item_id", "output_index", "content_index", "summary_index", "call_id", "snapshot"),
     }
     blanks: Mapping[str, object] = {"logprobs": [], _NUMBER: None}
     joins = {"logprobs": concatenated, "obfuscation": concatenated, _NUMBER: latest}
+    _metadata = frozenset()
     _varying = {"event_id", "item_id", "snapshot"}  # GitHub Copilot changes item_id on every delta
 
     def __init__(self) -> None:
+        self._recut = _TEXT  # the types of event that may be
         self._names_responses = False  # as Realtime does
         self._numberings: defaultdict[str, Numbering] = defaultdict(Numbering)  # both by stream_id
         self._snapshots: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -33,8 +42,9 @@ class OpenAIResponses(Dialect):
         return (kind := type_of(item)).startswith("response.") or kind == "keepalive"
 
     def texts(self, item: Any) -> Iterable[Text]:
-        kind = type_of(item)
-        return [Text(("delta",), _run(item), reasoning=kind in _REASONING)] if kind in _TEXT else ()
+        if (kind := type_of(item)) in self._recut:
+            return [(Text if kind in _TEXT else ToolInput)(("delta",), _run(item), kind in _REASONING)]
+        return [Unpaced(("delta",))] if kind in _TRANSCRIPTS else ()
 
     def lane(self, item: Any) -> Hashable:
         stream, response = get(item, "stream_id"), get(item, "response_id")
@@ -51,41 +61,40 @@ class OpenAIResponses(Dialect):
         self._names_responses = self._names_responses or get(item, "response_id") is not None
         if isinstance(number := get(item, _NUMBER), int):
             self._numberings[_stream(item)].arrive(_queue(item), number)
-        if _has_snapshot(item):
+        if self._has_snapshot(item):
             earlier = get(item, "snapshot").removesuffix(get(item, "delta"))
             item = put(item, ("snapshot",), earlier)  # `outgoing` adds to it
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
         stream = _stream(item)
-        if _has_snapshot(item):
+        if self._has_snapshot(item):
             snapshots, run = self._snapshots[stream], repr((self.lane(item), _run(item)))
             # The earlier text is not empty in a resumed stream.
             snapshots[run] = snapshots.get(run, get(item, "snapshot")) + get(item, "delta")
             item = put(item, ("snapshot",), snapshots[run])
         if numbering := self._numberings.get(stream):
-            item = _numbered(item, numbering)
+            item = self._numbered(item, numbering)
         if (kind := type_of(item)) in _ENDINGS or kind == "response.created":
             self._snapshots.pop(stream, None)
             if kind in _ENDINGS and numbering and numbering.is_empty():
                 del self._numberings[stream]
         return (item,)
 
+    def _choose(self, kinds: Set[str]) -> None:
+        super()._choose(kinds)
+        self._recut = _TEXT | _TOOL_INPUT if "tool-input" in kinds else _TEXT
 
-def _numbered(item: Any, numbering: Numbering) -> Any:
-    if isinstance(number := get(item, _NUMBER), int):
-        safe = numbering.leave(_queue(item), number)
-    else:
-        safe = numbering.delivered() if number is None and type_of(item) in _TEXT else number
-    return item if safe == number else put(item, (_NUMBER,), safe)
+    def _numbered(self, item: Any, numbering: Numbering) -> Any:
+        if isinstance(number := get(item, _NUMBER), int):
+            safe = numbering.leave(_queue(item), number)
+        else:
+            safe = numbering.delivered() if number is None and type_of(item) in self._recut else number
+        return item if safe == number else put(item, (_NUMBER,), safe)
 
-
-def _has_snapshot(item: Any) -> bool:
-    return (
-        isinstance(get(item, "snapshot"), str)
-        and type_of(item) in _TEXT
-        and isinstance(get(item, "delta"), str)
-    )
+    def _has_snapshot(self, item: Any) -> bool:
+        has_strings = isinstance(get(item, "snapshot"), str) and isinstance(get(item, "delta"), str)
+        return has_strings and type_of(item) in self._recut
 
 
 def _run(item: Any) -> tuple[object, ...]:

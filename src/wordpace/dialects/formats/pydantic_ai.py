@@ -4,32 +4,49 @@ import sys
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.base import Dialect, Role, Text, ToolInput, Unpaced
 from wordpace.dialects.fields import get, put
+from wordpace.dialects.joins import latest
+
+_PARTS = {  # our kind, the part's field, and its delta's class, field and kind
+    "text": ("text", "content", "TextPartDelta", "content_delta", "text"),
+    "thinking": ("reasoning", "content", "ThinkingPartDelta", "content_delta", "thinking"),
+    "tool-call": ("tool-input", "args", "ToolCallPartDelta", "args_delta", "tool_call"),
+}
 
 
 class PydanticAI(Dialect):
-    envelope = {"event_kind", "index", "origin", "part_delta_kind", "provider_name"}
+    envelope = {"event_kind", "index", "origin", "part_delta_kind", "tool_call_id"}
+    opening = {"tool_name_delta"}
+    joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
+    _metadata = {"signature_delta", "provider_details", "citations_delta"}
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "event_kind"), str)
 
     def incoming(self, item: Any) -> Iterable[Any]:
         """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
-        kind, text = get(item, "part", "part_kind"), get(item, "part", "content")
-        if (
-            get(item, "event_kind") == "part_start"
-            and kind in ("text", "thinking")
-            and isinstance(text, str)
-            and text
+        if get(item, "event_kind") == "part_start" and (
+            part := _PARTS.get(str(get(item, "part", "part_kind")))
         ):
-            return [put(item, ("part", "content"), ""), _delta_after(item, kind, text)]
-        return [item]
+            kind, field, *delta = part
+            if kind in self._kinds and isinstance(text := get(item, "part", field), str) and text:
+                return put(item, ("part", field), ""), _delta_after(item, text, *delta)
+        return (item,)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := get(item, "delta", "part_delta_kind")) in ("text", "thinking"):
-            run = get(item, "index"), get(item, "origin")
+        kind, run = get(item, "delta", "part_delta_kind"), (get(item, "index"), get(item, "origin"))
+        if kind in ("text", "thinking"):
             yield Text(("delta", "content_delta"), run, reasoning=kind == "thinking")
+        elif kind == "tool_call" and "tool-input" in self._kinds:
+            yield ToolInput(("delta", "args_delta"), run)
+        elif kind == "speech" and get(item, "delta", "speaker") != "user":
+            yield Unpaced(("delta", "transcript_delta"))
+        elif get(item, "event_kind") == "part_start":
+            if (kind := get(item, "part", "part_kind")) in ("text", "thinking"):
+                yield Unpaced(("part", "content"), reasoning=kind == "thinking")
+            elif kind == "speech" and get(item, "part", "speaker") != "user":
+                yield Unpaced(("part", "transcript"))
 
     def lane(self, item: Any) -> Hashable:
         return (run_id,) if (run_id := get(item, "origin", "run_id")) else None
@@ -38,12 +55,13 @@ class PydanticAI(Dialect):
         return Role.BYSTANDER if get(item, "event_kind") == "final_result" else Role.BARRIER
 
 
-def _delta_after(start: Any, kind: str, text: str) -> Any:
+def _delta_after(start: Any, text: str, delta_class: str, field: str, kind: str) -> Any:
     if isinstance(start, dict):
-        delta = {"content_delta": text, "part_delta_kind": kind}
+        delta = {field: text, "part_delta_kind": kind}
         event = {"index": start.get("index"), "delta": delta, "event_kind": "part_delta"}
     else:
         messages = sys.modules[type(start).__module__]
-        delta_type = messages.TextPartDelta if kind == "text" else messages.ThinkingPartDelta
-        event = messages.PartDeltaEvent(index=start.index, delta=delta_type(content_delta=text))
+        event = messages.PartDeltaEvent(
+            index=start.index, delta=getattr(messages, delta_class)(**{field: text})
+        )
     return put(event, ("origin",), origin) if (origin := get(start, "origin")) else event

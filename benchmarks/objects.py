@@ -1,0 +1,73 @@
+"""The CPU that smoothing adds to each token, with the defaults, on each SDK's own objects."""
+
+import asyncio
+import gc
+import json
+import sys
+import time
+from collections.abc import AsyncIterator, Callable
+from statistics import median
+from typing import Any
+
+import openai
+from openai.types.chat import ChatCompletionChunk
+
+from benchmarks.cadence import TOKEN_GAP, TOKENS
+from tests.kit.objects import OF_FRAMEWORKS, OF_SDKS, chat_json, constructed
+from wordpace import smooth_stream
+
+STREAMS, LENGTH, ROUNDS = 60, 240, 3  # 3 s of real time for each
+
+Token = list[Any]  # its items
+
+
+def tokens_of(maker: Callable[[int, str], Token]) -> list[Token]:
+    tokens = [maker(number, TOKENS[number % len(TOKENS)]) for number in range(LENGTH)]
+    gc.freeze()
+    return tokens
+
+
+async def cpu_seconds(tokens: list[Any], transform: Callable[[Any], Any]) -> float:
+    async def source(start: float) -> AsyncIterator[Any]:
+        for number, items in enumerate(tokens):
+            await asyncio.sleep(start + number * TOKEN_GAP - now())
+            for item in items:
+                yield item
+
+    async def read(start: float) -> None:
+        async for _ in transform(source(start)):
+            pass
+
+    now, began = asyncio.get_running_loop().time, time.process_time()
+    await asyncio.gather(*(read(now() + TOKEN_GAP * stream / STREAMS) for stream in range(STREAMS)))
+    return time.process_time() - began
+
+
+def added_microseconds(tokens: list[Token], transform: Callable[[Any], Any]) -> float:
+    rounds = [
+        asyncio.run(cpu_seconds(tokens, transform)) - asyncio.run(cpu_seconds(tokens, lambda source: source))
+        for _ in range(ROUNDS)
+    ]
+    return median(rounds) / (STREAMS * LENGTH) * 1e6
+
+
+async def decoded(lines: AsyncIterator[str]) -> AsyncIterator[Any]:
+    async for line in lines:
+        yield constructed(openai, ChatCompletionChunk, json.loads(line))
+
+
+def main(names: list[str]) -> None:
+    lines = tokens_of(lambda number, text: [json.dumps(chat_json(number, text))])
+    print(f"The `openai` SDK decodes a chat chunk in {added_microseconds(lines, decoded):.0f} µs.\n")
+    print("| Items | Added to each token |")
+    print("|---|---|")
+    makers = {"str": lambda _, text: [text], **OF_SDKS, **OF_FRAMEWORKS}
+    for name in names or makers:
+        print(
+            f"| `{name}` | {added_microseconds(tokens_of(makers[name]), smooth_stream()):.0f} µs |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,15 @@
+"""The `mistralai` SDK's events, which wrap a chat completion chunk."""
+
+from typing import Any
+
+from wordpace.dialects.enclosed import Enclosing
+from wordpace.dialects.fields import Path, get
+from wordpace.dialects.formats.openai_chat import OpenAIChat
+
+
+class Mistral(Enclosing):
+    def __init__(self) -> None:
+        super().__init__(OpenAIChat())
+
+    def locate(self, item: Any) -> Path | None:
+        return ("data",) if isinstance(get(item, "data", "choices"), list) else None

@@ -1,0 +1,78 @@
+"""Strands' events. Some wrap Bedrock's, and an echo follows each text. A graph wraps its nodes' events."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Set
+from typing import Any
+
+from wordpace.dialects.base import Role
+from wordpace.dialects.echoes import Echoes
+from wordpace.dialects.enclosed import Enclosing
+from wordpace.dialects.fields import Path, get
+from wordpace.dialects.formats.bedrock import Bedrock
+
+
+class Strands(Enclosing):
+    envelope = {"type", "node_id"}
+
+    def __init__(self) -> None:
+        super().__init__(Bedrock())
+        self._is_streaming = False
+        # For each node, those of each message that has not all gone out. An echo has its message's state.
+        self._echoes: defaultdict[Hashable, deque[Echoes]] = defaultdict(lambda: deque([Echoes()]))
+
+    def locate(self, item: Any) -> Path | None:
+        at = (*_agents_event(item), "event")
+        return at if isinstance(get(item, *at), dict) else None
+
+    def claims(self, item: Any) -> bool:
+        self._is_streaming = self._is_streaming or super().claims(item)
+        return self._is_streaming and isinstance(item, dict)
+
+    def lane(self, item: Any) -> Hashable:
+        at = _agents_event(item)
+        nodes = (get(item, *at[:depth], "node_id") for depth in range(len(at) + 1))
+        return tuple(node for node in nodes if isinstance(node, str))
+
+    def role(self, item: Any) -> Role:
+        return Role.BYSTANDER if _echo_field(item) else super().role(item)
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        if name := _echo_field(item):
+            return self._echoes[self.lane(item)][-1].take(name, item)
+        if get(item, *_agents_event(item), "event", "messageStart"):
+            self._echoes[self.lane(item)].append(Echoes())
+        return (item,)
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        at, messages = _agents_event(item), self._echoes[self.lane(item)]
+        if _echo_field(item):
+            return messages[0].due()
+        delta = get(item, *at, "event", "contentBlockDelta", "delta")
+        if text := get(delta, "text"):
+            messages[0].owe("data", at, data=text, delta=delta)
+        elif text := get(delta, "reasoningContent", "text"):
+            messages[0].owe("reasoningText", at, reasoningText=text, delta=delta)
+        elif get(item, *at, "event", "messageStart"):
+            messages.popleft()
+        return [item, *messages[0].due()]
+
+    @property
+    def _is_predictable(self) -> bool:  # type: ignore[override]
+        return False
+
+    def _choose(self, kinds: Set[str]) -> None:
+        super()._choose(kinds - {"tool-input"})  # its echoes share one dict, which Strands goes on changing
+
+
+def _agents_event(item: Any) -> Path:
+    at: Path = ()
+    while get(item, *at, "type") == "multiagent_node_stream":
+        at += ("event",)
+    return at
+
+
+def _echo_field(item: Any) -> str | None:
+    event = get(item, *_agents_event(item))
+    if get(event, "delta") is None:
+        return None
+    return "data" if "data" in event else "reasoningText" if "reasoningText" in event else None

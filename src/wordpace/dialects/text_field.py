@@ -1,0 +1,96 @@
+"""`TextField`: the dialect of a stream whose text is in one named field."""
+
+from collections.abc import Collection, Iterable, Mapping
+from enum import Enum
+from numbers import Number
+from typing import Any
+
+from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.fields import Path, fields, get
+
+_VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
+
+
+class TextField(Dialect):
+    """Says where the text is in items of your own shape.
+
+        smooth_stream(dialect=TextField("data.answer", when={"event": "message"}))
+
+    Every piece repeats its item's strings, numbers and False. Lists, other dicts and True appear once,
+    with the end of the item's text.
+
+    Args:
+        path: The keys or attributes that lead to the text, with dots between them.
+        when: Paths, and the value that each must have, or a set of alternatives. Other items pass whole.
+        varying: Repeated fields that may change within a piece, such as a timestamp. The latest value
+            wins. Items that differ in any other repeated field never share a piece.
+
+    Raises:
+        TypeError, ValueError: An argument is not one of the values it accepts.
+    """
+
+    _latest_wins = True
+
+    def __init__(
+        self, path: str, *, when: Mapping[str, object] | None = None, varying: Collection[str] = ()
+    ) -> None:
+        if not isinstance(when, Mapping | None):
+            raise TypeError(f"TextField's when must be a dict such as {{'type': 'token'}}, not {when!r:.80}")
+        if isinstance(varying, str) or not isinstance(varying, Collection):
+            raise TypeError(f"TextField's varying must be a list such as ['created_at'], not {varying!r:.80}")
+        self._path = _parse("path", path)
+        self._when = {
+            _parse("keys in when", key): _alternatives(value) for key, value in (when or {}).items()
+        }
+        self._varying = {str(_parse("names in varying", name)[-1]) for name in varying}
+        self._is_predictable = not any(at == self._path or at[-1] in self._varying for at in self._when)
+
+    def claims(self, item: Any) -> bool:
+        text = get(item, *self._path)
+        return (
+            isinstance(text, str)
+            and text != ""
+            and all(get(item, *at) in ok for at, ok in self._when.items())
+        )
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        repeated = {
+            (depth, name): value
+            for depth, step in enumerate(self._path)
+            for name, value in fields(get(item, *self._path[:depth])).items()
+            if name != step and name not in self._varying and value is not False and self.repeats(name, value)
+        }
+        return [Text(self._path, run=repeated)]
+
+    def repeats(self, name: str, value: Any) -> bool:
+        is_value = isinstance(value, str | Number | Enum) or type(value).__module__ in _VALUE_MODULES
+        return (is_value and value is not True) or name in self._varying
+
+    def _explain_silence(self, names: str) -> str:
+        wanted = " and ".join(
+            f"{_dotted(at)} is {' or '.join(map(repr, ok))}" for at, ok in self._when.items()
+        )
+        condition = f" where {wanted}" if wanted else ""
+        return f"TextField found no text at {_dotted(self._path)!r}{condition}. The fields were: {names}"
+
+
+def _parse(what: str, path: object) -> Path:
+    message = (
+        f"TextField's {what} must be field names joined by dots, such as 'data.answer', not {path!r:.80}"
+    )
+    if not isinstance(path, str):
+        raise TypeError(message)
+    if not all(name and name == name.strip() for name in path.split(".")):
+        raise ValueError(message)
+    return tuple(path.split("."))
+
+
+def _alternatives(value: object) -> tuple[object, ...]:
+    found = tuple(value) if isinstance(value, set | frozenset | list | tuple) else (value,)
+    if not found:
+        raise ValueError("TextField's when must give each field a value, or a set of at least one")
+    return found
+
+
+def _dotted(path: Path) -> str:
+    return ".".join(map(str, path))
