@@ -274,5 +274,7 @@ async def test_tool_input_flows_if_it_is_asked_for():
     _, body = await post(ScriptedModel(calling("tide"), ["At six."]), experimental_transform=smooth)
     pieces = [event["inputTextDelta"] for event in events(body) if event["type"] == "tool-input-delta"]
     assert pieces == ['{"port":', '"Brest"}']
-    model = ScriptedModel([*calling("tide")[:1], {**calling("tide")[1], "delta": "".join(pieces)}], ["At six."])
+    model = ScriptedModel(
+        [*calling("tide")[:1], {**calling("tide")[1], "delta": "".join(pieces)}], ["At six."]
+    )
     assert events((await post(model, experimental_transform=smooth))[1])[1:] == events(body)[1:]

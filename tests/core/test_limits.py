@@ -129,3 +129,22 @@ async def test_other_tasks_run_while_a_huge_delta_is_cut():
         pieces.append(piece)
     ticking.cancel()
     assert len(set(ticks)) > 10
+
+
+def test_a_huge_delta_keeps_its_last_metadata_once_and_what_follows_it():
+    item = chat_chunk(content="x" * (SLICE + 5) + " word" * SLICE, logprobs={"content": [1]})
+    item["choices"] += chat_chunk("stop", index=1)["choices"] + chat_chunk(index=2, content="end")["choices"]
+    choices = [each["choices"][0] for each in recut([item], "line")]
+    assert [choice["logprobs"] for choice in choices if choice["index"] == 0][-2:] == [None, {"content": [1]}]
+    assert [choice["index"] for choice in choices[-2:]] == [1, 2]
+
+
+def test_a_slice_ends_where_a_word_does():
+    text = "x" * (SLICE - 1) + "    a" + "y" * (2 * SLICE)
+    assert recut([text])[0] == "x" * (SLICE - 1) + "    "
+
+
+def test_what_an_item_shares_with_itself_or_the_program_is_no_weight():
+    blob = bytes(1000)
+    item = chunk("raw", copies=[blob, [blob] * 90], module=pytest, call=recut)
+    assert fill(smoother(), lambda _: item) == MAX_ITEMS

@@ -139,7 +139,9 @@ def test_lanes_that_have_ended_are_forgotten():
         core.feed(mark(("group", number, 0)), number)
         drain(core, number)
     assert len(core._lanes._speakers) < 150
-    assert len(core._lanes._everyone.active_since_barrier) < 150
+    everyone = core._lanes._everyone
+    assert len(everyone.active_since_barrier) == len(everyone.active_since_item) < 150
+    assert ("group", 990, 0) in core._lanes._speakers
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_OPEN_LANES", 3), ("MAX_CHARACTERS", 12)])
@@ -240,3 +242,27 @@ def test_real_streams_flow_together_as_they_do_alone(chunking):
             assert [each.text for each in mine] == [each.text for each in alone], provider
             assert score(recording, mine).wobble == pytest.approx(score(recording, alone).wobble, rel=0.05)
             assert chunking in ("word", "sentence") or score(recording, mine).max_lag <= 1
+
+
+def test_progress_leaves_its_own_lanes_word_open():
+    items = [say("a", "wo"), mark("a", Role.PROGRESS), say("a", "rd")]
+    assert [text for _, text in timeline(items)] == ["mark", "word"]
+
+
+def test_a_lane_in_the_middle_of_a_word_and_its_group_are_never_forgotten():
+    core = smoother(**SLOWLY)
+    for item in (mark(("g", 1)), mark(("g", 2)), mark("g")):
+        core.feed(item, 0)
+    drain(core, 0)
+    core.feed(say(("g", 1), "wo"), 0)
+    for number in range(200):
+        core.feed(mark(number), 0)
+        drain(core, 0)
+    for item in (say(("g", 1), "rd"), mark("g"), mark(None, Role.PROGRESS)):
+        core.feed(item, 0)
+    assert [item.get("text") for _, item in drain(core, 0)] == ["word", None, None]
+
+
+def test_a_group_covers_members_that_come_before_it_does():
+    items = [say(("a", "b", "c"), "c1 c2"), mark(("a", "b"))]
+    assert timeline(items) == [(0, "c1 "), (0.1, "c2"), (0.1, "mark")]

@@ -71,3 +71,49 @@ def test_without_reading_ahead_only_the_adaptive_pace_reads_before_its_backlog_i
     assert core.should_read() is reads
     core.end(0)
     assert not core.should_read()
+
+
+def test_only_something_that_waits_behind_the_text_hurries_it():
+    def last_piece_at(*ending):
+        script = [(0, delta("a ")), (10, delta("word " * 40)), *((10, item) for item in ending)]
+        core = smoother(max_lag_ms=10_000)
+        for t, item in script:
+            core.feed(item, t)
+            core.pull(t)
+        if not ending:
+            core.end(10)
+        return max(t for t, item in drain(core, 10) if item["type"] == "text-delta")
+
+    hurried = last_piece_at(chunk("tool-call"))
+    assert last_piece_at() == hurried <= 10 + 7.5
+    assert last_piece_at(delta("x", "reasoning")) > hurried + 0.3
+
+
+def test_only_the_overdue_characters_are_cut_from_a_word():
+    shown = played([(0, "A "), (5, "rain"), (5.5, "bow"), (60, " ")])
+    assert [text for _, text in shown] == ["A ", "rain", "bow", " "]
+
+
+def test_metadata_goes_with_the_last_character():
+    shown = played([(0, delta("a b", n=1))], chunking="word")
+    assert [item["payload"].get("n") for _, item in shown] == [None, 1]
+
+
+def test_an_exception_keeps_what_an_error_item_has_flushed():
+    core = smoother(delay_in_ms=100)
+    for item in (delta("a"), chunk("error"), delta("b")):
+        core.feed(item, 0)
+    core.end(0, OSError())
+    assert texts(core.pull(0)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("deltas", "whole"),
+    [
+        (["\ud800", "\udc00"], "\U00010000"),
+        (["\udbff", "\udfff"], "\U0010ffff"),
+        (["\ud83d", "x"], "\ud83dx"),
+    ],
+)
+def test_any_first_half_is_joined_to_what_follows(deltas, whole):
+    assert "".join(text for _, text in played([(0, text) for text in deltas])) == whole

@@ -2,12 +2,14 @@
 
 import dataclasses
 import re
+from unittest.mock import patch
 
 import pydantic
 
 from tests.kit.runs import recut
 from tests.kit.samples import DELTAS, TEXT
 from wordpace import smooth_stream
+from wordpace.dialects import shortcut
 from wordpace.dialects.classify import is_new
 from wordpace.dialects.fields import get
 from wordpace.dialects.formats import BUILT_IN
@@ -52,6 +54,9 @@ def check_pieces(maker):
     items = stream_of(maker)
     smooth = smooth_stream(chunking="word", delay_in_ms=None)
     assert list(smooth(items).text()) == re.findall(r"\S+ ?", TEXT)
+    with patch.object(shortcut, "take_apart", wraps=shortcut.take_apart) as take_apart:
+        recut(items * 10)
+    assert take_apart.call_count < 10, "the fast path is not taken"
     for piece in recut(items):
         assert type(piece) is type(items[0])
         assert invalid_fields(piece) == invalid_fields(items[0])

@@ -118,3 +118,26 @@ async def test_the_shared_timer_keeps_no_streams_context_alive():
     request = await asyncio.create_task(handle())
     await asyncio.sleep(1)
     assert request() is None
+
+
+@pytest.mark.parametrize(("count", "late", "grows"), [(80, 0.01, True), (79, 0.01, False), (80, 0, False)])
+@virtually
+async def test_only_many_alarms_that_are_late_together_make_a_crowd(count, late, grows):
+    loop = asyncio.get_running_loop()
+    alarms = alarms_of(loop)
+    wakeups = [loop.create_future() for _ in range(count)]
+    for wakeup in wakeups:
+        alarms.set(1, wakeup)
+    alarms.set(60, loop.create_future())
+    loop._clock.now = 1 + late
+    await asyncio.wait(wakeups)
+    assert bool(alarms.slack) is grows
+
+
+@virtually
+async def test_no_slack_puts_text_off_past_its_bound():
+    loop = asyncio.get_running_loop()
+    alarms = alarms_of(loop)
+    alarms.slack = 60
+    (shown,), _ = await crowd(1, cost=0)
+    assert 0.8 < max(lag for _, lag in shown) < 0.95

@@ -1,6 +1,7 @@
 """Sources that are slow or awkward to close."""
 
 import asyncio
+import sys
 from contextlib import aclosing
 from itertools import islice
 
@@ -107,3 +108,128 @@ async def test_stop_pacing_wakes_an_async_consumer():
         await anext(stream)
         asyncio.get_running_loop().call_later(1, stream.stop_pacing)
         assert (await anext(stream), now()) == ("b ", pytest.approx(1))
+
+
+@virtually
+async def test_without_reading_ahead_break_closes_the_source():
+    async for _ in smooth_stream(chunking="word", read_ahead=False)(source := tidy_words(log := [])):
+        break
+    await asyncio.sleep(2)
+    assert (log, source.ag_frame) == (["tidied"], None)
+
+
+@virtually
+async def test_reading_on_is_an_error_after_a_cancelled_read_but_not_after_the_end():
+    stream = smooth_stream(chunking="word")(tidy_words([]))
+    await anext(stream)
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(anext(stream), 1)
+    with pytest.raises(RuntimeError, match="closed early"):
+        await anext(stream)
+
+    async def nothing():
+        return
+        yield
+
+    stream = smooth_stream()(nothing())
+    assert [await anext(stream, "end") for _ in range(2)] == ["end", "end"]
+
+
+def test_reading_on_is_an_error_after_an_interrupt_but_not_after_the_end():
+    def interrupted():
+        raise KeyboardInterrupt
+        yield
+
+    stream = smooth_stream(read_ahead=False)(interrupted())
+    with pytest.raises(KeyboardInterrupt):
+        next(stream)
+    with pytest.raises(RuntimeError, match="closed early"):
+        next(stream)
+    stream = smooth_stream()([])
+    assert [next(stream, "end") for _ in range(2)] == ["end", "end"]
+
+
+def test_a_closed_stream_does_not_raise_the_error_that_it_never_reached():
+    def failing():
+        yield "a b "
+        raise OSError
+
+    with virtual_threads(), smooth_stream(chunking="word")(failing()) as stream:
+        next(stream)
+    assert list(stream) == []
+
+
+@pytest.mark.parametrize(("blocked_in", "waited"), [("read", 0.1), ("close", 2)])
+def test_a_sync_close_waits_for_the_sources_close_but_not_for_its_read(blocked_in, waited):
+    class Source:
+        def __iter__(self):
+            while True:
+                yield "x" * 2000 + " "
+                if blocked_in == "read":
+                    clock.sleep(30)
+
+        def close(self):
+            clock.sleep(2)
+
+    with virtual_threads() as clock:
+        with smooth_stream(chunking="word")(Source()) as stream:
+            next(stream)
+        assert (clock.now, clock.threads[0].daemon) == (waited, True)
+        clock.sleep(60)
+
+
+def test_a_second_thread_cannot_read_at_the_same_time():
+    def intrude():
+        with pytest.raises(RuntimeError, match="already being read") as caught:
+            next(stream)
+        errors.append(caught.value)
+
+    errors = []
+    with virtual_threads() as clock, smooth_stream(delay_in_ms=1000, chunking="word")(["a b "]) as stream:
+        next(stream)
+        clock.thread(target=intrude).start()
+        assert (next(stream), len(errors)) == ("b ", 1)
+
+
+def test_a_source_that_is_its_own_iterator_is_closed_once():
+    class Source:
+        closes = 0
+
+        def __iter__(self):
+            return self
+
+        def __next__(self):
+            raise OSError("no thread is to blame")
+
+        def close(self):
+            self.closes += 1
+
+    with pytest.raises(OSError, match=r"blame$"):
+        list(smooth_stream()(source := Source()))
+    assert source.closes == 1
+
+
+def test_a_stream_that_is_dropped_after_its_loop_is_quiet(monkeypatch):
+    async def read():
+        return await anext(stream)
+
+    class Words:
+        def __aiter__(self):
+            return self
+
+        async def __anext__(self):
+            return "one "
+
+    monkeypatch.setattr(sys, "unraisablehook", (errors := []).append)
+    stream = smooth_stream(chunking="word", read_ahead=False)(Words())
+    asyncio.run(read())
+    stream = None
+    assert not errors
+
+
+@virtually
+async def test_closing_needs_no_anyio(monkeypatch):
+    monkeypatch.delitem(sys.modules, "anyio")
+    async with smooth_stream(chunking="word")(tidy_words(log := [])) as stream:
+        await anext(stream)
+    assert log == ["tidied"]

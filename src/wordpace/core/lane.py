@@ -81,7 +81,7 @@ class Lane:
         return expires_at if self._held_since and (expires_at := self._expires_at()) < due_at else due_at
 
     def wake_by(self) -> float:
-        return self._backlog.deadline() if self._backlog.queue else self.wake_at()
+        return self._backlog.deadline() if self._ledger.written < self._finished() else self.wake_at()
 
     def read_by(self) -> float:
         return self._backlog.read_by()

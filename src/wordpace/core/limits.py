@@ -67,13 +67,12 @@ def _weight(item: object) -> int:
     for _ in range(_DEPTH):
         step = len(level) // _SAMPLE + 1
         scale *= step
-        level = [
-            each
+        found = {
+            id(each): each
             for each in level[::step]
             if id(each) not in seen and not isinstance(each, type | ModuleType | FunctionType)
-        ]
-        seen.update(map(id, level))
-        weight += scale * sum(map(sys.getsizeof, level))
-        if not (level := gc.get_referents(*level)):
-            break
+        }
+        seen.update(found)
+        weight += scale * sum(map(sys.getsizeof, found.values()))
+        level = gc.get_referents(*found.values())
     return weight

@@ -3,11 +3,13 @@
 import copy
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 Step = str | int
 Path = tuple[Step, ...]
+
+_NOTHING: Mapping[str, Any] = {}
 
 
 class Slot(int):
@@ -19,15 +21,17 @@ def get(node: Any, *path: Step) -> Any:
     for step in path:
         if isinstance(node, dict):
             node = node.get(step)
-        elif isinstance(step, str):
+        elif not isinstance(step, str):
+            node = node[step] if isinstance(node, (list, tuple)) and step < len(node) else None
+        elif (attributes := _class_attributes(node.__class__)) is None or step in attributes:
             node = getattr(node, step, None)
-        else:
-            node = node[step] if isinstance(node, list | tuple) and step < len(node) else None
+        else:  # pydantic is slow to say that a model has no such attribute
+            node = node.__dict__[step] if step in node.__dict__ else (node.model_extra or _NOTHING).get(step)
     return node
 
 
 def type_of(node: Any) -> str:
-    kind = get(node, "type")
+    kind = node.get("type") if isinstance(node, dict) else getattr(node, "type", None)
     return kind if isinstance(kind, str) else ""
 
 
@@ -76,7 +80,7 @@ def fields(node: Any) -> Mapping[str, Any]:
 
 
 def is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str | list | dict | set | bool) and not value)
+    return value is None or (isinstance(value, (str, list, dict, set, bool)) and not value)
 
 
 def put(node: Any, path: Path, value: object) -> Any:
@@ -108,13 +112,19 @@ def assign(node: Any, name: Any, value: object) -> None:
         node[name] = value
     elif (given := getattr(node, "model_fields_set", None)) is None:
         object.__setattr__(node, name, value)  # also on frozen classes
-    elif name in _defaults(node.__class__) or (extra := node.model_extra) is None:
-        vars(node)[name] = value
-        given.add(name)
     else:
-        if extra.get(name) is None:  # some SDKs do not count their extra fields as given
+        values = node.__dict__
+        if name not in values and name not in _defaults(node.__class__) and node.model_extra is not None:
+            values = node.model_extra
+        # A value that a factory or the SDK put there does not count as given, and nor does its successor.
+        if name not in given and not is_blank(value) and _is_unset(node, name, values.get(name)):
             given.add(name)
-        extra[name] = value
+        values[name] = value
+
+
+def _is_unset(model: Any, name: str, value: object) -> bool:
+    default = _defaults(model.__class__).get(name)
+    return is_blank(value) or value is default or hasattr(default, "model_fields_set")
 
 
 def without(node: Any, name: str) -> Any:
@@ -134,6 +144,13 @@ def without(node: Any, name: str) -> Any:
     else:
         assign(node, name, _default(node, name, empty))
     return node
+
+
+@lru_cache(maxsize=1024)  # not for ever, since a program may make classes as it goes
+def _class_attributes(kind: Any) -> frozenset[str] | None:
+    """For a pydantic model that finds its attributes in the usual way, those that are not its fields."""
+    is_usual = getattr(getattr(kind, "__getattr__", None), "__module__", None) == "pydantic.main"
+    return frozenset(dir(kind)) if is_usual and hasattr(kind, "model_extra") else None
 
 
 @cache

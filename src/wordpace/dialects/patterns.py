@@ -45,7 +45,9 @@ def _snapshot(node: Any, around: set[int], depth: int, *, sees_into_records: boo
         return node
     if type(node) in (bool, int, float, bytes):
         return _Value(node)
-    if depth > 0 or id(node) in around:
+    if id(node) in around:
+        depth = _DEEPEST
+    if depth > 0:
         if isinstance(node, dict):
             return {key: inner(value) for key, value in node.items()}
         if isinstance(node, list | tuple):

@@ -12,7 +12,6 @@ own state, on the text, on `_varying` fields or on metadata that is a plain stri
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +19,7 @@ from wordpace.dialects.base import Dialect, LaneName, Role, Text, lane_of
 from wordpace.dialects.deltas import Delta, Passing, take_apart
 from wordpace.dialects.fields import Path, fields, get, is_blank
 from wordpace.dialects.patterns import Hole, pattern_of
-from wordpace.dialects.templates import Metadata
+from wordpace.dialects.templates import Metadata, Template
 
 _MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
 _MOST_LANES = 2048
@@ -69,7 +68,9 @@ class Shortcut:
         if not delta.text or may_hide_text:
             return
         earlier = self._by_lane.get(lane := delta.template.run.lane, [])[: _MOST_PRECEDENTS - 1]
-        self._latest = self._by_lane[lane] = [Precedent(dialect, item, places, delta), *earlier]
+        precedents = [Precedent(dialect, item, places, delta), *earlier]
+        # A shape with some of its metadata blank is the rare one.
+        self._latest = self._by_lane[lane] = sorted(precedents, key=lambda each: -each.metadata_count)
         if len(self._by_lane) > _MOST_LANES:
             self._by_lane.popitem(last=False)
 
@@ -86,6 +87,7 @@ class Precedent:
         self._text = Hole(type(delta.text))
         self._first, self._last = holes(delta.first), holes(delta.last)
         self._varying = holes(_varying_in(dialect, item, path))
+        self.metadata_count = len(self._first) + len(self._last)
         self._has_only_text = not (self._first or self._last or self._varying)
         self._pattern = pattern_of(item, {path: self._text} | self._first | self._last | self._varying)
         self.is_plain = all(hole.kind in (str, int, float) for hole in (self._first | self._last).values())
@@ -103,7 +105,8 @@ class Precedent:
         if any(map(is_blank, last.values())):
             return None  # a blank value is no metadata
         if self._varying:
-            template = replace(template, write=partial(template.write_with, metadata=_found(self._varying)))
+            write = partial(template.write_with, metadata=_found(self._varying))
+            template = Template(write, template.run, template.joins, template.latest_wins)
         return Delta(self._text.value, template, first, last)
 
 

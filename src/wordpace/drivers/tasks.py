@@ -37,6 +37,7 @@ class TaskDriver(Driver):
     _room: asyncio.Future[None] | None = None  # what a paused reader waits for
     _wakeup: Wakeup | None = None  # what the consumer waits for
     _others_ran: asyncio.Future[None] | None = None
+    _turn_began = -inf  # when another task last ran, as far as the reader knows
     _alarm_at = inf
     _rang_for = -inf
 
@@ -57,7 +58,8 @@ class TaskDriver(Driver):
                     self._wakeup, self._alarm_at = self._loop.create_future(), inf
                     self._set_alarm(wake_at)
                     self._rang_for = await self._wakeup
-                    self._wakeup, now = None, self._now()
+                    self._wakeup = None
+                    self._turn_began = now = self._now()
                 elif smoother.is_full():
                     await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
                 due += smoother.pull(now)
@@ -148,7 +150,7 @@ class TaskDriver(Driver):
 
     async def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
-        smoother, time, turn_began = self._smoother, self._loop.time, self._now()
+        smoother, time, self._turn_began = self._smoother, self._loop.time, self._now()
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
@@ -167,9 +169,9 @@ class TaskDriver(Driver):
                 if is_full:
                     self._room = self._loop.create_future()
                     await self._room
-                elif now - turn_began > _LONGEST_TURN:
+                elif now - self._turn_began > _LONGEST_TURN:
                     await self._take_turns()
-                    turn_began = self._now()
+                    self._turn_began = self._now()
         except BaseException as error:
             self._fail(self._now(), error)
 

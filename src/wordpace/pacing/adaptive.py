@@ -90,7 +90,7 @@ class AdaptivePace:
 
     def deadline(self) -> float:
         """The latest that the next piece may go out."""
-        return self._deadlines[0][0] if self._deadlines else -inf
+        return self._deadlines[0][0]
 
     def spend(self, size: int) -> None:
         """The next piece has gone out."""
