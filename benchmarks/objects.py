@@ -16,7 +16,7 @@ from benchmarks.cadence import TOKEN_GAP, TOKENS
 from tests.kit.objects import OF_FRAMEWORKS, OF_SDKS, chat_json, constructed
 from wordpace import smooth_stream
 
-STREAMS, LENGTH, ROUNDS = 60, 240, 3  # 3 s of real time for each
+STREAMS, LENGTH, ROUNDS = 40, 240, 3  # 3 s of real time for each
 
 Token = list[Any]  # its items
 
@@ -43,30 +43,23 @@ async def cpu_seconds(tokens: list[Any], transform: Callable[[Any], Any]) -> flo
     return time.process_time() - began
 
 
-def added_microseconds(tokens: list[Token], transform: Callable[[Any], Any]) -> float:
-    rounds = [
-        asyncio.run(cpu_seconds(tokens, transform)) - asyncio.run(cpu_seconds(tokens, lambda source: source))
-        for _ in range(ROUNDS)
-    ]
-    return median(rounds) / (STREAMS * LENGTH) * 1e6
-
-
 async def decoded(lines: AsyncIterator[str]) -> AsyncIterator[Any]:
     async for line in lines:
         yield constructed(openai, ChatCompletionChunk, json.loads(line))
 
 
 def main(names: list[str]) -> None:
-    lines = tokens_of(lambda number, text: [json.dumps(chat_json(number, text))])
-    print(f"The `openai` SDK decodes a chat chunk in {added_microseconds(lines, decoded):.0f} µs.\n")
-    print("| Items | Added to each token |")
-    print("|---|---|")
     makers = {"str": lambda _, text: [text], **OF_SDKS, **OF_FRAMEWORKS}
-    for name in names or makers:
-        print(
-            f"| `{name}` | {added_microseconds(tokens_of(makers[name]), smooth_stream()):.0f} µs |",
-            flush=True,
-        )
+    lines = tokens_of(lambda number, text: [json.dumps(chat_json(number, text))])
+    cases = {"raw": (lines, lambda source: source), "decoding": (lines, decoded)}
+    cases |= {name: (tokens_of(makers[name]), smooth_stream()) for name in names or makers}
+    rounds = [{name: asyncio.run(cpu_seconds(*case)) for name, case in cases.items()} for _ in range(ROUNDS)]
+    cost = {name: median(each[name] - each["raw"] for each in rounds) / (STREAMS * LENGTH) for name in cases}
+    print(f"The `openai` SDK decodes a chat chunk in {cost['decoding'] * 1e6:.0f} µs.\n")
+    print("| Items | Added to each token | Of that decoding |")
+    print("|---|---|---|")
+    for name in sorted(names or makers, key=cost.get):
+        print(f"| `{name}` | {cost[name] * 1e6:.0f} µs | {cost[name] / cost['decoding']:.1f} |")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pytest
 from mypy import api as mypy
 
 TYPED_PROGRAM = """
@@ -20,6 +21,7 @@ async def main(chunks: AsyncIterator[Chunk], texts: Iterator[str]) -> None:
 """
 
 
+@pytest.mark.slow
 def test_a_type_checker_sees_the_item_type(tmp_path):
     report, _, status = mypy.run(
         ["--strict", "--config-file=", f"--cache-dir={tmp_path}", "-c", TYPED_PROGRAM]

@@ -18,6 +18,8 @@ from tests.kit.samples import DELTAS, TEXT
 from wordpace import smooth_stream
 from wordpace.asgi import SmoothStreamMiddleware
 
+pytestmark = pytest.mark.slow
+
 app = FastAPI()
 app.add_middleware(SmoothStreamMiddleware, transform=smooth_stream(chunking="word", delay_in_ms=1))
 app.add_middleware(GZipMiddleware)

@@ -79,6 +79,7 @@ def test_a_snippet_prints_the_answer_in_words(heading, snippet, serve):
     assert list(filter(None, printed)) == re.findall(r"\S+ ?", TEXT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("heading", "snippet"), [each for each in EACH_SNIPPET if "chain (" not in each.id])
 def test_an_early_break_closes_the_connection(heading, snippet, serve):
     """Not from a step of a chain: LangChain reads a step's input to the end, to trace it."""

@@ -73,6 +73,27 @@ SHAPES = {
         if a == "x"
         else {"type": "content_block_delta", "index": b, "delta": {"type": "text_delta", "text": text}}
     ),
+    "numbered": lambda text, a, b: {
+        "type": "response.output_text.delta",
+        "delta": text,
+        "sequence_number": len(str(text)),
+        "stream_id": a,
+        "snapshot": b,
+    },
+    "gemini": lambda text, a, b: {
+        "candidates": [{"content": {"parts": [{"text": text}]}}],
+        "usageMetadata": a,
+        "createTime": b,
+    },
+    "pydantic-ai": lambda text, a, b: (
+        {"event_kind": "part_start", "index": 0, "part": {"part_kind": "text", "content": text}}
+        if a == "x"
+        else {
+            "event_kind": "part_delta",
+            "index": b,
+            "delta": {"part_delta_kind": "text", "content_delta": text},
+        }
+    ),
     "langchain": langchain,
     "langgraph": lambda text, a, b: (langchain(text, None, None), {"langgraph_node": a, "step": b}),
     "text field": lambda text, a, b: {"token": text, "at": a, "other": b},
@@ -103,7 +124,7 @@ def test_on_whole_streams(format, load):
     assert fast == slow
 
 
-@pytest.mark.parametrize("shape", [name for name in SHAPES if name != "custom"])
+@pytest.mark.parametrize("shape", [name for name in SHAPES if name not in ("custom", "numbered")])
 def test_deltas_that_are_alike_are_taken_apart_once(shape):
     items = [SHAPES[shape](f"word {number} ", None, "y") for number in range(20)]
     with patch.object(shortcut, "take_apart", wraps=shortcut.take_apart) as take_apart:

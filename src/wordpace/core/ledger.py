@@ -5,13 +5,15 @@ of its characters, and goes out with the piece that has that character.
 """
 
 from collections import deque
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from wordpace.dialects.deltas import Delta
 from wordpace.dialects.templates import Metadata, Template
 
 
-class _Tied(NamedTuple):
+@dataclass(slots=True)
+class _Tied:
     position: int
     """The character that the metadata goes with."""
     delta_end: int
@@ -74,12 +76,14 @@ class Ledger:
     def _write_with_metadata(self, text: str, template: Template, end: int) -> list[Any]:
         """The item for the text, then an empty one for each metadata that had no room on it."""
         waiting = self._metadata
-        merged: list[Metadata] = [{}]
-        while waiting and waiting[0].position < end:
-            _, delta_end, metadata = waiting[0]
-            if not template.merge(merged[-1], metadata):
-                if delta_end > end:
+        merged = [dict(waiting.popleft().metadata)]
+        while waiting and (tied := waiting[0]).position < end:
+            if not template.merge(merged[-1], tied.metadata):
+                if tied.delta_end > end:
                     break  # the rest of its own text will take it
-                merged.append(dict(metadata))
+                merged.append(dict(tied.metadata))
             waiting.popleft()
-        return [template.write_with("" if index else text, each) for index, each in enumerate(merged)]
+        items: list[Any] = []
+        for metadata in merged:
+            items.append(template.write_with("" if items else text, metadata))
+        return items

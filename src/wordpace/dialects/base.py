@@ -134,6 +134,9 @@ class Dialect(ABC):
     _is_predictable = False
     """Lets the fast path skip every hook for a delta like an earlier one. See `shortcut.py`."""
 
+    _listens = False
+    """Whether `incoming` learns from each delta, so that the fast path must still call it."""
+
     def _choose(self, kinds: Set[str]) -> None:
         object.__setattr__(self, "_kinds", kinds)  # a user's dialect may be frozen
 

@@ -73,6 +73,7 @@ class Enclosing(Dialect):
         self.envelope, self._varying = {*inner.envelope, *own.envelope}, {*inner._varying, *own._varying}
         self.opening, self.closing, self.absorbs_empty = inner.opening, inner.closing, inner.absorbs_empty
         self.blanks, self.joins = {**inner.blanks, **own.blanks}, {**inner.joins, **own.joins}
+        self._listens = inner._listens
         self._metadata, self._calls, self._latest_wins = inner._metadata, inner._calls, inner._latest_wins
 
     def _within(self, item: Any, rewrite: Callable[[Any], Iterable[Any]]) -> list[Any]:

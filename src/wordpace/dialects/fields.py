@@ -79,6 +79,14 @@ def fields(node: Any) -> Mapping[str, Any]:
     return getattr(node, "__dict__", {})
 
 
+def values(node: Any) -> Mapping[str, Any]:
+    """Like `fields`, with the defaults too. It is quicker than asking `get` for several."""
+    if isinstance(node, dict):
+        return node
+    own, extra = getattr(node, "__dict__", None) or fields(node), getattr(node, "model_extra", None)
+    return {**own, **extra} if extra else own
+
+
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, (str, list, dict, set, bool)) and not value)
 
@@ -103,7 +111,23 @@ def copier(node: Any) -> Callable[[], Any]:
         return node.copy
     if isinstance(node, dict):  # a subclass is kept, as LangChain's are added up, unless it may be frozen
         return partial(copy.copy if type(node).__setitem__ is dict.__setitem__ else dict, node)
-    return getattr(node, "__copy__", None) or partial(copy.copy, node)
+    if hasattr(node, "__copy__"):
+        return node.__copy__  # type: ignore[no-any-return]
+    return partial(_copy_attributes if _is_only_attributes(node.__class__) else copy.copy, node)
+
+
+def _copy_attributes(node: Any) -> Any:
+    """What `copy.copy` comes down to for most objects, in a fifth of the time."""
+    new = object.__new__(node.__class__)
+    new.__dict__.update(node.__dict__)
+    return new
+
+
+@lru_cache(maxsize=1024)
+def _is_only_attributes(kind: Any) -> bool:
+    special = {"__slots__", "__new__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
+    is_ordinary = all(special.isdisjoint(vars(each)) for each in kind.__mro__[:-1])
+    return is_ordinary and dataclasses.is_dataclass(kind)
 
 
 def assign(node: Any, name: Any, value: object) -> None:
@@ -113,13 +137,17 @@ def assign(node: Any, name: Any, value: object) -> None:
     elif (given := getattr(node, "model_fields_set", None)) is None:
         object.__setattr__(node, name, value)  # also on frozen classes
     else:
-        values = node.__dict__
-        if name not in values and name not in _defaults(node.__class__) and node.model_extra is not None:
-            values = node.model_extra
+        home = node.__dict__
+        if (
+            name not in home
+            and (extra := node.model_extra) is not None
+            and name not in _defaults(node.__class__)
+        ):
+            home = extra
         # A value that a factory or the SDK put there does not count as given, and nor does its successor.
-        if name not in given and not is_blank(value) and _is_unset(node, name, values.get(name)):
+        if name not in given and not is_blank(value) and _is_unset(node, name, home.get(name)):
             given.add(name)
-        values[name] = value
+        home[name] = value
 
 
 def _is_unset(model: Any, name: str, value: object) -> bool:

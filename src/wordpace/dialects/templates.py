@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wordpace.dialects.base import LaneName, Text
-from wordpace.dialects.fields import Path, assign, copier, fields, get, put
+from wordpace.dialects.fields import Path, Step, assign, copier, fields, get, put
 
 Metadata = dict[Path, Any]
 """The fields of a delta that must appear once, by their paths."""
@@ -35,16 +35,17 @@ class Template:
     def write_with(self, text: str, metadata: Metadata) -> Any:
         item = self.write(text)
         for path, value in metadata.items():
-            assign(get(item, *path[:-1]), str(path[-1]), value)  # `write` has made this node anew
+            # `write` has made this node anew.
+            assign(get(item, *path[:-1]) if len(path) > 1 else item, path[-1], value)
         return item
 
     def merge(self, metadata: Metadata, more: Metadata) -> bool:
         """Add `more` to `metadata`, unless they have a field in common that cannot be joined."""
+        joined = dict(more)
         try:
-            joined = {
-                path: self.joins[str(path[-1])](metadata[path], value) if path in metadata else value
-                for path, value in more.items()
-            }
+            for path in more:
+                if path in metadata:
+                    joined[path] = self.joins[str(path[-1])](metadata[path], more[path])
         except (KeyError, TypeError):  # it has no join, or its values do not fit together
             return False
         metadata |= joined
@@ -57,11 +58,14 @@ def writer(node: Any, path: Path) -> Writer:
         return str
     step, inner = path[0], writer(get(node, path[0]), path[1:])
     blank = put(node, (step,), None)
+    if isinstance(step, int) and type(blank) is list:
+        before, after = blank[:step], blank[step + 1 :]
+        return lambda text: [*before, inner(text), *after]
     if isinstance(step, int) and not isinstance(blank, dict):
         return lambda text: put(blank, (step,), inner(text))
     # A consumer may add to a piece's list or dict, which must not show in the other pieces.
     mutable = [(name, value.copy()) for name, value in fields(blank).items() if type(value) in (list, dict)]
-    copy = copier(blank)
+    copy, is_dict = copier(blank), isinstance(blank, dict)
 
     def write(text: str) -> Any:
         node = copy()
@@ -70,9 +74,20 @@ def writer(node: Any, path: Path) -> Writer:
             assign(node, name, value.copy())
         return node
 
-    def write_plain_dict(text: str) -> Any:
+    def write_directly(text: str) -> Any:
         node = copy()
-        node[step] = text if inner is str else inner(text)
+        home = node if is_dict else node.__dict__
+        home[step] = text if inner is str else inner(text)
+        for name, value in mutable:
+            home[name] = value.copy()
         return node
 
-    return write_plain_dict if isinstance(blank, dict) and not mutable else write
+    is_direct = is_dict or all(_is_plain_attribute(blank, name) for name in (step, *dict(mutable)))
+    return write_directly if is_direct else write
+
+
+def _is_plain_attribute(node: Any, name: Step) -> bool:
+    """Whether `assign` would do no more than store it in the object's `__dict__`."""
+    is_given = name in getattr(node, "model_fields_set", (name,))
+    is_property = hasattr(getattr(type(node), str(name), None), "__set__")
+    return name in getattr(node, "__dict__", ()) and is_given and not is_property

@@ -48,7 +48,7 @@ class Alarms:
 
     def _ring(self) -> None:
         heap, now = self._heap, max(self._loop.time(), self._timer_at)
-        before = len(heap)
+        before, self._timer = len(heap), None
         while heap and heap[0][0] <= now:
             if not (wakeup := heappop(heap)[2]).done():
                 wakeup.set_result(now)

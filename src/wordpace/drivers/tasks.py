@@ -150,7 +150,8 @@ class TaskDriver(Driver):
 
     async def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
-        smoother, time, self._turn_began = self._smoother, self._loop.time, self._now()
+        smoother, time = self._smoother, self._loop.time
+        self._turn_began = now = self._now()
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
@@ -160,7 +161,7 @@ class TaskDriver(Driver):
                 except StopAsyncIteration:
                     smoother.end(self._now())
                     return
-                now = time()
+                read_at, now = now, time()
                 is_full = smoother.feed(item, now if now > self._rang_for else self._rang_for)
                 if not self._read_ahead:
                     return
@@ -169,6 +170,8 @@ class TaskDriver(Driver):
                 if is_full:
                     self._room = self._loop.create_future()
                     await self._room
+                elif self._wakeup and now - read_at > _LONGEST_TURN and now < self._alarm_at:
+                    self._turn_began = now  # the source took its own time, and the consumer has nothing to do
                 elif now - self._turn_began > _LONGEST_TURN:
                     await self._take_turns()
                     self._turn_began = self._now()

@@ -21,6 +21,7 @@ class AGUI(Dialect):
     joins = {**dict.fromkeys(in_both_cases("raw_event"), latest), "metadata": operator.or_}
     _metadata = frozenset()
     _varying = {"timestamp"}
+    _is_predictable = _listens = True
 
     def __init__(self) -> None:
         self._message_ids: dict[str, object] = {}  # by sub-agent: only a message's first chunk need have one
@@ -33,6 +34,8 @@ class AGUI(Dialect):
         kind = type_of(item)
         if kind.startswith(_OF_A_SPEAKER) and (message := either_case(item, "message_id")):
             self._message_ids[str(either_case(item, "subagent_run_id"))] = message
+        elif kind in _TEXT + _REASONING or (kind.startswith("TOOL_CALL_") and "tool-input" in self._kinds):
+            self._is_predictable = False  # an earlier event says whose text this is
         if kind == "TOOL_CALL_START":
             self._parents[str(either_case(item, "tool_call_id"))] = either_case(item, "parent_message_id")
         elif kind == "RUN_FINISHED":

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, elements, fields, get, put
+from wordpace.dialects.fields import Path, elements, get, put, values
 from wordpace.dialects.joins import concatenated, latest
 
 _SO_FAR = {"message", "text", "response"}
@@ -24,7 +24,7 @@ class LlamaIndex(Dialect):
         return "current_agent_name" in names or ("delta" in names and "additional_kwargs" in names)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        names, found = fields(item), []
+        names, found = values(item), []
         if names.get("thinking_delta"):
             found.append(Text(("thinking_delta",), reasoning=True))
         if get(names, "additional_kwargs", "thinking_delta"):
@@ -34,7 +34,7 @@ class LlamaIndex(Dialect):
         return found
 
     def lane(self, item: Any) -> Hashable:
-        agent: Hashable = get(item, "current_agent_name")
+        agent: Hashable = values(item).get("current_agent_name")
         return agent
 
     def outgoing(self, item: Any) -> Iterable[Any]:

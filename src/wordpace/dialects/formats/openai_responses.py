@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text, ToolInput, Unpaced, usual_role
-from wordpace.dialects.fields import get, put, type_of
+from wordpace.dialects.fields import get, put, type_of, values
 from wordpace.dialects.joins import concatenated, latest
 from wordpace.dialects.numbering import Numbering
 
@@ -31,6 +31,7 @@ class OpenAIResponses(Dialect):
     joins = {"logprobs": concatenated, "obfuscation": concatenated, _NUMBER: latest}
     _metadata = frozenset()
     _varying = {"event_id", "item_id", "snapshot"}  # GitHub Copilot changes item_id on every delta
+    _is_predictable = _listens = True
 
     def __init__(self) -> None:
         self._recut = _TEXT  # the types of event that may be
@@ -43,7 +44,9 @@ class OpenAIResponses(Dialect):
 
     def texts(self, item: Any) -> Iterable[Text]:
         if (kind := type_of(item)) in self._recut:
-            return [(Text if kind in _TEXT else ToolInput)(("delta",), _run(item), kind in _REASONING)]
+            return [
+                (Text if kind in _TEXT else ToolInput)(("delta",), _run(values(item)), kind in _REASONING)
+            ]
         return [Unpaced(("delta",))] if kind in _TRANSCRIPTS else ()
 
     def lane(self, item: Any) -> Hashable:
@@ -58,24 +61,27 @@ class OpenAIResponses(Dialect):
         return Role.URGENT if type_of(item) == "response.failed" else usual_role(item)
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        self._names_responses = self._names_responses or get(item, "response_id") is not None
-        if isinstance(number := get(item, _NUMBER), int):
-            self._numberings[_stream(item)].arrive(_queue(item), number)
-        if self._has_snapshot(item):
-            earlier = get(item, "snapshot").removesuffix(get(item, "delta"))
+        event = values(item)
+        self._names_responses = self._names_responses or event.get("response_id") is not None
+        if isinstance(number := event.get(_NUMBER), int):
+            self._numberings[_stream(event)].arrive(_queue(event), number)
+        if "snapshot" in event and self._has_snapshot(event):
+            earlier = event["snapshot"].removesuffix(event["delta"])
             item = put(item, ("snapshot",), earlier)  # `outgoing` adds to it
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        stream = _stream(item)
-        if self._has_snapshot(item):
-            snapshots, run = self._snapshots[stream], repr((self.lane(item), _run(item)))
+        event = values(item)
+        stream, kind = _stream(event), event.get("type")
+        if "snapshot" in event and self._has_snapshot(event):
+            snapshots, run = self._snapshots[stream], repr((self.lane(item), _run(event)))
             # The earlier text is not empty in a resumed stream.
-            snapshots[run] = snapshots.get(run, get(item, "snapshot")) + get(item, "delta")
+            snapshots[run] = snapshots.get(run, event["snapshot"]) + event["delta"]
             item = put(item, ("snapshot",), snapshots[run])
-        if numbering := self._numberings.get(stream):
-            item = self._numbered(item, numbering)
-        if (kind := type_of(item)) in _ENDINGS or kind == "response.created":
+        numbering = self._numberings.get(stream)
+        if numbering and (safe := self._safe_number(event, numbering)) != event.get(_NUMBER):
+            item = put(item, (_NUMBER,), safe)
+        if kind in _ENDINGS or kind == "response.created":
             self._snapshots.pop(stream, None)
             if kind in _ENDINGS and numbering and numbering.is_empty():
                 del self._numberings[stream]
@@ -85,26 +91,25 @@ class OpenAIResponses(Dialect):
         super()._choose(kinds)
         self._recut = _TEXT | _TOOL_INPUT if "tool-input" in kinds else _TEXT
 
-    def _numbered(self, item: Any, numbering: Numbering) -> Any:
-        if isinstance(number := get(item, _NUMBER), int):
-            safe = numbering.leave(_queue(item), number)
-        else:
-            safe = numbering.delivered() if number is None and type_of(item) in self._recut else number
-        return item if safe == number else put(item, (_NUMBER,), safe)
+    def _safe_number(self, event: Mapping[str, Any], numbering: Numbering) -> object:
+        if isinstance(number := event.get(_NUMBER), int):
+            return numbering.leave(_queue(event), number)
+        return numbering.delivered() if number is None and event.get("type") in self._recut else number
 
-    def _has_snapshot(self, item: Any) -> bool:
-        has_strings = isinstance(get(item, "snapshot"), str) and isinstance(get(item, "delta"), str)
-        return has_strings and type_of(item) in self._recut
+    def _has_snapshot(self, event: Mapping[str, Any]) -> bool:
+        has_strings = isinstance(event["snapshot"], str) and isinstance(event.get("delta"), str)
+        return has_strings and event.get("type") in self._recut
 
 
-def _run(item: Any) -> tuple[object, ...]:
-    return type_of(item), get(item, "output_index"), get(item, "content_index"), get(item, "summary_index")
+def _run(event: Mapping[str, Any]) -> tuple[object, ...]:
+    return tuple(map(event.get, ("type", "output_index", "content_index", "summary_index")))
 
 
-def _stream(item: Any) -> str:
-    return str(get(item, "stream_id"))
+def _stream(event: Mapping[str, Any]) -> str:
+    return str(event.get("stream_id"))
 
 
-def _queue(item: Any) -> object:
+def _queue(event: Mapping[str, Any]) -> object:
     """Events of one type and one speaker stay in order."""
-    return type_of(item), str(get(item, "response_id")), str(get(item, "agent", "agent_name"))
+    agent = event.get("agent")
+    return event.get("type"), str(event.get("response_id")), str(agent and get(agent, "agent_name"))

@@ -20,6 +20,7 @@ class PydanticAI(Dialect):
     opening = {"tool_name_delta"}
     joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
     _metadata = {"signature_delta", "provider_details", "citations_delta"}
+    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "event_kind"), str)

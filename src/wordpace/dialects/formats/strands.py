@@ -29,7 +29,8 @@ class Strands(Enclosing):
         return self._is_streaming and isinstance(item, dict)
 
     def lane(self, item: Any) -> Hashable:
-        at = _agents_event(item)
+        if not (at := _agents_event(item)) and "node_id" not in item:
+            return ()
         nodes = (get(item, *at[:depth], "node_id") for depth in range(len(at) + 1))
         return tuple(node for node in nodes if isinstance(node, str))
 
@@ -66,13 +67,13 @@ class Strands(Enclosing):
 
 def _agents_event(item: Any) -> Path:
     at: Path = ()
-    while get(item, *at, "type") == "multiagent_node_stream":
-        at += ("event",)
+    while isinstance(item, dict) and item.get("type") == "multiagent_node_stream":
+        at, item = (*at, "event"), item.get("event")
     return at
 
 
 def _echo_field(item: Any) -> str | None:
     event = get(item, *_agents_event(item))
-    if get(event, "delta") is None:
+    if not isinstance(event, dict) or event.get("delta") is None:
         return None
     return "data" if "data" in event else "reasoningText" if "reasoningText" in event else None
