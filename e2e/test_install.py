@@ -3,10 +3,14 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 
+import httpx2
 import pytest
 
 from tests.kit.data import DATA, ROOT
+from tests.kit.processes import free_port, running
+from tests.kit.servers import serving
 
 
 def run(*command, cwd, check=True):
@@ -43,3 +47,23 @@ def test_the_library_demo_and_replay_work(origin, tmp_path):
     assert "adaptive" in run(wordpace, "report", "recording-v1.jsonl", cwd=tmp_path)
     refusal = run(wordpace, "report", "recording-v1.jsonl", "--plot", "out.png", cwd=tmp_path, check=False)
     assert 'pip install "wordpace[plot]"' in refusal
+
+
+def test_the_proxy_works_with_the_lowest_versions_allowed(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needs = [*project["dependencies"], *project["optional-dependencies"]["proxy"]]
+    lowest, python = [need.replace(">=", "==") for need in needs], tmp_path / "venv/bin/python"
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    run(sys.executable, "-m", "pip", "--python", python, "install", ROOT, *lowest, cwd=tmp_path)
+    with serving([b"data: one two\n\n"]) as endpoint:
+        flags = [
+            "--upstream",
+            endpoint.url,
+            "--port",
+            port := free_port(),
+            "--plain-text",
+            "--delay-in-ms",
+            1,
+        ]
+        with running([python, "-m", "wordpace", "proxy", *flags], port, cwd=tmp_path):
+            assert httpx2.get(f"http://127.0.0.1:{port}").text == "data: one \n\ndata: two\n\n"

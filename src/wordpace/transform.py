@@ -16,6 +16,7 @@ from wordpace.core.parallel import ParallelLanes
 from wordpace.core.shared import SharedLane
 from wordpace.core.smoother import Smoother
 from wordpace.dialects import Dialect, candidates
+from wordpace.dialects.strangers import Strangers
 from wordpace.dialects.translator import Translator
 from wordpace.options import backlog_factory, checked_kinds, checked_switch
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
@@ -63,6 +64,8 @@ def smooth_stream(
         _parallel=checked_switch("parallel", parallel),
         _kinds=checked_kinds(kinds),
         _suggest_parallel=cache(_suggest_parallel),  # so that it is said once
+        _max_lag=max_lag_ms / 1000,
+        _is_adaptive=delay_in_ms == "auto",
     )
 
 
@@ -77,7 +80,9 @@ class SmoothTransform:
     _parallel: bool
     _kinds: frozenset[str]
     _suggest_parallel: Callable[[], None]
-    _expects_text: bool = True
+    _max_lag: float
+    _is_adaptive: bool
+    _new_strangers: Callable[[], Strangers] | None = None
 
     @overload
     def __call__(self, source: AsyncIterable[T], /) -> AsyncSmoothedStream[T]: ...
@@ -100,7 +105,8 @@ class SmoothTransform:
 
     def _new_smoother(self) -> Smoother:
         lanes = ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane()
-        return Smoother(Translator(self._dialects, self._kinds, warns=self._expects_text), lanes)
+        strangers = self._new_strangers() if self._new_strangers else None
+        return Smoother(Translator(self._dialects, self._kinds, strangers), lanes)
 
     def _new_lane(self) -> Lane:
         return Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
@@ -112,14 +118,31 @@ class SmoothTransform:
         )
 
 
-def enclosed(transform: SmoothTransform, wrap: Callable[[Dialect], Dialect]) -> SmoothTransform:
-    """The same transform for items that come wrapped, in streams that may well not be a model's."""
+def enclosed(
+    transform: SmoothTransform,
+    wrap: Callable[[Dialect], Dialect],
+    new_strangers: Callable[[], Strangers],
+    *,
+    strings: bool,
+) -> SmoothTransform:
+    """The same transform for items that come wrapped. With `strings`, those are text in any dialect."""
 
     def wrapped(new_dialect: Callable[[], Dialect]) -> Callable[[], Dialect]:
         return lambda: wrap(new_dialect())
 
-    dialects = tuple(map(wrapped, transform._dialects))
-    return replace(transform, _dialects=dialects, _read_ahead=True, _expects_text=False)
+    dialects = dict.fromkeys([*transform._dialects, *(candidates("str") if strings else ())])
+    return replace(
+        transform, _dialects=tuple(map(wrapped, dialects)), _read_ahead=True, _new_strangers=new_strangers
+    )
+
+
+def is_adaptive(transform: SmoothTransform) -> bool:
+    return transform._is_adaptive
+
+
+def lag_bound(transform: SmoothTransform) -> float:
+    """In seconds."""
+    return transform._max_lag
 
 
 def _suggest_parallel() -> None:

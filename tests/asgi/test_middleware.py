@@ -1,99 +1,20 @@
-"""The middleware between a scripted app and a scripted client, on a virtual clock."""
+"""The middleware on the formats that it knows."""
 
 import asyncio
 import json
-import re
 from itertools import pairwise
-from math import inf
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.asgi.exchange import NDJSON, SSE, dispatched, event, exchange, pieces, text_in
 from tests.kit import samples
 from tests.kit.chunks import chat_chunk
 from wordpace import smooth_stream
-from wordpace.asgi import SmoothStreamMiddleware, codecs
+from wordpace.asgi import SmoothStreamMiddleware
+from wordpace.asgi.codecs.framed import MAX_EVENT
 from wordpace.recordings.virtual_time import run_virtually
-
-by_word = smooth_stream(delay_in_ms=None, chunking="word")
-SSE = [(b"content-type", b"text/event-stream; charset=utf-8")]
-NDJSON = [(b"content-type", b"application/x-ndjson")]
-
-
-def exchange(script, transform=by_word, *, headers=SSE, status=200, leave_at=inf, stop_reading_at=inf):
-    """In the script, bytes are sent, a number is a pause, and an exception is raised."""
-    seen = SimpleNamespace(messages=[], times=[], error=None, app_sent=0)
-
-    async def app(scope, receive, send):
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        for step in script:
-            if isinstance(step, Exception):
-                raise step
-            if isinstance(step, bytes):
-                await send({"type": "http.response.body", "body": step, "more_body": True})
-                seen.app_sent += len(step) if now() < leave_at else 0
-            else:
-                await asyncio.sleep(step)
-        await send({"type": "http.response.body"})
-
-    def now():
-        return asyncio.get_running_loop().time()
-
-    async def receive():
-        await asyncio.sleep(min(leave_at, 1e7) - now())
-        return {"type": "http.disconnect"}
-
-    async def send(message):
-        if now() >= stop_reading_at:
-            await asyncio.sleep(leave_at - now())
-        if now() < leave_at:
-            seen.messages.append(message)
-            seen.times.append(now())
-
-    async def main():
-        try:
-            await SmoothStreamMiddleware(app, transform)({"type": "http", "method": "POST"}, receive, send)
-        except Exception as error:
-            seen.error = error
-        seen.ended_at = now()
-        assert asyncio.all_tasks() == {asyncio.current_task()}
-
-    run_virtually(main())
-    seen.body = b"".join(message.get("body", b"") for message in seen.messages)
-    seen.complete = not seen.messages[-1].get("more_body")
-    return seen
-
-
-def dispatched(body):
-    """The events that a browser would see, each as (name, last event id, data)."""
-    events, name, last_id, data = [], "", "", []
-    for line in re.split("\r\n|\r|\n", body.decode("utf-8-sig"))[:-1]:
-        field, _, value = line.partition(":")
-        value = value.removeprefix(" ")
-        if not line:
-            events += [(name, last_id, "\n".join(data))] if data else []
-            name, data = "", []
-        elif field == "data":
-            data.append(value)
-        elif field == "event":
-            name = value
-        elif field == "id":
-            last_id = value
-    return events
-
-
-def text_in(data):
-    return json.loads(data)["choices"][0]["delta"].get("content", "") if '"choices"' in data else ""
-
-
-def pieces(body):
-    return [text for _, _, data in dispatched(body) if (text := text_in(data))]
-
-
-def event(text, head=""):
-    return f"{head}data: {json.dumps(chat_chunk(content=text), ensure_ascii=False)}\n\n".encode()
 
 
 @st.composite
@@ -166,7 +87,7 @@ def test_an_event_that_is_not_recut_keeps_its_bytes_and_place(strange):
 
 @pytest.mark.parametrize("size", [65_536, 10**9])
 def test_an_event_past_the_limit_is_passed_on_unparsed(size):
-    huge = event("two words " * (codecs.MAX_EVENT // 10 + 20_000))
+    huge = event("two words " * (MAX_EVENT // 10 + 20_000))
     body = event("one ") + huge + b": hi\n\n" + event("two three")
     before, found, after = exchange(
         [body[at : at + size] for at in range(0, len(body), size)]

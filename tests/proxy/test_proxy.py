@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import signal
+from contextlib import closing
 
 import anthropic
 import httpx2
@@ -213,8 +214,87 @@ def test_sigterm_waits_only_so_long():
         (["--upstream", "http://me:key@127.0.0.1"], "no credentials"),
         (["--upstream", "http://127.0.0.1", "--read-timeout", "nan"], "a timeout must be"),
         (["--upstream", "http://127.0.0.1", "--chunking", "words"], "chunking must be"),
+        (["--upstream", "http://127.0.0.1:port"], "Port could not"),
+        (["--upstream", "http://127.0.0.1", "--kinds", "text,code"], "kinds must be"),
+        (["--upstream", "http://127.0.0.1", "--kinds", ""], "kinds must be"),
+        (["--upstream", "http://127.0.0.1", "--text-field", "a..b"], "joined by dots"),
+        (["--upstream", "http://127.0.0.1", "--text-field", "a", "--when", "type"], "KEY=VALUE"),
+        (["--upstream", "http://127.0.0.1", "--text-field", "a", "--varying", ""], "joined by dots"),
+        (["--upstream", "http://127.0.0.1", "--when", "type=token"], "need --text-field"),
     ],
 )
 def test_a_bad_flag_gets_a_message(flags, message):
     result = CliRunner().invoke(app, ["proxy", *flags], catch_exceptions=False)
-    assert (result.exit_code, message in result.stderr) == (1, True)
+    assert (result.exit_code, message in result.stderr, result.stderr.count("\n")) == (1, True, 1)
+
+
+@pytest.mark.parametrize("variable", ["WORDPACE_PORT", "WORDPACE_PARALLEL", "WORDPACE_PLAIN_TEXT"])
+def test_a_value_of_the_wrong_type_gets_one_line(variable):
+    result = CliRunner().invoke(app, ["proxy", "--upstream", "http://127.0.0.1"], env={variable: "maybe"})
+    assert (result.exit_code, variable in result.stderr, result.stderr.count("\n")) == (2, True, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("by_environment", [False, True])
+def test_a_shape_of_ones_own(by_environment):
+    flags = ["--text-field", "data.token", "--when", "type=a", "--when", "type=b", "--when", "done=false"]
+    flags += ["--varying", "at", "--plain-text", "--parallel", "--kinds", "text"]
+    variables = {"TEXT_FIELD": "data.token", "WHEN": "type=a type=b done=false", "VARYING": "at"}
+    variables |= {"PLAIN_TEXT": "1", "PARALLEL": "true", "KINDS": "text"}
+    environment = os.environ | {f"WORDPACE_{name}": value for name, value in variables.items()}
+    said = [("a", "one tw"), ("a", "o"), ("b", "x y"), ("c", "not this")]
+    events = [
+        {"type": kind, "done": False, "at": n, "data": {"token": text}} for n, (kind, text) in enumerate(said)
+    ]
+    with (
+        serving(sse(events)) as endpoint,
+        proxy(
+            endpoint.url,
+            *["--delay-in-ms", "none", *([] if by_environment else flags)],
+            env=environment if by_environment else None,
+        ) as process,
+    ):
+        lines = httpx2.get(process.url).text.split("\n\n")[:-1]
+        assert [json.loads(line[5:])["data"]["token"] for line in lines] == [
+            "one ",
+            "two",
+            "x ",
+            "y",
+            "not this",
+        ]
+        endpoint.body = [b"data: one two\n\n"]
+        assert httpx2.get(process.url).text == "data: one \n\ndata: two\n\n"
+
+
+def test_a_request_that_offers_http2_is_answered(upstream, pair):
+    endpoint = upstream([b"ok"], content_type="text/plain")
+    headers = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABk"}
+    with closing(http.client.HTTPConnection("127.0.0.1", pair[1].port, timeout=PATIENCE)) as connection:
+        connection.request("POST", "/", b"question", headers)
+        assert connection.getresponse().read() == b"ok"
+    assert (endpoint.requests[0].body, endpoint.requests[0].headers["upgrade"]) == (b"question", None)
+
+
+def test_header_bytes_arrive_as_they_were_sent(upstream, url):
+    endpoint = upstream([b"ok"], headers={"x-name": "Ren\xe9"})
+    response = httpx2.get(url, headers={b"x-name": b"Zo\xeb", b"x-utf8": "é".encode()})
+    assert (b"x-name", b"Ren\xe9") in response.headers.raw
+    seen = endpoint.requests[0].headers
+    assert (seen["x-name"].encode("latin-1"), seen["x-utf8"].encode("latin-1")) == (b"Zo\xeb", "é".encode())
+
+
+def test_a_response_that_is_resumed_loses_no_text(upstream, url):
+    events = samples.SAMPLES["openai-responses"]()
+    endpoint = upstream(framed("openai-responses", events)[0])
+    after = next(
+        event["sequence_number"] for event in events if event["type"] == "response.output_text.delta"
+    )
+
+    def resumed(base_url):
+        with (
+            openai.OpenAI(base_url=base_url, api_key="none") as client,
+            client.responses.stream(response_id="r1", starting_after=after) as stream,
+        ):
+            return "".join(event.delta for event in stream if event.type == "response.output_text.delta")
+
+    assert resumed(url) == resumed(endpoint.url) != ""

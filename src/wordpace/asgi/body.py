@@ -4,18 +4,24 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from wordpace import SmoothTransform
+from wordpace.asgi.batches import Batches
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import Codec
 from wordpace.asgi.events import Event, Origin
 from wordpace.asgi.protocol import Message, Send, body_message
+from wordpace.transform import is_adaptive, lag_bound
 
 
 class SmoothedBody:
     """The app writes to it in the request's task. A child task sends the pieces as they fall due."""
 
-    def __init__(self, codec: Codec, transform: SmoothTransform, client: Client, send: Send) -> None:
+    def __init__(
+        self, codec: Codec, transform: SmoothTransform, batches: Batches, client: Client, send: Send
+    ) -> None:
         self._codec = codec
         self._send = send
+        # At a fixed pause each piece is an event, and where deltas end may decide where pieces do.
+        self._batches = batches if is_adaptive(transform) else None
         self._inbox: list[Event] = []
         self._ended = self._complete = False
         self._arrived = asyncio.Event()
@@ -25,6 +31,12 @@ class SmoothedBody:
         self._is_smoothing = False  # until then, even keep-alives stay in their place
         self._fragments = 0
         self._keep_alives: dict[Origin, bool] = {}  # those in the smoother, and whether each has been sent
+
+        self._patience = lag_bound(transform) / 2  # for the rest of an event
+        self._giving_up: asyncio.TimerHandle | None = None
+
+        self.is_pacing = False
+        """Whether the last thing sent was a piece of text."""
 
         self._pieces = transform(self._events())
         self._sender = asyncio.create_task(self._send_all(), name="wordpace sender")
@@ -43,11 +55,15 @@ class SmoothedBody:
             # The client has left, and the app learns that in the server's own way.
             await self._send(message)
             return
-        for event in self._codec.feed(message.get("body", b"")):
-            await self._accept(event)
+        if events := self._codec.feed(message.get("body", b""), self._batches if self.is_pacing else None):
+            self._stop_waiting()
+        if keep_alives := self._accept(events):
+            await self._write(keep_alives)
         if not message.get("more_body"):
             self._complete = True
             self._end()
+        elif not self._giving_up and self._codec.is_waiting():
+            self._giving_up = asyncio.get_running_loop().call_later(self._patience, self._give_up)
 
     async def finish(self) -> None:
         """Wait until all is sent. If the app left the body unfinished, it stays so."""
@@ -59,23 +75,39 @@ class SmoothedBody:
             self._sender.result()
 
     async def close(self) -> None:
+        self._stop_waiting()
         self._sender.cancel()
         self._watcher.cancel()
         await asyncio.wait([self._sender, self._watcher])
 
-    async def _accept(self, event: Event) -> None:
-        self._fragments += event.origin.is_fragment
-        if not event.id_line and event.is_keep_alive:
-            if self._is_smoothing and not self._fragments:
-                await self._write(event.origin.raw)
-                return
-            self._keep_alives[event.origin] = False
-        self._inbox.append(event)
-        self._arrived.set()
+    def _accept(self, events: list[Event]) -> bytes:
+        """Hand events to the smoother. Returns the keep-alives that go out ahead of it."""
+        ahead = b""
+        for event in events:
+            self._fragments += event.origin.is_fragment
+            if not event.id_line and event.is_keep_alive:
+                if self._is_smoothing and not self._fragments:
+                    ahead += event.origin.raw
+                    continue
+                self._keep_alives[event.origin] = False
+            self._inbox.append(event)
+        if self._inbox:
+            self._arrived.set()
+        return ahead
+
+    def _give_up(self) -> None:
+        self._giving_up = None
+        self._accept(self._codec.give_up())
+
+    def _stop_waiting(self) -> None:
+        if self._giving_up:
+            self._giving_up.cancel()
+            self._giving_up = None
 
     def _end(self) -> None:
         if not self._ended:
             self._ended = True
+            self._stop_waiting()
             self._inbox += self._codec.end()
             self._arrived.set()
 
@@ -99,6 +131,7 @@ class SmoothedBody:
                 if not self._keep_alives.pop(event.origin, False):
                     await self._write(data)
                 self._fragments -= event.origin.is_fragment
+                self.is_pacing = event.is_recut
         if self._complete:
             await self._send(body_message(b"", more=False))
 

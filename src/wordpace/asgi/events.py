@@ -1,13 +1,14 @@
 """One event of a response body, and the dialect through which the smoother sees into it."""
 
-import json
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
+from wordpace.asgi.batches import Batches
 from wordpace.dialects.base import Dialect, Role, Text, usual_role
+from wordpace.dialects.deltas import Delta
 from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path
 from wordpace.dialects.joins import concatenated, latest
@@ -31,7 +32,7 @@ class Origin:
 class Event:
     origin: Origin
     data: Any = None
-    """The event's JSON, if that is an object or array."""
+    """The event's JSON, if that is an object or array, or its plain text."""
     event_line: bytes = b""
     id_line: bytes | None = None
     other_lines: bytes | None = None
@@ -46,26 +47,12 @@ class Event:
         return self.data is not self.origin.data
 
     @property
+    def name(self) -> bytes:
+        return self.event_line.partition(b":")[2].strip()
+
+    @property
     def is_keep_alive(self) -> bool:
-        is_ping = self.event_line.partition(b":")[2].strip() == b"ping"
-        return self.origin.is_aside or is_ping or usual_role(self.data) is Role.BYSTANDER
-
-
-def parse_json(data: bytes) -> Any:
-    if data.lstrip()[:1] not in (b"{", b"["):
-        return None
-    try:
-        return json.loads(data.decode())
-    except (ValueError, RecursionError):
-        return None
-
-
-def dump_json(data: Any) -> bytes:
-    # In ASCII, because some clients split lines at U+2028 and the like.
-    return _encode(data).encode()
-
-
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+        return self.origin.is_aside or self.name == b"ping" or usual_role(self.data) is Role.BYSTANDER
 
 
 class OnTheWire(Enclosing):
@@ -78,8 +65,9 @@ class OnTheWire(Enclosing):
     joins = {"id_line": latest, "other_lines": concatenated, "completes": concatenated}
     _varying = {"origin"}
 
-    def __init__(self, inner: Dialect) -> None:
+    def __init__(self, batches: Batches, inner: Dialect) -> None:
         super().__init__(inner)
+        self._batches = batches
         self._has_claimed_text = self._has_ids = False
         self._unsent: OrderedDict[int, None] = OrderedDict()
         self._arrivals = count()
@@ -121,6 +109,10 @@ class OnTheWire(Enclosing):
         if item.completes and self._unsent and next(iter(self._unsent)) < item.completes[-1]:
             item.id_line = None
         return _with_one_id(list(super().outgoing(item)))
+
+    def _learn_from(self, item: Event, delta: Delta) -> None:
+        if not (item.is_recut or item.id_line or item.other_lines or isinstance(item.data, str)):
+            self._batches.learn(self._inner, item.origin.raw, delta)
 
 
 def _with_one_id(parts: list[Event]) -> list[Event]:

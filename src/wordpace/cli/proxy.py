@@ -1,6 +1,8 @@
 """`wordpace proxy`"""
 
-from typing import Annotated
+import json
+from contextlib import suppress
+from typing import Annotated, Any
 
 from wordpace.cli import options
 from wordpace.cli.options import flag
@@ -20,17 +22,58 @@ def proxy(
     chunking: options.Chunking = "auto",
     max_lag_ms: options.MaxLag = 1000,
     max_fps: options.MaxFps = 60,
+    parallel: Annotated[bool, flag("PARALLEL", "Let each speaker on a stream flow on its own.")] = False,
+    kinds: Annotated[
+        str, flag("KINDS", "What to smooth, of text, reasoning and tool-input.")
+    ] = "text,reasoning",
+    plain_text: Annotated[
+        bool, flag("PLAIN_TEXT", "Also smooth text/plain, and bare or quoted text.")
+    ] = False,
+    text_field: Annotated[
+        str | None, flag("TEXT_FIELD", "Where the text is in your own events.", metavar="PATH")
+    ] = None,
+    when: Annotated[
+        list[str] | None,
+        flag("WHEN", "Only in events with this value. May be repeated.", metavar="KEY=VALUE"),
+    ] = None,
+    varying: Annotated[
+        list[str] | None,
+        flag("VARYING", "A field that changes with each event. May be repeated.", metavar="NAME"),
+    ] = None,
 ) -> None:
     """Smooth the streams of any model server. A client changes only its base URL."""
     smoothing = options.from_flags(delay_in_ms, chunking, max_lag_ms, max_fps)
+    smoothing |= {"parallel": parallel, "kinds": _names([kinds])}
     if not all(0 < seconds < float("inf") for seconds in (connect_timeout, read_timeout)):
         fail("a timeout must be a finite number of seconds above 0")
+    forwarding = {"upstream": upstream, "connect_timeout": connect_timeout, "read_timeout": read_timeout}
     try:
         with needs_extra("proxy", "`wordpace proxy`"):
-            from wordpace.proxy.forwarder import checked_upstream
             from wordpace.proxy.server import serve
-        checked_upstream(upstream)
+            from wordpace.proxy.settings import Settings
+        settings = Settings(forwarding, smoothing, _shape(text_field, when or [], varying or []), plain_text)
+        settings.app()  # so that a bad flag is told now, and not by each worker
     except (ModuleNotFoundError, ValueError) as error:
         fail(error)
-    forwarding = {"upstream": upstream, "connect_timeout": connect_timeout, "read_timeout": read_timeout}
-    serve(forwarding, smoothing, host=host, port=port, workers=workers, grace=grace)
+    serve(settings, host=host, port=port, workers=workers, grace=grace)
+
+
+def _shape(path: str | None, when: list[str], varying: list[str]) -> dict[str, Any] | None:
+    """The arguments for `TextField`."""
+    if path is None:
+        if when or varying:
+            raise ValueError("--when and --varying need --text-field, the path to the text")
+        return None
+    wanted: dict[str, list[object]] = {}
+    for pair in when:
+        key, equals, value = pair.partition("=")
+        if not key or not equals:
+            raise ValueError(f"--when must be KEY=VALUE, such as type=token, not {pair!r}")
+        wanted.setdefault(key, []).append(value)
+        with suppress(ValueError):  # `done=false` and `index=0` mean JSON's values too
+            wanted[key].append(json.loads(value))
+    return {"path": path, "when": wanted, "varying": _names(varying)}
+
+
+def _names(values: list[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]

@@ -2,9 +2,10 @@
 
 import re
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -16,6 +17,16 @@ def inert(text: str) -> str:
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
-def fail(message: object) -> NoReturn:
+def fail(message: object, status: int = 1) -> NoReturn:
     print(f"wordpace: {inert(str(message))}", file=sys.stderr)
-    raise typer.Exit(1)
+    raise typer.Exit(status)
+
+
+class OneLineErrors(TyperCommand):
+    """For a server, whose complaints are read in a log."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except typer.BadParameter as error:
+            fail(error.format_message(), error.exit_code)

@@ -143,6 +143,10 @@ class Dialect(ABC):
     def _rewrites_output(self) -> bool:
         return type(self).outgoing is not Dialect.outgoing
 
+    def _learn_from(self, item: Any, delta: Any) -> None:
+        """Called when an item of a new shape turns out to be just this delta."""
+        return
+
     def _explain_silence(self, names: str) -> str | None:
         """Why no item was claimed, given the names of the fields that they had."""
         return None

@@ -75,6 +75,7 @@ class Shortcut:
         earlier = self._by_lane.get(lane := delta.template.run.lane, [])[: _MOST_PRECEDENTS - 1]
         precedents = [Precedent(dialect, item, places, delta), *earlier]
         precedents[0].trust(self._rewrites)
+        dialect._learn_from(item, delta)
         # A shape with some of its metadata blank is the rare one.
         self._latest = self._by_lane[lane] = sorted(precedents, key=lambda each: -each.metadata_count)
         if len(self._by_lane) > _MOST_LANES:

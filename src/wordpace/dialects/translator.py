@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence, Set
 from typing import Any
 
-from wordpace.dialects.base import DEFAULT_KINDS, Dialect, Role, ToolInput, usual_role
+from wordpace.dialects.base import DEFAULT_KINDS, Dialect, ToolInput, usual_role
 from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.fields import get
 from wordpace.dialects.shortcut import Shortcut
@@ -13,12 +13,14 @@ from wordpace.dialects.strangers import Strangers
 class Translator:
     """For one stream. Its first text settles the dialect, because formats share their other events."""
 
-    def __init__(self, candidates: Sequence[Callable[[], Dialect]], kinds: Set[str], *, warns: bool) -> None:
+    def __init__(
+        self, candidates: Sequence[Callable[[], Dialect]], kinds: Set[str], strangers: Strangers | None = None
+    ) -> None:
         self._dialects = [new_dialect() for new_dialect in candidates]
         for dialect in self._dialects if kinds != DEFAULT_KINDS else ():
             dialect._choose(kinds)
         named = self._dialects[0] if len(self._dialects) == 1 else None
-        self._strangers = Strangers(named) if warns else None
+        self._strangers: Strangers | None = strangers or Strangers(named)
         self._shortcut = Shortcut()
         self._rewrites_output = False
         self.guess = self._shortcut.guess
@@ -35,7 +37,7 @@ class Translator:
         self._rewrites_output = self._rewrites_output or dialect._rewrites_output()
         if len(self._dialects) > 1 and any(isinstance(part, Delta) for part in parts):
             self._dialects = [dialect]
-        if self._strangers and not all(map(_is_aside, parts)):
+        if self._strangers and self._strangers.is_settled_by(parts):
             self._strangers = None
         return parts
 
@@ -73,8 +75,3 @@ class Translator:
             if dialect.claims(item):
                 return dialect
         return None
-
-
-def _is_aside(part: Delta | Passing) -> bool:
-    """Keep-alives and the like look the same in many formats, so they say nothing of this one."""
-    return isinstance(part, Passing) and part.role in (Role.BYSTANDER, Role.PROGRESS)

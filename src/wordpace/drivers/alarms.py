@@ -12,7 +12,7 @@ Wakeup = asyncio.Future[float]
 
 _LATE = 0.002
 _CROWD = 80  # with fewer alarms due at once, it is not they that make the loop late
-_SLACK_STEP = 0.002
+_SLACK_STEP, _LONGEST_SLACK_STEP = 0.002, 0.02
 _SLACK_DECAY = 0.01  # seconds a second
 _MAX_SLACK = 0.5
 
@@ -57,8 +57,11 @@ class Alarms:
 
     def _adjust_slack(self, now: float, rung: int) -> None:
         """It grows in small steps, so that one hiccup does not make every stream stutter."""
-        if rung >= _CROWD and now - self._timer_at > _LATE:
-            self.slack = min(self.slack + _SLACK_STEP, _MAX_SLACK)
+        if rung >= _CROWD and (late := now - self._timer_at) > _LATE:
+            step = min(
+                max(late / 4, _SLACK_STEP), _LONGEST_SLACK_STEP
+            )  # a late loop has few turns to grow in
+            self.slack = min(self.slack + step, _MAX_SLACK)
         else:
             self.slack = max(self.slack - _SLACK_DECAY * (now - self._rang_at), 0.0)
         self._rang_at = now

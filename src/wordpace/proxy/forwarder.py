@@ -4,12 +4,13 @@ import asyncio
 import json
 import logging
 from collections.abc import AsyncIterator
+from contextlib import closing
 from urllib.parse import unquote
 
-import aiohttp
-from yarl import URL
-
+from wordpace.asgi.middleware import Response
 from wordpace.asgi.protocol import Headers, Receive, Scope, Send, body_message, header
+from wordpace.proxy.overload import Overload
+from wordpace.proxy.upstream import BadAnswerError, Exchange, checked_upstream, connect
 
 logger = logging.getLogger("wordpace")
 
@@ -18,33 +19,45 @@ _HOP_BY_HOP = {
     *(b"proxy-authenticate", b"proxy-authorization", b"proxy-connection"),
 }
 _SET_BY_US = {b"host", b"expect", b"accept-encoding"}
-_MAX_HEADER = 64 * 1024
-
-
-def checked_upstream(url: str) -> URL:
-    upstream = URL(url)
-    if upstream.scheme not in ("http", "https") or not upstream.host:
-        raise ValueError("the upstream must be a URL that starts with http:// or https://")
-    if upstream.user or upstream.password or upstream.query_string or upstream.fragment:
-        raise ValueError(
-            "the upstream may have no credentials, query or fragment; clients send their own keys"
-        )
-    return upstream
+_BIG_READ = 32 * 1024  # an upstream this fast would fill the socket during a rest
 
 
 class Forwarder:
-    _session: aiohttp.ClientSession
-
-    def __init__(self, upstream: str, *, connect_timeout: float, read_timeout: float) -> None:
-        self._upstream = checked_upstream(upstream)
-        self._timeout = aiohttp.ClientTimeout(connect=connect_timeout, sock_read=read_timeout)
+    def __init__(
+        self, upstream: str, *, connect_timeout: float, read_timeout: float, rest: float = 0
+    ) -> None:
+        """`rest` is the seconds between two reads of a response whose text is being paced."""
+        self._address = checked_upstream(upstream)
+        self._timeouts = {"connect_timeout": connect_timeout, "read_timeout": read_timeout}
+        self._rest = rest
+        self._overload = Overload()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._live(receive, send)
             return
+        path = scope["raw_path"].decode("latin-1")
+        if not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
+            await _refuse(send, 400, "bad_path", 'the path must start with "/" and have no ".." in it')
+        elif self._overload.is_reached():
+            await _refuse(
+                send, 503, "overloaded", "it is too busy for another request", (b"retry-after", b"1")
+            )
+        else:
+            await self._forward_until_left(scope, receive, send)
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        watching = asyncio.create_task(self._overload.watch())
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        watching.cancel()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _forward_until_left(self, scope: Scope, receive: Receive, send: Send) -> None:
         upload: asyncio.Queue[bytes | None] = asyncio.Queue(maxsize=1)
-        forwarding = asyncio.create_task(self._forward(scope, upload, send))
+        has_body = any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"])
+        forwarding = asyncio.create_task(self._forward(scope, _drain(upload) if has_body else None, send))
         listening = asyncio.create_task(_listen(receive, upload))
         try:
             await asyncio.wait([forwarding, listening], return_when=asyncio.FIRST_COMPLETED)
@@ -55,64 +68,46 @@ class Forwarder:
         if not forwarding.cancelled():
             forwarding.result()
 
-    async def _live(self, receive: Receive, send: Send) -> None:
-        await receive()
-        async with aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            cookie_jar=aiohttp.DummyCookieJar(),  # one client's cookies are not another's
-            skip_auto_headers=("Accept", "Content-Type", "User-Agent"),
-            auto_decompress=False,
-            timeout=self._timeout,
-            max_field_size=_MAX_HEADER,
-        ) as self._session:
-            await send({"type": "lifespan.startup.complete"})
-            await receive()
-        await send({"type": "lifespan.shutdown.complete"})
-
-    async def _forward(self, scope: Scope, upload: asyncio.Queue[bytes | None], send: Send) -> None:
-        path = scope["raw_path"].decode("latin-1")
-        if not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
-            await _refuse(send, 400, "bad_path", 'the path must start with "/" and have no ".." in it')
-            return
-        url = URL.build(
-            scheme=self._upstream.scheme,
-            authority=self._upstream.raw_authority,
-            path=self._upstream.raw_path.rstrip("/") + path,
-            query_string=scope["query_string"].decode("latin-1"),
-            encoded=True,
-        )
-        passed = [pair for pair in _end_to_end(scope["headers"]) if pair[0] not in _SET_BY_US]
-        headers = [(name.decode(), value.decode(errors="replace")) for name, value in passed]
-        headers.append(("accept-encoding", "identity"))  # a compressed stream could not be smoothed
-        has_body = any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"])
-        data = _drain(upload) if has_body else None
-        # An error's own text may hold the URL, and so a key. Only its type is reported.
+    async def _forward(self, scope: Scope, body: AsyncIterator[bytes] | None, send: Send) -> None:
         try:
-            response = await self._session.request(
-                scope["method"], url, headers=headers, data=data, allow_redirects=False
-            )
-        except TimeoutError:
-            await _refuse(send, 504, "upstream_timeout", "the upstream did not answer in time")
+            exchange = await connect(self._address, **self._timeouts)
+        except OSError as error:
+            await _report(send, error)
             return
-        except (aiohttp.ClientError, ValueError) as error:
-            problem = f"the upstream is unreachable or gave no valid answer ({type(error).__name__})"
-            await _refuse(send, 502, "upstream_unreachable", problem)
+        with closing(exchange):
+            sending = asyncio.create_task(exchange.send(*self._request_head(scope), body))
+            try:
+                await self._relay(exchange, send, has_body=scope["method"] != "HEAD")
+            finally:
+                sending.cancel()
+
+    def _request_head(self, scope: Scope) -> tuple[bytes, Headers]:
+        query = scope["query_string"]
+        target = self._address.path + scope["raw_path"] + (b"?" + query if query else b"")
+        return b"%s %s HTTP/1.1" % (scope["method"].encode(), target), [
+            (b"host", self._address.authority),
+            *(pair for pair in _end_to_end(scope["headers"]) if pair[0] not in _SET_BY_US),
+            (b"accept-encoding", b"identity"),  # a compressed stream could not be smoothed
+        ]
+
+    async def _relay(self, exchange: Exchange, send: Send, *, has_body: bool) -> None:
+        try:
+            status, headers = await exchange.read_head()
+        except (OSError, BadAnswerError) as error:
+            await _report(send, error)
             return
-        async with response:
-            await _relay(response, send)
-
-
-async def _relay(response: aiohttp.ClientResponse, send: Send) -> None:
-    start = {"status": response.status, "headers": _end_to_end(response.raw_headers)}
-    await send({"type": "http.response.start", **start})
-    try:
-        async for data in response.content.iter_any():
-            await send(body_message(data))
-    except (aiohttp.ClientError, TimeoutError) as error:
-        # With the body left unfinished, the server breaks the client's connection too.
-        logger.warning("The upstream broke off its response (%s)", type(error).__name__)
-    else:
-        await send(body_message(b"", more=False))
+        await send({"type": "http.response.start", "status": status, "headers": _end_to_end(headers)})
+        try:
+            while has_body and (data := await exchange.read()):
+                await send(body_message(data))
+                # Waking costs more than a token does, so tokens are left to gather.
+                if self._rest and len(data) < _BIG_READ and isinstance(send, Response) and send.is_pacing():
+                    await exchange.rest(self._rest)
+        except (OSError, BadAnswerError) as error:
+            # With the body left unfinished, the server breaks the client's connection too.
+            logger.warning("The upstream broke off its response (%s)", type(error).__name__)
+        else:
+            await send(body_message(b"", more=False))
 
 
 async def _listen(receive: Receive, upload: asyncio.Queue[bytes | None]) -> None:
@@ -131,12 +126,23 @@ async def _drain(upload: asyncio.Queue[bytes | None]) -> AsyncIterator[bytes]:
 
 def _end_to_end(headers: Headers) -> list[tuple[bytes, bytes]]:
     dropped = _HOP_BY_HOP | {name.strip() for name in header(headers, b"connection").split(b",")}
+    if header(headers, b"transfer-encoding"):  # it overrides a length, which would mislead the next hop
+        dropped.add(b"content-length")
     return [(name.lower(), value) for name, value in headers if name.lower() not in dropped]
 
 
-async def _refuse(send: Send, status: int, kind: str, problem: str) -> None:
+async def _report(send: Send, error: Exception) -> None:
+    """An error's own text may hold the URL, and so a key. Only its type is told."""
+    if isinstance(error, TimeoutError):
+        await _refuse(send, 504, "upstream_timeout", "the upstream did not answer in time")
+    else:
+        problem = f"the upstream is unreachable or gave no valid answer ({type(error).__name__})"
+        await _refuse(send, 502, "upstream_unreachable", problem)
+
+
+async def _refuse(send: Send, status: int, kind: str, problem: str, *more: tuple[bytes, bytes]) -> None:
     logger.warning("Answered %d: %s", status, problem)
     body = json.dumps({"error": {"type": kind, "message": f"wordpace proxy: {problem}"}}).encode()
-    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body)), *more]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send(body_message(body, more=False))

@@ -4,28 +4,28 @@ import json
 import os
 import sys
 from contextlib import suppress
-from typing import Any
+from dataclasses import asdict
 
 import uvicorn
+from uvicorn.supervisors import Multiprocess
 
-from wordpace import smooth_stream
 from wordpace.asgi import SmoothStreamMiddleware
-from wordpace.proxy.forwarder import Forwarder
+from wordpace.proxy.settings import Settings
 
 _SETTINGS = "_WORDPACE_PROXY_SETTINGS"  # how they reach each worker process
+_MAX_REQUEST_HEAD = 1024 * 1024
+# uvloop accepts one connection from each listener in a turn, and a busy loop has few turns a second.
+_ACCEPTS_A_TURN = 1 if sys.platform == "win32" else 32
 
 
 def create_app() -> SmoothStreamMiddleware:
-    forwarding, smoothing = json.loads(os.environ[_SETTINGS])
-    return SmoothStreamMiddleware(Forwarder(**forwarding), smooth_stream(**smoothing))
+    return Settings(**json.loads(os.environ[_SETTINGS])).app()
 
 
-def serve(
-    forwarding: dict[str, Any], smoothing: dict[str, Any], *, host: str, port: int, workers: int, grace: int
-) -> None:
-    os.environ[_SETTINGS] = json.dumps([forwarding, smoothing])
+def serve(settings: Settings, *, host: str, port: int, workers: int, grace: int) -> None:
+    os.environ[_SETTINGS] = json.dumps(asdict(settings))
     _allow_many_sockets()
-    uvicorn.run(
+    config = uvicorn.Config(
         f"{__name__}:create_app",
         factory=True,
         host=host,
@@ -33,11 +33,20 @@ def serve(
         workers=workers,
         timeout_graceful_shutdown=grace,
         lifespan="on",
+        http="h11",  # with httptools, a request that offers `Upgrade: h2c` loses its body
+        h11_max_incomplete_event_size=_MAX_REQUEST_HEAD,
         ws="none",
         access_log=False,  # a URL may hold a key
         server_header=False,
         date_header=False,
     )
+    listener = config.bind_socket()
+    listeners = [listener, *(listener.dup() for _ in range(_ACCEPTS_A_TURN - 1))]
+    with suppress(KeyboardInterrupt):
+        if workers > 1:
+            Multiprocess(config, listeners).run()
+        else:
+            uvicorn.Server(config).run(listeners)
 
 
 def _allow_many_sockets() -> None:

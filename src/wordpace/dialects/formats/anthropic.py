@@ -41,7 +41,7 @@ class Anthropic(Dialect):
         if self._is_raw:
             return [item]
         if (name := self._text_field(item)) and (text := get(item, "delta", name)):
-            so_far = self._echoes.extend(get(item, "index"), text)
+            so_far = self._echoes.extend(str(get(item, "index")), text)
             if name != "partial_json":
                 self._echoes.owe(name, **{name: text}, snapshot=so_far)
             elif self._echoes.models:  # only with the SDK is there a parser

@@ -1,0 +1,28 @@
+"""A body that is just text. Bytes that are not UTF-8 come out as they went in."""
+
+from codecs import getincrementaldecoder
+
+from wordpace.asgi.batches import Batches
+from wordpace.asgi.codecs.base import Codec
+from wordpace.asgi.events import Event, Origin
+
+
+class PlainText(Codec):
+    def __init__(self) -> None:
+        self._decoder = getincrementaldecoder("utf-8")("surrogateescape")
+
+    def feed(self, data: bytes, batches: Batches | None) -> list[Event]:
+        text = self._decoder.decode(data)
+        return [Event(Origin(b""), text)] if text else []
+
+    def is_waiting(self) -> bool:
+        return bool(self._decoder.getstate()[0])
+
+    def give_up(self) -> list[Event]:
+        raw, _ = self._decoder.getstate()
+        self._decoder.reset()
+        return [Event(Origin(raw, is_fragment=True))] if raw else []
+
+    def encode(self, event: Event) -> bytes:
+        text: str | None = event.data
+        return event.origin.raw if text is None else text.encode("utf-8", "surrogateescape")

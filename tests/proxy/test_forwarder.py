@@ -1,0 +1,186 @@
+"""The proxy's app, in this process, in front of upstreams that speak raw HTTP."""
+
+import asyncio
+import ssl
+from contextlib import asynccontextmanager
+from unittest.mock import patch
+
+import pytest
+import trustme
+
+from tests.asgi.exchange import event
+from wordpace.proxy import overload
+from wordpace.proxy.forwarder import Forwarder
+from wordpace.proxy.settings import Settings
+from wordpace.proxy.upstream import Exchange, _tls_context
+from wordpace.recordings.virtual_time import run_virtually
+
+TIMEOUTS = {"connect_timeout": 20, "read_timeout": 20}
+OK = b"HTTP/1.1 200 OK\r\n"
+
+
+@asynccontextmanager
+async def upstream(answer, **options):
+    async def handle(reader, writer):
+        await answer(await reader.readuntil(b"\r\n\r\n"), reader, writer)
+        writer.close()
+
+    async with await asyncio.start_server(handle, "127.0.0.1", 0, **options) as server:
+        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+
+
+async def call(app, method="GET", headers=(), upload=(), on_body=None):
+    """The status, the body, and whether it was finished."""
+    inbox, sent = asyncio.Queue(), []
+    for part in [*upload, b""]:
+        inbox.put_nowait({"type": "http.request", "body": part, "more_body": bool(part)})
+
+    async def send(message):
+        sent.append(message)
+        if on_body and message.get("body"):
+            on_body()
+
+    scope = {"type": "http", "method": method, "raw_path": b"/", "query_string": b"", "headers": headers}
+    await app(scope, inbox.get, send)
+    return sent[0]["status"], b"".join(each["body"] for each in sent[1:]), not sent[-1].get("more_body", True)
+
+
+@pytest.mark.parametrize(
+    ("method", "raw", "expected"),
+    [
+        ("GET", b"HTTP/1.0 200 OK\r\n\r\nuntil it closes", (200, b"until it closes", True)),
+        (
+            "GET",
+            b"HTTP/1.1 103 Hints\r\nlink: x\r\n\r\n" + OK + b"content-length: 2\r\n\r\nok",
+            (200, b"ok", True),
+        ),
+        ("GET", OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\n0\r\nx: 1\r\n\r\n", (200, b"ok", True)),
+        ("HEAD", OK + b"content-length: 9\r\n\r\n", (200, b"", True)),
+        ("GET", b"HTTP/1.1 204 No Content\r\n\r\n", (204, b"", True)),
+        ("GET", OK + b"content-length: 9\r\n\r\nshort", (200, b"short", False)),
+        ("GET", OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\nnonsense", (200, b"ok", False)),
+        ("GET", b"SSH-2.0\r\n", (502,)),
+        ("GET", b"", (502,)),
+        ("GET", OK + b"x: y\r\n" * 300_000 + b"\r\n", (502,)),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_answers(method, raw, expected):
+    async def answer(head, reader, writer):
+        writer.write(raw)
+
+    async def main():
+        async with upstream(answer) as url:
+            return await call(Forwarder(url, **TIMEOUTS), method)
+
+    assert asyncio.run(main())[: len(expected)] == expected
+
+
+def test_an_upload_of_unknown_length_is_sent_in_chunks():
+    async def echo(head, reader, writer):
+        assert b"content-length" not in head
+        writer.write(OK + b"\r\n" + await reader.readuntil(b"0\r\n\r\n"))
+
+    async def main():
+        headers = [(b"transfer-encoding", b"chunked"), (b"content-length", b"1")]
+        async with upstream(echo) as url:
+            return await call(Forwarder(url, **TIMEOUTS), "POST", headers, [b"ab", b"c"])
+
+    assert asyncio.run(main()) == (200, b"2\r\nab\r\n1\r\nc\r\n0\r\n\r\n", True)
+
+
+def test_an_upstream_that_closes_idle_connections_fails_no_request_and_runs_none_twice():
+    ran = []
+
+    async def answer_once(head, reader, writer):
+        ran.append(head)
+        writer.write(OK + b"content-length: 2\r\n\r\nok")
+        await reader.read(1)  # and it hangs up just as another request comes
+
+    async def main():
+        async with upstream(answer_once) as url:
+            app = Forwarder(url, **TIMEOUTS)
+            return [await call(app, "POST") for _ in range(5)]
+
+    assert (asyncio.run(main()), len(ran)) == ([(200, b"ok", True)] * 5, 5)
+
+
+@pytest.mark.parametrize(
+    ("second", "delay", "rests"),
+    [(event("c "), "auto", [0.05]), (event("c "), 1, []), (event("c" * 60_000), "auto", [])],
+    ids=["paced", "fixed pause", "flood"],
+)
+def test_reading_rests_only_while_text_is_being_paced(second, delay, rests):
+    asked, reads = [], [event("a ") * 20, second, b""]
+
+    async def main():
+        shown = asyncio.Event()
+
+        async def read(self):
+            if len(reads) < 3:
+                await shown.wait()
+            return reads.pop(0)
+
+        async def rest(self, seconds):
+            asked.append(seconds)
+
+        async def answer(head, reader, writer):
+            writer.write(OK + b"content-type: text/event-stream\r\n\r\n")
+
+        with patch.multiple(Exchange, read=read, rest=rest):
+            async with upstream(answer) as url:
+                smoothing = {"max_lag_ms": 500, "delay_in_ms": delay}
+                await call(
+                    Settings({"upstream": url, **TIMEOUTS}, smoothing, None, False).app(), on_body=shown.set
+                )
+
+    asyncio.run(main())
+    assert asked == rests
+
+
+def test_a_process_that_stays_late_refuses_requests_until_it_has_caught_up():
+    async def main():
+        app, loop = Forwarder("http://127.0.0.1", **TIMEOUTS), asyncio.get_running_loop()
+        lifespan, sent = asyncio.Queue(), []
+        lifespan.put_nowait({})
+        living = asyncio.create_task(app({"type": "lifespan"}, lifespan.get, lambda _: asyncio.sleep(0)))
+
+        async def is_refused(*turns):
+            for seconds in turns:
+                await asyncio.sleep(0.01)
+                loop._clock.now += seconds
+            await asyncio.sleep(0.01)
+            sent.clear()
+            scope = {"type": "http", "raw_path": b"/"}
+            with patch.object(app, "_forward_until_left"):
+                await app(scope, None, lambda message: asyncio.sleep(0, sent.append(message)))
+            return bool(sent) and sent[0]["status"] == 503 and (b"retry-after", b"1") in sent[0]["headers"]
+
+        late = 3 * overload.MAX_LATENESS
+        found = [await is_refused(5), await is_refused(*[late] * 5), await is_refused(*[0] * 100)]
+        lifespan.put_nowait({})
+        await living
+        return found
+
+    assert run_virtually(main()) == [False, True, False]
+
+
+@pytest.mark.parametrize(("is_trusted", "status"), [(True, 200), (False, 502)])
+def test_a_secure_upstream_is_checked(is_trusted, status, monkeypatch):
+    authority, server_side = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(server_side)
+
+    async def answer(head, reader, writer):
+        writer.write(OK + b"content-length: 2\r\n\r\nok")
+        await reader.read()
+
+    async def main():
+        async with upstream(answer, ssl=server_side) as url:
+            found = await call(Forwarder(url.replace("http", "https"), **TIMEOUTS))
+            await asyncio.sleep(0.05)  # for the upstream to see the connection close
+            return found
+
+    with (authority if is_trusted else trustme.CA()).cert_pem.tempfile() as path:
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        monkeypatch.setattr("wordpace.proxy.upstream._tls_context", _tls_context.__wrapped__)
+        assert asyncio.run(main())[0] == status
