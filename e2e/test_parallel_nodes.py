@@ -1,30 +1,28 @@
 """Two nodes of a real graph, each streaming from a model of its own."""
 
 import asyncio
-import gc
 import re
 from itertools import groupby
 
-import pytest
+import openai
 from langchain_openai import ChatOpenAI
 from langgraph.graph import START, MessagesState, StateGraph
 
 from wordpace import smooth_stream
 
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")  # LangChain keeps its clients open
-
 
 def node(server, prompt):
-    model = ChatOpenAI(
-        model=server.name,
-        base_url=server.base_url,
-        api_key="none",
-        temperature=0,
-        extra_body={"max_tokens": 90},
-    )
-
     async def answer(_):
-        return {"messages": await model.ainvoke(prompt)}
+        async with openai.DefaultAsyncHttpxClient() as client:  # LangChain would keep its own open
+            model = ChatOpenAI(
+                model=server.name,
+                base_url=server.base_url,
+                api_key="none",
+                temperature=0,
+                extra_body={"max_tokens": 90},
+                http_async_client=client,
+            )
+            return {"messages": await model.ainvoke(prompt)}
 
     return answer
 
@@ -47,7 +45,6 @@ def test_each_node_speaks_in_whole_sentences(local_model, second_model):
         return [item async for item in smooth_stream(parallel=True, chunking="sentence")(source())]
 
     smoothed = said(asyncio.run(main()))
-    gc.collect()
 
     assert len(list(groupby(name for name, _ in said(raw)))) > 10, "the nodes did not take turns"
     for name in ("rain", "tide"):

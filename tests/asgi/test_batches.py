@@ -101,3 +101,11 @@ def test_at_a_fixed_pause_nothing_is_joined():
         in_batches([event("a ")] * 5 + [event(" b")]), smooth_stream(delay_in_ms=1, chunking="word")
     )
     assert pieces(seen.body)[-2:] == ["a ", " b"]
+
+
+def test_a_piece_of_a_batch_has_a_number_that_is_safe_to_resume_from():
+    events = sse(map(responses_json, range(30), WORDS))
+    shown = ""
+    for _, _, data in dispatched(exchange(in_batches(events), smooth_stream()).body):
+        shown += json.loads(data)["delta"]
+        assert shown.startswith("".join(WORDS[: json.loads(data)["sequence_number"] + 1]))

@@ -45,6 +45,8 @@ def test_bare_text_survives(tokens, chunking):
             ["one ", "tw", '{"sources": ["a b"]}', "", "o", "<END>"],
         ),
         (["say [DO", "NE]"], ["say ", "[D", "ONE]"]),
+        (['"say [DO"', '"NE]"'], ['"say "', '"[D"', '"ONE]"']),
+        *[(["a wor", end], ["a ", "wor", end]) for end in ("DONE", "__END__", "[done]", "[ERROR] too fast")],
     ],
 )
 def test_plain_events(sent, received):
@@ -105,6 +107,12 @@ def test_a_text_field():
     ]
 
 
+def test_a_field_that_every_event_had_is_on_every_piece():
+    script = sse([{"t": "a b", "done": False, "refs": []}, {"t": " c d", "done": True, "refs": [1]}])
+    found = map(json.loads, data_of(script, smooth_stream(dialect=TextField("t"), delay_in_ms=None)))
+    assert [(each["done"], each["refs"]) for each in found] == [(False, [])] * 3 + [(True, [1])]
+
+
 def test_kinds():
     script = sse([chat_chunk(reasoning="a b"), chat_chunk(content="c d")])
     found = map(json.loads, data_of(script, smooth_stream(kinds={"text"}, delay_in_ms=None)))
@@ -141,6 +149,7 @@ def test_only_so_many_shapes_are_logged(caplog):
         [*sse([{"sources": []}] * 3), event("Hi")],
         [*sse([chat_chunk(tool_calls=[{"index": 0}])] * 2), bare("[DONE]")],
         [b": hi\n\n"] * 60,
+        sse([{"type": "error", "message": "no"}]),
     ],
 )
 def test_known_streams_are_not_logged(script, caplog):

@@ -22,7 +22,7 @@ def test_pieces_repeat_plain_values_and_the_rest_appears_once_at_the_end():
     items = [{"token": "one t", **same, "done": False}, {"token": "wo three", **same, **once}]
     assert recut(items, dialect=TOKEN) == [
         {"token": "one ", **same, "done": False},
-        {"token": "two ", **same},
+        {"token": "two ", **same, "done": False},
         {"token": "three", **same, **once},
     ]
 
@@ -124,3 +124,10 @@ def test_one_that_never_finds_text_names_its_path_and_the_fields():
 def test_a_malformed_one_says_what_it_accepts(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         TextField(**arguments)
+
+
+def test_a_varying_path_names_only_that_field():
+    said = [("alice", "Your "), ("alice", "bal"), ("bob", "Dear Bob")]
+    items = [{"id": who, "data": {"id": number, "t": text}} for number, (who, text) in enumerate(said)]
+    pieces = recut(items, dialect=TextField("data.t", varying=["data.id"]))
+    assert [each["data"]["t"] for each in pieces if each["id"] == "bob"] == ["Dear ", "Bob"]

@@ -2,17 +2,18 @@
 
 import asyncio
 import ssl
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from unittest.mock import patch
 
 import pytest
 import trustme
+import uvloop
 
 from tests.asgi.exchange import event
 from wordpace.proxy import overload
 from wordpace.proxy.forwarder import Forwarder
 from wordpace.proxy.settings import Settings
-from wordpace.proxy.upstream import Exchange, _tls_context
+from wordpace.proxy.upstream import Exchange, _tls_context, checked_upstream, connect
 from wordpace.recordings.virtual_time import run_virtually
 
 TIMEOUTS = {"connect_timeout": 20, "read_timeout": 20}
@@ -59,6 +60,9 @@ async def call(app, method="GET", headers=(), upload=(), on_body=None):
         ("GET", b"HTTP/1.1 204 No Content\r\n\r\n", (204, b"", True)),
         ("GET", OK + b"content-length: 9\r\n\r\nshort", (200, b"short", False)),
         ("GET", OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\nnonsense", (200, b"ok", False)),
+        ("GET", b"HTTP/1.1 200 OK\ncontent-length: 2\nx: a\n b\n\nok", (200, b"ok", True)),
+        ("GET", OK + b"transfer-encoding: chunked\r\n\r\n2 \r\nok\r\n0\r\n\r\n", (200, b"ok", True)),
+        ("GET", OK + b"transfer-encoding: identity\r\n\r\nok", (200, b"ok", True)),
         ("GET", b"SSH-2.0\r\n", (502,)),
         ("GET", b"", (502,)),
         ("GET", OK + b"x: y\r\n" * 300_000 + b"\r\n", (502,)),
@@ -184,3 +188,41 @@ def test_a_secure_upstream_is_checked(is_trusted, status, monkeypatch):
         monkeypatch.setenv("SSL_CERT_FILE", path)
         monkeypatch.setattr("wordpace.proxy.upstream._tls_context", _tls_context.__wrapped__)
         assert asyncio.run(main())[0] == status
+
+
+@pytest.mark.parametrize("is_secure", [False, True])
+def test_what_an_upstream_sends_before_it_hangs_up_during_a_rest_is_kept(is_secure, monkeypatch):
+    authority, server_side = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(server_side)
+    authority.configure_trust(client_side := ssl.create_default_context())
+    monkeypatch.setattr("wordpace.proxy.upstream._tls_context", lambda: client_side)
+
+    async def answer(head, reader, writer):
+        writer.write(OK + b"content-length: 3\r\n\r\n")
+        await reader.read(1)
+        writer.write(b"end")
+
+    async def main():
+        async with upstream(answer, ssl=server_side if is_secure else None) as url:
+            exchange = await connect(
+                checked_upstream(url.replace("p:", "ps:" if is_secure else "p:")), **TIMEOUTS
+            )
+            with closing(exchange):
+                await exchange.send(b"GET / HTTP/1.1", [], None)
+                await exchange.read_head()
+                await exchange.send(b"go on", [], None)
+                await exchange.rest(0.1)
+                return await exchange.read()
+
+    assert uvloop.run(main()) == b"end"
+
+
+def test_a_post_without_a_body_says_so():
+    async def echo(head, reader, writer):
+        writer.write(OK + b"\r\n" + head)
+
+    async def main():
+        async with upstream(echo) as url:
+            return await call(Forwarder(url, **TIMEOUTS), "POST")
+
+    assert b"content-length: 0" in asyncio.run(main())[1]

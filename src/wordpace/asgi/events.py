@@ -87,6 +87,7 @@ class OnTheWire(Enclosing):
 
     def texts(self, item: Event) -> Iterable[Text]:
         texts = list(super().texts(item))
+        self.blanks = self._inner.blanks  # a `TextField` learns them as it goes
         self._has_claimed_text = self._has_claimed_text or any(self.get(item, *text.path) for text in texts)
         return texts
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from wordpace.asgi.events import Event
+from wordpace.dialects.base import Role, usual_role
 from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.strangers import Strangers
 
@@ -27,7 +28,7 @@ class UnknownEvents(Strangers):
         self._known = 0
 
     def note(self, item: object) -> None:
-        if isinstance(item, Event) and not item.is_keep_alive:
+        if isinstance(item, Event) and not item.is_keep_alive and usual_role(item.data) is not Role.URGENT:
             self._count += 1
             self._note_names(item.data)
             if self._count == _ENOUGH_EVENTS:

@@ -28,5 +28,7 @@ class OneLineErrors(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, args)
-        except typer.BadParameter as error:
-            fail(error.format_message(), error.exit_code)
+        except Exception as error:  # typer has changed the class of these, and exports only some
+            if not hasattr(error, "format_message"):
+                raise
+            fail(error.format_message(), status=2)

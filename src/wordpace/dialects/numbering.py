@@ -13,20 +13,24 @@ class Numbering:
 
     def __init__(self) -> None:
         self._waiting: OrderedDict[int, int] = OrderedDict()  # numbers by arrival, as they may start again
+        self._before: dict[int, int] = {}  # the number before each of those, as some may be missing
         self._queues: dict[object, deque[int]] = {}  # arrivals
         self._arrivals = count()
         self._latest: int | None = None
 
     def arrive(self, queue: object, number: int) -> None:
         if number != self._latest:
-            self._waiting[arrival := next(self._arrivals)] = self._latest = number
+            arrival, latest = next(self._arrivals), self._latest
+            self._before[arrival] = latest if latest is not None and latest < number else number - 1
+            self._waiting[arrival] = self._latest = number
             self._queues.setdefault(queue, deque()).append(arrival)
 
     def leave(self, queue: object, number: int) -> int | None:
         """This event, and those before it in its queue, are going out. Returns the number to give it."""
         arrivals, arrival = self._queues.get(queue), -1
         while arrivals and self._waiting[arrivals[0]] <= number:
-            if self._waiting.pop(arrival := arrivals.popleft()) == number:
+            del self._before[arrival := arrivals.popleft()]
+            if self._waiting.pop(arrival) == number:
                 break
         if not arrivals:
             self._queues.pop(queue, None)
@@ -35,7 +39,7 @@ class Numbering:
 
     def delivered(self) -> int | None:
         """The number up to which all has gone out."""
-        return next(iter(self._waiting.values())) - 1 if self._waiting else self._latest
+        return self._before[next(iter(self._waiting))] if self._waiting else self._latest
 
     def is_empty(self) -> bool:
         return not self._waiting

@@ -58,7 +58,8 @@ class Shortcut:
     def _parts(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
         places, lane = list(dialect.texts(item)), lane_of(dialect, item)
         for precedent in self._by_lane.get(lane, ()):
-            if precedent.places == places and (delta := precedent.apply(item)) and _is_once(dialect, delta):
+            is_current = precedent.places == places and precedent.blanks == dialect.blanks
+            if is_current and (delta := precedent.apply(item)) and _is_once(dialect, delta):
                 precedent.trust(self._rewrites)
                 return [delta]
         parts = take_apart(dialect, item, places)
@@ -89,7 +90,7 @@ class Precedent:
         def holes(values: Metadata) -> dict[Path, Hole]:
             return {at: Hole(type(value), only=identity.get(at)) for at, value in values.items()}
 
-        self.places = places
+        self.places, self.blanks = places, dict(dialect.blanks)
         self._kind, self._template = type(item), delta.template
         self._text = Hole(type(delta.text))
         self._first, self._last = holes(delta.first), holes(delta.last)

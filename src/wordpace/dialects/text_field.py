@@ -1,12 +1,13 @@
 """`TextField`: the dialect of a stream whose text is in one named field."""
 
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from enum import Enum
 from numbers import Number
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, fields, get
+from wordpace.dialects.fields import Path, fields, get, is_blank
 
 _VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
 
@@ -17,7 +18,7 @@ class TextField(Dialect):
         smooth_stream(dialect=TextField("data.answer", when={"event": "message"}))
 
     Every piece repeats its item's strings, numbers and False. Lists, other dicts and True appear once,
-    with the end of the item's text.
+    with the end of the item's text. If earlier items had such a field empty or False, the other pieces do.
 
     Args:
         path: The keys or attributes that lead to the text, with dots between them.
@@ -42,8 +43,12 @@ class TextField(Dialect):
         self._when = {
             _parse("keys in when", key): _alternatives(value) for key, value in (when or {}).items()
         }
-        self._varying = {str(_parse("names in varying", name)[-1]) for name in varying}
-        self._is_predictable = not any(at == self._path or at[-1] in self._varying for at in self._when)
+        self._varying_paths = {_parse("names in varying", name) for name in varying}
+        self._varying = {str(at[-1]) for at in self._varying_paths}
+        self._is_predictable = all(len(at) == 1 for at in self._varying_paths) and not any(
+            at == self._path or at[-1] in self._varying for at in self._when
+        )
+        self.blanks: dict[str, object] = {}
 
     def claims(self, item: Any) -> bool:
         text = get(item, *self._path)
@@ -54,12 +59,14 @@ class TextField(Dialect):
         )
 
     def texts(self, item: Any) -> Iterable[Text]:
-        repeated = {
-            (depth, name): value
-            for depth, step in enumerate(self._path)
-            for name, value in fields(get(item, *self._path[:depth])).items()
-            if name != step and name not in self._varying and value is not False and self.repeats(name, value)
-        }
+        repeated = {}
+        for depth, step in enumerate(self._path):
+            for name, value in fields(get(item, *self._path[:depth])).items():
+                if name != step and is_blank(value) and value != "":
+                    self.blanks.setdefault(name, copy(value))  # so a client may count on the field
+                varies = not self._varying_paths.isdisjoint([(name,), (*self._path[:depth], name)])
+                if name != step and not varies and value is not False and self.repeats(name, value):
+                    repeated[depth, name] = value
         return [Text(self._path, run=repeated)]
 
     def repeats(self, name: str, value: Any) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import closing
 from urllib.parse import unquote
@@ -19,6 +20,7 @@ _HOP_BY_HOP = {
     *(b"proxy-authenticate", b"proxy-authorization", b"proxy-connection"),
 }
 _SET_BY_US = {b"host", b"expect", b"accept-encoding"}
+_ORIGIN = re.compile(rb"\Ahttps?://[^/]*", re.IGNORECASE)
 _BIG_READ = 32 * 1024  # an upstream this fast would fill the socket during a rest
 
 
@@ -36,7 +38,7 @@ class Forwarder:
         if scope["type"] == "lifespan":
             await self._live(receive, send)
             return
-        path = scope["raw_path"].decode("latin-1")
+        path = _path(scope).decode("latin-1")
         if not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
             await _refuse(send, 400, "bad_path", 'the path must start with "/" and have no ".." in it')
         elif self._overload.is_reached():
@@ -56,8 +58,9 @@ class Forwarder:
 
     async def _forward_until_left(self, scope: Scope, receive: Receive, send: Send) -> None:
         upload: asyncio.Queue[bytes | None] = asyncio.Queue(maxsize=1)
-        has_body = any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"])
-        forwarding = asyncio.create_task(self._forward(scope, _drain(upload) if has_body else None, send))
+        forwarding = asyncio.create_task(
+            self._forward(scope, _drain(upload) if _has_body(scope) else None, send)
+        )
         listening = asyncio.create_task(_listen(receive, upload))
         try:
             await asyncio.wait([forwarding, listening], return_when=asyncio.FIRST_COMPLETED)
@@ -83,11 +86,13 @@ class Forwarder:
 
     def _request_head(self, scope: Scope) -> tuple[bytes, Headers]:
         query = scope["query_string"]
-        target = self._address.path + scope["raw_path"] + (b"?" + query if query else b"")
+        target = self._address.path + _path(scope) + (b"?" + query if query else b"")
+        lacks_length = scope["method"] in ("POST", "PUT", "PATCH") and not _has_body(scope)
         return b"%s %s HTTP/1.1" % (scope["method"].encode(), target), [
             (b"host", self._address.authority),
             *(pair for pair in _end_to_end(scope["headers"]) if pair[0] not in _SET_BY_US),
             (b"accept-encoding", b"identity"),  # a compressed stream could not be smoothed
+            *[(b"content-length", b"0")] * lacks_length,
         ]
 
     async def _relay(self, exchange: Exchange, send: Send, *, has_body: bool) -> None:
@@ -108,6 +113,15 @@ class Forwarder:
             logger.warning("The upstream broke off its response (%s)", type(error).__name__)
         else:
             await send(body_message(b"", more=False))
+
+
+def _path(scope: Scope) -> bytes:
+    """A request may name a whole URL. Its host is ignored."""
+    return _ORIGIN.sub(b"", scope["raw_path"])
+
+
+def _has_body(scope: Scope) -> bool:
+    return any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"])
 
 
 async def _listen(receive: Receive, upload: asyncio.Queue[bytes | None]) -> None:

@@ -50,10 +50,12 @@ def checked_upstream(url: str) -> Address:
 
 
 async def connect(address: Address, *, connect_timeout: float, read_timeout: float) -> "Exchange":
+    loop, reader, tls = asyncio.get_running_loop(), _Reader(), _tls_context() if address.is_secure else None
     async with asyncio.timeout(connect_timeout):
-        tls = _tls_context() if address.is_secure else None
-        reader, writer = await asyncio.open_connection(address.host, address.port, ssl=tls)
-    return Exchange(reader, writer, read_timeout)
+        transport, protocol = await loop.create_connection(
+            lambda: asyncio.StreamReaderProtocol(reader), address.host, address.port, ssl=tls
+        )
+    return Exchange(reader, asyncio.StreamWriter(transport, protocol, reader, loop), read_timeout)
 
 
 @cache
@@ -61,10 +63,20 @@ def _tls_context() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-class Exchange:
-    """A request and its answer. Reading raises `OSError`, `TimeoutError` or `BadAnswerError`."""
+class _Reader(asyncio.StreamReader):
+    """Its base class drops the bytes that it still has when the connection fails."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, timeout: float) -> None:
+    has_failed = False
+
+    def set_exception(self, exc: BaseException) -> None:
+        self.has_failed = True
+        self.feed_eof()
+
+
+class Exchange:
+    """A request and its answer. Reading raises `TimeoutError` or `BadAnswerError`."""
+
+    def __init__(self, reader: _Reader, writer: asyncio.StreamWriter, timeout: float) -> None:
         self._reader, self._writer, self._timeout = reader, writer, timeout
         self._transport = cast(asyncio.Transport, writer.transport)
         self._answer = _Answer()
@@ -103,13 +115,17 @@ class Exchange:
         return data
 
     async def rest(self, seconds: float) -> None:
-        """Leave what arrives in the socket for a while, so that it wakes no one."""
-        if self._transport.is_closing() or not self._transport.is_reading():
-            return
-        self._transport.pause_reading()
+        """Let what arrives gather for a while: in the socket if it can, where it wakes no one."""
+        transport = self._transport
+        # uvloop's TLS drops what it has not delivered if the connection closes during a pause.
+        pauses = (
+            not (transport.is_closing() or transport.get_extra_info("sslcontext")) and transport.is_reading()
+        )
+        if pauses:
+            transport.pause_reading()
         await asyncio.sleep(seconds)
-        if not self._transport.is_closing():
-            self._transport.resume_reading()
+        if pauses and not transport.is_closing():
+            transport.resume_reading()
 
     def close(self) -> None:
         self._transport.abort()
@@ -122,6 +138,8 @@ class Exchange:
                 data = await self._reader.read(_READ_SIZE)
         finally:
             self._deadline = None
+        if not data and self._reader.has_failed:
+            raise BadAnswerError
         self._answer.feed(data)
         return len(data)
 
@@ -136,11 +154,17 @@ class _Answer:
         self.is_complete = self.is_broken = False
         self.on_body = self.parts.append
         self._parser = httptools.HttpResponseParser(self)
+        # Home-made servers need these. They are safe here, since the answer is framed anew for the client.
+        self._parser.set_dangerous_leniencies(
+            lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
+        )
 
     def feed(self, data: bytes) -> None:
         """Empty data is the end of the connection."""
         if not data:
-            is_framed = header(self.headers, b"content-length") or header(self.headers, b"transfer-encoding")
+            is_framed = header(self.headers, b"content-length") or b"chunked" in header(
+                self.headers, b"transfer-encoding"
+            )
             self.is_complete = bool(self.status) and not is_framed
             self.is_broken = not self.is_complete
             return

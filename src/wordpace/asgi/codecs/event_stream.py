@@ -6,7 +6,10 @@ from wordpace.asgi.codecs.framed import Framed
 from wordpace.asgi.events import Event, Origin
 from wordpace.asgi.jsontext import dump_json, parse_json
 
-_SIGNAL = re.compile(r"\s*(\[[A-Z_]{3,}\]|<[A-Z_]{3,}>)\s*")  # such as [DONE]
+# What a server says among the text: [DONE], [done], <END>, __END__, or "[ERROR] rate limit".
+_SIGNAL = re.compile(
+    r"\s*(\[\w{3,}\]|<[A-Z_]{3,}>)\s*|[A-Z_]{3,}|\[[A-Z_]{3,}\].+|ERROR:.+", re.ASCII | re.DOTALL
+)
 
 
 class EventStream(Framed):
@@ -25,11 +28,16 @@ class EventStream(Framed):
                 return b"".join(line for line in lines if line.rstrip(b"\r\n").partition(b":")[0] != b"id")
             return origin.raw
         head = (event.other_lines or b"") + event.event_line + (event.id_line or b"")
-        if not isinstance(text := event.data, str) or self._quotes_text:
+        if not isinstance(text := event.data, str):
             return head + b"data: " + dump_json(event.data) + origin.newline * 2
         if _SIGNAL.fullmatch(text):  # the model wrote it, so it must not pass for the server's
-            return event.event_line + _bare(text[:2], origin.newline) + head + _bare(text[2:], origin.newline)
-        return head + _bare(text, origin.newline)
+            first = event.event_line + self._lines(text[:2], origin.newline)
+            return first + head + self._lines(text[2:], origin.newline)
+        return head + self._lines(text, origin.newline)
+
+    def _lines(self, text: str, newline: bytes) -> bytes:
+        data = dump_json(text) if self._quotes_text else text.encode()
+        return b"".join(b"data: " + line + newline for line in data.split(b"\n")) + newline
 
     def _parse(self, raw: bytes) -> Event:
         newline = b"\r\n" if raw.endswith(b"\r\n") else raw[-1:]
@@ -63,7 +71,3 @@ class EventStream(Framed):
         if self._quotes_text is None:
             self._quotes_text = unquoted is not None
         return text if self._quotes_text == (unquoted is not None) else None
-
-
-def _bare(text: str, newline: bytes) -> bytes:
-    return b"".join(b"data: " + line + newline for line in text.encode().split(b"\n")) + newline
