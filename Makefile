@@ -30,7 +30,7 @@ e2e: .venv/.dev .venv/.ui .venv-frameworks/.ready .venv-model/.ready examples/ch
 	.venv-frameworks/bin/pytest e2e/frameworks --confcutdir e2e/frameworks
 	$(BIN)/pytest e2e --ignore e2e/frameworks --timeout 900
 
-bench: .venv/.dev .venv-frameworks/.ready benchmarks/mastra/node_modules/.ready
+bench: .venv/.dev .venv-frameworks/.ready benchmarks/peers/node_modules/.ready
 	@ls "$(RECORDINGS)"/*.jsonl >/dev/null || { echo "Name a folder of recordings: make bench RECORDINGS=folder"; exit 1; }
 	$(BIN)/python -m benchmarks.pacing "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.tuning "$(RECORDINGS)"
@@ -39,7 +39,8 @@ bench: .venv/.dev .venv-frameworks/.ready benchmarks/mastra/node_modules/.ready
 	$(BIN)/python -m benchmarks.lanes "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling
-	$(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"
+	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"
+	$(BIN)/python -m benchmarks.sentences "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.chats
 	$(BIN)/python -m benchmarks.proxy
 

@@ -25,7 +25,7 @@ Cost = tuple[float, int]  # seconds of CPU, and pieces
 
 
 def mastra(*case: int | None) -> Cost:
-    script = Path(__file__).parent / "mastra" / "cpu.js"
+    script = Path(__file__).parent / "peers" / "mastra.js"
     return json.loads(subprocess.check_output(["node", script, *map(json.dumps, (*case, SENTENCE))]))
 
 

@@ -1,32 +1,92 @@
-"""How often does half-open markup flash by? And is the scan linear on text that is all markup?"""
+"""How often does half-open markup flash by, and what does hiding it cost?"""
 
+import json
+import subprocess
 import sys
+import time
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 
+from benchmarks.pacing import read_folder
 from benchmarks.scaling import cpu_seconds, filled, in_fours
-from tests.kit.markdown import cut_at_random, document, flashing_prefixes
+from tests.kit.markdown import cut_at_random, document, has_markup, snapshots
+from tests.kit.oracle import flashing
 from tests.kit.runs import recut
-from wordpace.recordings.format import read_recording
+from wordpace import smooth_stream
+from wordpace.recordings.format import Arrival
+from wordpace.recordings.playback import replayed
+from wordpace.recordings.scores import overall, score
 
-HOSTILE = ["*", "[", "*a ", "[a](", "`` ` ", "*a b_ ", "**a*b", "> ", "<a"]
+HOSTILE = [
+    "*",
+    "[",
+    "*a ",
+    "[a](",
+    "`` ` ",
+    "*a b_ ",
+    "> ",
+    "<a",
+    "$",
+    "$a ",
+    "|",
+    "| a\n",
+    "<",
+    "【",
+    "\\( ",
+]
+
+Pieces = list[str]
 
 
-def share(texts: list[str], chunking: str) -> str:
-    random = Random(0)
-    results = [recut(cut_at_random(text, random), chunking) for text in texts]
-    flashing, total = sum(len(flashing_prefixes(pieces)) for pieces in results), sum(map(len, results))
-    return f"{flashing:,} of {total:,} ({flashing / total:.1%})"
+def remend(texts: list[Pieces]) -> list[list[str]]:
+    script = Path(__file__).parent / "peers" / "remend.js"
+    return json.loads(subprocess.check_output(["node", script], input=json.dumps(texts), text=True))
+
+
+WAYS = {  # the chunking, and what makes snapshots of its pieces
+    "Defaults": ("auto", lambda texts: [list(accumulate(pieces)) for pieces in texts]),
+    "Defaults, closed by `remend`": ("auto", remend),
+    "`close_markdown=True`": ("auto", lambda texts: list(map(snapshots, texts))),
+    '`chunking="markdown"`': ("markdown", lambda texts: [list(accumulate(pieces)) for pieces in texts]),
+}
+
+
+def share(texts: list[Pieces], shown: list[list[str]]) -> str:
+    count = sum(len(flashing("".join(pieces), each)) for pieces, each in zip(texts, shown, strict=True))
+    total = sum(map(len, shown))
+    return f"{count:,} of {total:,} ({count / total:.2%})"
+
+
+def flashes(recordings: list[list[Arrival]]) -> None:
+    print(
+        f"| Way | {len(recordings)} recordings | Their wobble | 2,000 generated documents |\n"
+        + "|---" * 4
+        + "|"
+    )
+    documents = [cut_at_random(document(Random(seed)), Random(seed)) for seed in range(2000)]
+    for name, (chunking, close) in WAYS.items():
+        played = [replayed(each, smooth_stream(chunking=chunking)) for each in recordings]
+        wobble = overall(list(map(score, recordings, played))).wobble
+        timed = [[arrival.text for arrival in each] for each in played]
+        generated = [recut(deltas, chunking) for deltas in documents]
+        print(
+            f"| {name} | {share(timed, close(timed))} | {wobble:.3f} | {share(generated, close(generated))} |"
+        )
+
+
+def microseconds_an_update(size: int) -> float:
+    pieces = recut([filled("Take **the nine** or `ten` and [go](http://a.b/c).\n\n", size)], "auto")
+    start = time.process_time()
+    for _ in smooth_stream(delay_in_ms=None)(pieces).text(so_far=True, close_markdown=True):
+        pass
+    return (time.process_time() - start) / len(pieces) * 1e6
 
 
 def main(folder: Path) -> None:
-    recordings = map(read_recording, sorted(folder.glob("*.jsonl")))
-    recorded = ["".join(arrival.text for arrival in recording) for recording in recordings]
-    generated = [document(Random(seed)) for seed in range(2000)]
-    print('| Texts | `"word"` | `"markdown"` |\n|---|---|---|')
-    for name, texts in [("recorded", recorded), ("generated", generated)]:
-        print(f"| {len(texts):,} {name} | {share(texts, 'word')} | {share(texts, 'markdown')} |")
-
+    flashes([each for each in read_folder(folder) if has_markup("".join(arrival.text for arrival in each))])
+    costs = ", ".join(f"{microseconds_an_update(size):.0f} µs in {size:,}" for size in (10_000, 100_000))
+    print(f"\nWith close_markdown, an update takes {costs} characters.")
     print("\n| Repeated, in fours | 100,000 characters | 1,000,000 |\n|---|---|---|")
     for sample in HOSTILE:
         seconds = [cpu_seconds(in_fours(filled(sample, size)), "markdown") for size in (100_000, 1_000_000)]

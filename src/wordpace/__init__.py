@@ -1,6 +1,6 @@
 """Make streamed LLM text flow evenly."""
 
-from wordpace.chunking import Segmenter
+from wordpace.chunking import Segmenter, Sentences
 from wordpace.dialects import Dialect, Role, Text, TextField
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.transform import SmoothTransform, smooth_stream
@@ -10,6 +10,7 @@ __all__ = [
     "Dialect",
     "Role",
     "Segmenter",
+    "Sentences",
     "SmoothTransform",
     "SmoothedStream",
     "Text",

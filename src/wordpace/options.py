@@ -16,7 +16,7 @@ def backlog_factory(
     delay_in_ms: float | Literal["auto"] | None, max_lag_ms: float, max_fps: float
 ) -> Callable[[], Backlog]:
     """Check the timing options, and return what makes each lane's backlog."""
-    max_lag = _number("max_lag_ms", max_lag_ms, "a finite number of milliseconds, 0 or more") / 1000
+    max_lag = checked_seconds("max_lag_ms", max_lag_ms)
     fps = _number("max_fps", max_fps, "a finite number above 0", allow_zero=False)
     if delay_in_ms == "auto":
         return partial(AdaptiveBacklog, max_lag, 1 / fps)
@@ -24,6 +24,10 @@ def backlog_factory(
         return partial(FixedBacklog, 0.0)
     accepted = "'auto', None or a finite number of milliseconds, 0 or more"
     return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000)
+
+
+def checked_seconds(option: str, milliseconds: object) -> float:
+    return _number(option, milliseconds, "a finite number of milliseconds, 0 or more") / 1000
 
 
 def checked_kinds(kinds: Collection[str]) -> frozenset[str]:

@@ -9,7 +9,10 @@ import sys
 import weakref
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import suppress
+from math import inf
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
+
+from wordpace.views import TextView
 
 if TYPE_CHECKING:
     from wordpace.drivers.tasks import TaskDriver
@@ -57,8 +60,24 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         item: T_co = self._driver.next()
         return item
 
-    def text(self, *, reasoning: bool = False, so_far: bool = False) -> Generator[str, None, None]:
-        """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
+    def text(
+        self,
+        *,
+        reasoning: bool = False,
+        so_far: bool = False,
+        close_markdown: bool = False,
+        min_interval_ms: float = 0,
+    ) -> Generator[str, None, None]:
+        """Just the text, as strings.
+
+        Args:
+            reasoning: Include the model's reasoning.
+            so_far: Give snapshots of all the text up to each piece, and not the pieces.
+            close_markdown: Close or hide the unfinished Markdown in each snapshot. The last is exact.
+            min_interval_ms: The least time between two updates. What falls due meanwhile is merged.
+        """
+        driver = self._driver
+        text = TextView(so_far=so_far, close_markdown=close_markdown, min_interval_ms=min_interval_ms)
 
         def pieces() -> Generator[str, None, None]:
             try:
@@ -67,11 +86,25 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
                 if self._was_closed(is_held):
                     self._driver.close(abandoned=True)
                 raise
-            self._driver.insist_on_text()
-            shown = ""
-            for item in self:
-                if piece := self._driver.text_of(item, reasoning=reasoning):
-                    yield (shown := shown + piece if so_far else piece)
+            driver.insist_on_text()
+            error = None
+            try:
+                while True:
+                    text.add(driver.next_text(text.due_at(), reasoning=reasoning))
+                    if text.due_at() <= driver.now() and (update := text.take()):
+                        yield update
+                        text.rest(driver.now())
+            except Exception as raised:
+                error = None if isinstance(raised, StopIteration) else raised
+            finally:
+                if not self._in_block:
+                    driver.abandon()
+            text.end()
+            if text.due_at() < inf and driver.has_run_out():
+                driver.sleep_until(text.due_at())
+                yield text.take()
+            if error:
+                raise error
 
         is_held = weakref.ref(view := pieces())
         next(view)
@@ -100,8 +133,17 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         item: T_co = due.popleft() if due else await self._driver.next()
         return item
 
-    def text(self, *, reasoning: bool = False, so_far: bool = False) -> AsyncGenerator[str, None]:
-        """Just the text, as strings: each piece, or with `so_far` all of it up to that piece."""
+    def text(
+        self,
+        *,
+        reasoning: bool = False,
+        so_far: bool = False,
+        close_markdown: bool = False,
+        min_interval_ms: float = 0,
+    ) -> AsyncGenerator[str, None]:
+        """Just the text, as strings. The arguments are those of `SmoothedStream.text`."""
+        driver = self._driver
+        text = TextView(so_far=so_far, close_markdown=close_markdown, min_interval_ms=min_interval_ms)
         # Without a running loop, nothing would finalise a generator that was begun here.
         begins_now = sys.get_asyncgen_hooks().finalizer is not None
 
@@ -113,15 +155,25 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
                 if self._was_closed(is_held):
                     await self._driver.close(abandoned=True)
                 raise
-            self._driver.insist_on_text()
-            shown, items = "", aiter(self)
+            driver.insist_on_text()
+            error = None
             try:
-                async for item in items:
-                    if piece := self._driver.text_of(item, reasoning=reasoning):
-                        yield (shown := shown + piece if so_far else piece)
+                while True:
+                    text.add(await driver.next_text(text.due_at(), reasoning=reasoning))
+                    if text.due_at() <= driver.now() and (update := text.take()):
+                        yield update
+                        text.rest(driver.now())
+            except Exception as raised:
+                error = None if isinstance(raised, StopAsyncIteration) else raised
             finally:
                 if not self._in_block:  # unlike a loop, a generator can wait for the source to close
-                    await self._driver.close(abandoned=True)
+                    await driver.close(abandoned=True)
+            text.end()
+            if text.due_at() < inf and driver.has_run_out():
+                await driver.sleep_until(text.due_at())
+                yield text.take()
+            if error:
+                raise error
 
         is_held = weakref.ref(view := pieces())
         if begins_now:

@@ -43,7 +43,8 @@ def smooth_stream(
         delay_in_ms: "auto" follows the model's own speed. A number is a pause after each piece,
             and None is no pause.
         chunking: Where pieces end: "auto", "word", "line", "character", "sentence", "markdown", a
-            compiled pattern, a `Segmenter`, or a function that returns a prefix of its buffer, or None.
+            compiled pattern, `Sentences`, a `Segmenter`, or a function that returns a prefix of its buffer
+            or None.
         max_lag_ms: With the adaptive pace, the longest that anything is held.
         max_fps: With the adaptive pace, the most text updates a second.
         dialect: The items' format, as a name, a `TextField` or a `Dialect`. None detects it.

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.kit.runs import recut, run_async
 from wordpace import Segmenter
+from wordpace.core.slices import SLICE
 
 
 @pytest.mark.parametrize(
@@ -92,3 +93,25 @@ def test_the_flags_after_one_that_was_cut_are_whole(chunking, rest):
 def test_the_first_text_waits_for_the_rest_of_an_unfinished_grapheme(chunking, start, rest):
     whole = (start + rest).encode("utf-16", "surrogatepass").decode("utf-16")
     assert run_async([(0, start), (0.04, rest), (5, " ")], chunking=chunking).items[0] == whole
+
+
+MARKERS = ["</think>", "</tool_call>", "<|file-" + "0a" * 16 + "|>", "【4:0†source】", '<recipe id="7" />']
+
+
+@pytest.mark.parametrize("chunking", ["auto", "markdown"])
+@pytest.mark.parametrize("marker", [*MARKERS, "[TOOL_CALLS]", "<" + "x " * 127 + ">"])
+@pytest.mark.parametrize("delay", ["auto", None])
+class TestAMarkerThatArrivedWhole:
+    def test_alone_is_an_item_of_its_own(self, chunking, marker, delay):
+        script = [(0, "Some "), (0, "responsibilities."), (0, marker), (0, "Fine")]
+        assert marker in run_async(script, chunking=chunking, delay_in_ms=delay).items
+
+    @pytest.mark.parametrize("before", ["responsibilities.", "虹", "word " * 24, "word " * 204])
+    def test_among_text_is_not_cut(self, chunking, marker, delay, before):
+        script = [(0, "My "), (0, f"{before}{marker}Fine"), (5, ".")]
+        assert any(marker in item for item in run_async(script, chunking=chunking, delay_in_ms=delay).items)
+
+
+def test_a_marker_in_a_huge_delta_is_not_cut():
+    marker = '<recipe id="7" />'
+    assert any(marker in piece for piece in recut(["x" * (SLICE - 3) + marker + "y" * 2 * SLICE], "auto"))

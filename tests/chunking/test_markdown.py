@@ -1,13 +1,15 @@
+from itertools import pairwise
 from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.kit.data import shared_files
-from tests.kit.markdown import cut_at_random, document, flashing_prefixes
+from tests.kit.data import shared_files, suite
+from tests.kit.markdown import cut_at_random, document, in_fours
+from tests.kit.oracle import flashing_prefixes
 from tests.kit.runs import both_drivers, recut, run_async, spaced
-from wordpace.chunking.markdown import MAX_OPEN
+from wordpace.chunking.markdown.blocks import MAX_OPEN
 from wordpace.recordings.format import read_recording
 
 
@@ -22,6 +24,11 @@ from wordpace.recordings.format import read_recording
         ["- one ", "two\n", "- **three four**\n\n", "## Five\n", "1. six"],
         ["```python\nx ", "= ", "*a, ", "`b\n", "```\n\n", "*c d*"],
         ["> *one\n> two* ", "three"],
+        ["So ", "$a + b$ ", "or ", "$$ a + b $$ ", "or ", "\\( x \\) ", "or ", "$2x + 1$"],
+        ["$$\na\n- b\n$$\n\n", "\\[ c \\]"],
+        ["See ", '<recipe id="7" /> ', "and ", "[1, 2] ", "[^a b] ", "【4:0†a source】"],
+        ["| a | b |\n| --- | :-: ", "|\n", "| ", "*c ", "| ", "d* ", "|"],
+        ["- **保存方法：**茶", "叶"],
     ],
 )
 def test_markup_goes_whole(pieces):
@@ -38,6 +45,10 @@ def test_markup_goes_whole(pieces):
         r"a \* is ",
         "* a bullet ",
         "x < y ",
+        "it is $5 and $6 or US$7, ",
+        "- $5 - basic plan ",
+        "    indented = *code ",
+        "| no table\nbut prose ",
         "```\n*rest, [a ",
     ],
 )
@@ -64,10 +75,25 @@ class TestMarkupThatNeverCloses:
 
     @both_drivers
     def test_is_let_go_at_the_lag_bound_and_then_flows(self, opener, run):
-        script = spaced([f"{opener}one ", *["word "] * 40], 0.1)
+        script = spaced([f"{opener}one ", *["word "] * 20], 0.2)
         result = run(script, chunking="markdown")
         assert 0.9 < result.times[0] <= 1
         assert result.times[-1] - script[-1][0] < 0.6
+
+
+@pytest.mark.parametrize("stray", ["*args", "_id", "[0, 1)", "**kw", "`x", "$HOME", "<y", "*a, **b", "\n| a"])
+@pytest.mark.parametrize("before", ["", "Light bends in each drop of rain, and then "])
+def test_a_stray_opener_in_quick_prose_is_a_short_wait_and_then_the_pace(stray, before):
+    text = f"{before}{stray} " + "is passed on to the next function as it is and " * 8
+    result = run_async(spaced(in_fours(text), 4 / 130), chunking="markdown")
+    assert max(later - t for t, later in pairwise([0, *result.times])) <= 0.6
+    assert max(map(len, result.items)) <= 20
+
+
+@pytest.mark.parametrize("start", ["[a](https://example.com/", '<img alt="', "| a | ", "$$ x = "])
+def test_what_is_surely_markup_gets_the_whole_bound(start):
+    script = spaced([start, *["long" * 5] * 8, ') " /> $$ |\n|-|-|\n'], 0.1)
+    assert run_async(script, chunking="markdown").times[0] >= 0.9
 
 
 def test_the_first_text_waits_for_its_markup_to_close():
@@ -90,6 +116,18 @@ def test_no_prefix_of_a_generated_document_shows_hidden_markup(seed):
 
 def test_the_oracle_catches_what_word_chunking_shows():
     assert flashing_prefixes(recut(["3 * 4 **is twelve** or *"])) == ["3 * 4 **is "]
+    assert flashing_prefixes(["| a |\n", "|-|\n", "| $x ", "y$ \\(z", "\\) |"]) == [
+        "| a |\n",
+        "| a |\n|-|\n| $x ",
+        "| a |\n|-|\n| $x y$ \\(z",
+    ]
+
+
+def test_no_example_of_the_specs_flashes():
+    for case in suite("commonmark") + suite("gfm"):
+        pieces = recut(list(text := case["markdown"]), "markdown")
+        assert "".join(pieces) == text
+        assert "]:" in text or not flashing_prefixes(pieces)  # a reference's definition comes after its use
 
 
 @pytest.mark.slow
@@ -100,7 +138,7 @@ def test_no_prefix_of_a_real_answer_shows_hidden_markup():
 
 
 @given(
-    deltas=st.lists(st.text("*_~`[]()!<>\\#-1.& \n\ra虹", max_size=6), max_size=30),
+    deltas=st.lists(st.text("*_~`[]()!<>\\#-1.&$|【 \n\ra虹", max_size=6), max_size=30),
     gap=st.sampled_from([0, 0.4]),
 )
 def test_no_character_is_added_or_changed(deltas, gap):
@@ -108,8 +146,8 @@ def test_no_character_is_added_or_changed(deltas, gap):
     assert ("".join(result.items), result.error) == ("".join(deltas), None)
 
 
-@pytest.mark.parametrize("mark", "*[`")
+@pytest.mark.parametrize("mark", "*[`$|<【")
 def test_a_flood_of_markup_keeps_flowing(mark):
-    pieces = recut([mark * 4] * 25_000, "markdown")
+    pieces = recut([mark * 40] * 2_500, "markdown")
     assert "".join(pieces) == mark * 100_000
-    assert max(map(len, pieces)) <= 2**16 + 4
+    assert max(map(len, pieces)) <= 2**16 + 40

@@ -1,6 +1,14 @@
+import subprocess
+import sys
+from unittest.mock import patch
+
 import pytest
 
+from tests.kit.data import suite
+from tests.kit.markdown import in_fours
 from tests.kit.runs import recut, run_async, spaced
+from wordpace import Sentences
+from wordpace.chunking.boundaries import Boundaries
 
 
 @pytest.mark.parametrize(
@@ -14,6 +22,9 @@ from tests.kit.runs import recut, run_async, spaced
         ["안녕하세요. ", "오늘 날씨가 좋네요! ", "같이 갈까요?"],
         ["他说：“你好。”", "然后走了。", "真的吗？", "是3.14！"],
         ["「雨が降る。」", "風も吹く。", "本当？", "はい。"],
+        ["Do this:\n", "1. Boil the water\n", "2. Warm the pot\n", "  - or a cup"],
+        ["Stir (it is thick. Keep going) well. ", "Done."],
+        ["気温は２３．５度です。", "暑い。"],
         ["A lone \udf0a half. ", "Fine."],
     ],
 )
@@ -59,3 +70,107 @@ def test_a_very_long_sentence_ends_on_time():
         [*spaced(["and on "] * 500 + ["it goes.", " Next"], 0.01), (60, ".")], chunking="sentence"
     )
     assert result.times[0] == pytest.approx(5.01)
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("de", ["Wir kommen am 4. Mai zurück. ", "Bis dann."]),
+        ("es-MX", ["Llamó la Sra. Vega ayer. ", "Volverá."]),
+        ("el", ["Πού είναι; ", "Εδώ."]),
+        ("zh", ["去看《加油！爸爸》吧。", "好。"]),
+    ],
+)
+def test_a_language_brings_its_own_rules(language, sentences):
+    text = "".join(sentences)
+    for deltas in (list(text), in_fours(text), [text]):
+        assert recut(deltas, Sentences(language)) == sentences
+
+
+def test_the_golden_rules():
+    def passes(case):
+        wanted = [sentence.strip() for sentence in case["sentences"]]
+        return all(
+            [piece.strip() for piece in recut(deltas, Sentences(case["lang"]))] == wanted
+            for deltas in (list(case["text"]), in_fours(case["text"]))
+        )
+
+    passed = [case["lang"] for case in suite("golden_rules") if passes(case)]
+    assert len(passed) >= 145
+    assert passed.count("en") >= 44
+
+
+@pytest.mark.parametrize("delay", ["auto", None, 20])
+@pytest.mark.parametrize("end", [".", "!", "?", "。", "।", ". ", '."', ".**", "...", ".)"])
+@pytest.mark.parametrize("earlier", [[], ["It is ", "late. "]])
+def test_a_finished_sentence_does_not_wait_out_a_stall(end, delay, earlier):
+    script = [*spaced([*earlier, "One", " moment", " please", end], 0.4), (60, " Done.")]
+    result = run_async(script, chunking=Sentences(min_length=40), delay_in_ms=delay)
+    assert result.items[-2].endswith("One moment please" + end)
+    assert result.times[-2] <= script[-2][0] + 1
+
+
+def test_a_slow_sentence_is_not_cut_at_each_full_stop():
+    deltas = ["Go", " to", " the", " site", " example", ".", "com", " now", ".", '"', " Then"]
+    assert run_async(spaced(deltas, 0.3), chunking="sentence").items == [
+        'Go to the site example.com now." ',
+        "Then",
+    ]
+
+
+@pytest.mark.parametrize("gap", [0, 0.3])
+def test_a_short_sentence_joins_the_next(gap):
+    deltas = ["Hi. ", "Ok", ". It", " rains", " a", " lot", ". We", " stay", " at", " home. No."]
+    result = run_async(spaced(deltas, gap), chunking=Sentences(min_length=12))
+    assert result.items == ["Hi. Ok. It rains a lot. ", "We stay at home. ", "No."]
+
+
+@pytest.mark.parametrize(
+    ("min_length", "pieces"),
+    [
+        (0, ["Well, ", "it costs 1,000, sadly. ", "Yes, really."]),
+        (8, ["Well, it costs 1,000, ", "sadly. Yes, really."]),
+        (0, ["Hi. ", "Yes, really."]),
+        (0, ["好的，", "我们走吧，现在。"]),
+    ],
+)
+def test_only_the_first_piece_may_be_a_clause(min_length, pieces):
+    text, chunking = "".join(pieces), Sentences(min_length=min_length, early_start=True)
+    assert recut(list(text), chunking) == recut([text], chunking) == pieces
+
+
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_thai_comes_in_pieces(gap):
+    text = ("วันนี้อากาศดีมากเราจึงออกไปเดินเล่นที่สวนสาธารณะด้วยกัน" + gap) * 10
+    pieces = recut(in_fours(text), "sentence")
+    assert ("".join(pieces), len(pieces)) == (text, 10 if gap else 3)
+    assert recut([text], "sentence") == pieces
+
+
+def test_bare_numbers_are_not_looked_at_again_and_again():
+    with patch.object(Boundaries, "find", return_value=set()) as find:
+        recut(in_fours("".join(f"{number}. " for number in range(500))), "sentence")
+    assert find.call_count == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"language": "german"}, ValueError, "ISO 639-1 code such as 'de'"),
+        ({"language": "xx"}, ValueError, "ISO 639-1"),
+        ({"language": 5}, TypeError, "ISO 639-1"),
+        ({"min_length": -1}, ValueError, "0 or more"),
+        ({"min_length": "3"}, TypeError, "0 or more"),
+        ({"early_start": "yes"}, TypeError, "True or False"),
+    ],
+)
+def test_a_bad_argument_raises_at_once(arguments, error, message):
+    with pytest.raises(error, match=message):
+        Sentences(**arguments)
+
+
+def test_only_sentences_need_sentencex():
+    program = (
+        "import sys; sys.modules['sentencex'] = None; import wordpace; list(wordpace.smooth_stream()(['a']))"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -24,3 +24,9 @@ def shared_files(folder):
     if not (SHARED / folder).is_dir():
         pytest.skip(f"no {folder}/ data; set WORDPACE_SHARED to the folder that holds it")
     return sorted((SHARED / folder).rglob("*.jsonl"))
+
+
+def suite(name):
+    """The cases of a public test suite. Skips the test if it is absent."""
+    shared_files("suites")
+    return json.loads((SHARED / "suites" / f"{name}.json").read_text(encoding="utf-8"))["cases"]

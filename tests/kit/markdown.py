@@ -1,12 +1,9 @@
-"""Generated Markdown, and markdown-it-py's verdict on its prefixes."""
+"""Generated Markdown."""
 
-from bisect import bisect_left
-from itertools import accumulate, pairwise
+import re
+from itertools import pairwise
 
-from markdown_it import MarkdownIt
-
-_PARSER = MarkdownIt("commonmark").enable("strikethrough")
-_DELIMITERS = "*_~`[]()!<>\\#"
+from wordpace.views import TextView
 
 _WORDS = ["light", "bends", "in", "a", "drop", "雨后", "彩虹。", "again,", "(twice)", "don't", "wow!"]
 _LOOKALIKES = ["3 * 4", "snake_case", "a[i]", r"\*", "2*3", "x < y", "~5", "AT&T", "&amp;", "[1]", "_x", "`"]
@@ -23,6 +20,7 @@ def _inline(random, depth=0):
         lambda: "`` a ` b ``",
         lambda: f"{random.choice(['', '!'])}[{inner()}]({_URL}{random.choice(['', ' (a title)'])})",
         lambda: f"<{_URL}>",
+        lambda: random.choice([" $a + b$ ", r"\( x * y \)", '<recipe id="7" />', "[^1]", "$5 and $6 "]),
         lambda: random.choice(_LOOKALIKES),
     ]
     parts = [
@@ -45,6 +43,8 @@ def document(random):
         lambda: f"> {line()}\n> {line()}",
         lambda: f"```python\nx = a * b ** 2  # `{line()}\n\n*rest, = y\n```",
         lambda: f"- {line()}\n\n  ~~~\n  [{line()}\n  ~~~",
+        lambda: f"| {line()} | b |\n|:--|---:|\n| {line()} | {line()} |",
+        lambda: random.choice(["$$\na * b\n- c_1\n$$", "\\[ a_1 + b_2 \\]"]),
         lambda: random.choice(["---", "* * *"]),
     ]
     return "\n\n".join(random.choice(blocks)() for _ in range(random.randint(1, 6)))
@@ -57,34 +57,19 @@ def cut_at_random(text, random):
     return [text[start:end] for start, end in pairwise(edges)]
 
 
-def _shown_delimiters(markdown):
-    """Those in the rendered text, in order."""
-
-    def texts(tokens):
-        for token in tokens:
-            yield from texts(token.children or ()) if token.type in ("inline", "image") else [token.content]
-
-    return "".join(
-        character for text in texts(_PARSER.parse(markdown)) for character in text if character in _DELIMITERS
-    )
+def has_markup(text):
+    return bool(re.search(r"\*\*|`|\]\(|^\|", text, re.MULTILINE))
 
 
-def flashing_prefixes(pieces):
-    """The prefixes that show a delimiter which the finished document hides."""
-    text = "".join(pieces)
-    edges = [*_section_starts(text), len(text)]
-    finals = [_shown_delimiters(text[start:end]) for start, end in pairwise(edges)]
-    flashing = []
-    for end in accumulate(map(len, pieces)):
-        section = bisect_left(edges, end) - 1
-        if not finals[section].startswith(_shown_delimiters(text[edges[section] : end])):
-            flashing.append(text[:end])
-    return flashing
+def snapshots(pieces):
+    """What `.text(so_far=True, close_markdown=True)` gives for these pieces."""
+    view, shown = TextView(so_far=True, close_markdown=True), []
+    for piece in pieces:
+        view.add(piece)
+        shown.append(view.take())
+    view.end()
+    return list(filter(None, [*shown, view.take()]))
 
 
-def _section_starts(text):
-    """Where a top-level block follows a blank line. What comes before that need not be parsed again."""
-    lines = text.split("\n")
-    offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
-    blocks = [token.map[0] for token in _PARSER.parse(text) if token.level == 0 and token.map]
-    return [0, *(offsets[line] for line in blocks if line and not lines[line - 1])]
+def in_fours(text):
+    return [text[at : at + 4] for at in range(0, len(text), 4)]

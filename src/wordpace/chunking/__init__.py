@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from wordpace.chunking.base import Chunker
+from wordpace.chunking.languages import language_code
 from wordpace.extras import needs_extra
 
 if TYPE_CHECKING:
@@ -24,9 +25,38 @@ class Segmenter:
     granularity: Literal["grapheme", "word", "sentence"] = "grapheme"
 
 
+@dataclass(frozen=True)
+class Sentences:
+    """Chunking by sentence, as for a voice. `"sentence"` is `Sentences()`.
+
+    Args:
+        language: An ISO 639-1 code such as "de", for its abbreviations and dates.
+        min_length: A sentence with fewer characters joins the next.
+        early_start: Lets the first piece of a run end at a clause, so that a voice starts sooner.
+
+    Raises:
+        TypeError, ValueError: An argument is not one of the values it accepts.
+    """
+
+    language: str | None = None
+    _: KW_ONLY
+    min_length: int = 0
+    early_start: bool = False
+
+    def __post_init__(self) -> None:
+        if self.language is not None:
+            language_code(self.language)
+        if type(self.min_length) is not int or self.min_length < 0:
+            raise (ValueError if type(self.min_length) is int else TypeError)(
+                f"Sentences' min_length must be a whole number, 0 or more, not {self.min_length!r:.80}"
+            )
+        if not isinstance(self.early_start, bool):
+            raise TypeError(f"Sentences' early_start must be True or False, not {self.early_start!r:.80}")
+
+
 Chunking: TypeAlias = (
     "Literal['auto', 'word', 'line', 'character', 'sentence', 'markdown']"
-    " | re.Pattern[str] | regex.Pattern[str] | Segmenter | Callable[[str], str | None]"
+    " | re.Pattern[str] | regex.Pattern[str] | Segmenter | Sentences | Callable[[str], str | None]"
 )
 
 
@@ -36,15 +66,20 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
     import regex
 
     from wordpace.chunking import custom, delimited, graphemes, markdown, sentences
+    from wordpace.chunking.boundaries import Boundaries
 
     named: dict[str, Callable[[], Chunker]] = {
         "auto": graphemes.AutoChunker,
         "word": delimited.WordChunker,
         "line": delimited.LineChunker,
         "character": graphemes.CharacterChunker,
-        "sentence": sentences.SentenceChunker,
         "markdown": markdown.MarkdownChunker,
     }
+    if isinstance(chunking, str) and chunking == "sentence":
+        chunking = Sentences()
+    if isinstance(chunking, Sentences):
+        boundaries = Boundaries(chunking.language and language_code(chunking.language))
+        return partial(sentences.SentenceChunker, boundaries, chunking.min_length, chunking.early_start)
     if isinstance(chunking, str) and chunking in named:
         return named[chunking]
     if isinstance(chunking, re.Pattern | regex.Pattern):
@@ -56,6 +91,6 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
     if callable(chunking) and not isinstance(chunking, type):
         return partial(custom.DetectorChunker, custom.checked_detector(chunking))
     raise (ValueError if isinstance(chunking, str) else TypeError)(
-        f"chunking must be {', '.join(map(repr, named))}, a compiled pattern, a Segmenter "
-        f"or a function, not {chunking!r}"
+        f"chunking must be {', '.join(map(repr, named))}, 'sentence', a compiled pattern, "
+        f"Sentences, a Segmenter or a function, not {chunking!r}"
     )

@@ -2,6 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from wordpace.chunking.markers import outside_markers
 
 MAX_PIECE = 64 * 1024
 """Text with no boundary goes out as it is at this length."""
@@ -20,6 +23,9 @@ class Chunker(ABC):
 
     cuttable = False
     """Whether an unfinished piece may be cut short when it has waited too long."""
+
+    holds_many_pieces = False
+    """Whether finished words may be held too, and then be given up together."""
 
     def __init__(self) -> None:
         self.held = ""
@@ -41,13 +47,23 @@ class Chunker(ABC):
         """Whether showing the held text would at worst cut a word: no markup, emoji or cluster."""
         return False
 
+    def holds_doubtful_markup(self) -> bool:
+        """Whether much text is held behind an opener that may well be plain text, as in `*args`."""
+        return False
+
     def expire(self, overdue: int) -> list[str]:
         """Give up what may go, now that the first `overdue` held characters have waited too long."""
         return []
 
-    def _feed_in_slices(self, text: str, size: int) -> list[str]:
-        """For a chunker whose cost grows faster than the text that it sees at once."""
-        return [piece for at in range(0, len(text), size) for piece in self.feed(text[at : at + size])]
+
+def in_slices(text: str, size: int, feed: Callable[[str], list[str]]) -> list[str]:
+    """For a chunker whose cost grows faster than the text that it sees at once."""
+    pieces, start = [], 0
+    while start < len(text):
+        end = outside_markers(text, start + size)
+        pieces += feed(text[start:end])
+        start = end
+    return pieces
 
 
 def worth_rescanning(size: int, last_scanned: int) -> bool:

@@ -1,9 +1,11 @@
 """The "auto" and "character" chunkings, which never split a grapheme."""
 
 import re
+from collections import deque
 
 import regex
 
+from wordpace.chunking.markers import MARKER, LoneMarker
 from wordpace.chunking.segmented import GRAPHEME, SegmentChunker
 
 _CJK_PUNCTUATION = r"\u3001-\u303f\u30fb\u30fc\uff01-\uff0f\uff1a-\uff1f"
@@ -27,11 +29,38 @@ _ASCII_PIECE = re.compile(r"(?=.)\s*+(?:[!-~]{256,}+|\S{0,24}+)\s*+", re.ASCII |
 
 
 class AutoChunker(SegmentChunker):
+    def __init__(self) -> None:
+        super().__init__()
+        self._received = 0
+        self._markers: deque[tuple[int, int]] = deque()  # from where to where, in all that was received
+
     def holds_plain_word(self) -> bool:
         return self.held[-1:].isascii()
 
+    def _feed(self, text: str) -> list[str]:
+        if marker := MARKER.search(text):
+            if marker[0] == text:
+                return [*self.flush(), LoneMarker(text)]
+            self._markers += (
+                (self._received + each.start(), self._received + each.end()) for each in MARKER.finditer(text)
+            )
+        self._received += len(text)
+        return SegmentChunker._feed(self, text)
+
     def _segments(self, text: str) -> list[str]:
-        return (_ASCII_PIECE if text.isascii() else _AUTO_PIECE).findall(text)
+        """`text` is the end of all that was received."""
+        segments: list[str] = (_ASCII_PIECE if text.isascii() else _AUTO_PIECE).findall(text)
+        return self._joined_over_markers(segments, self._received - len(text)) if self._markers else segments
+
+    def _joined_over_markers(self, segments: list[str], position: int) -> list[str]:
+        while self._markers and self._markers[0][1] <= position:
+            self._markers.popleft()
+        inside = {each for start, end in self._markers for each in range(max(start, position) + 1, end)}
+        joined: list[str] = []
+        for segment in segments:
+            joined.append(joined.pop() + segment if position in inside else segment)
+            position += len(segment)
+        return joined
 
 
 class CharacterChunker(SegmentChunker):

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import regex
 
-from wordpace.chunking.base import MAX_PIECE, Chunker, worth_rescanning
+from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices, worth_rescanning
 
 GRAPHEME = regex.compile(r"\X")
 
@@ -50,8 +50,9 @@ class SegmentChunker(Chunker):
             self._flag_was_cut = False
             if _HALF_A_FLAG.match(text):  # paired with what follows, it would spoil each flag after it
                 return [text[0], *self.feed(text[1:])] if text[1:] else [text]
-        if len(text) > _SLICE:
-            return self._feed_in_slices(text, _SLICE)
+        return in_slices(text, _SLICE, self._feed) if len(text) > _SLICE else self._feed(text)
+
+    def _feed(self, text: str) -> list[str]:
         self.held += text
         pieces = self._cut() if worth_rescanning(len(self.held), self._scanned) else []
         return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()

@@ -1,17 +1,30 @@
-"""The "sentence" chunking. sentencex finds the boundaries; this decides when one is certain."""
+"""The "sentence" chunking: deciding when a boundary is certain, in text that is still arriving.
+
+A boundary is certain once a letter follows it, and it would stand however that word went on. So the held
+text is looked at twice, as it is and with one more letter. In a stall no letter comes, and one is made up.
+"""
 
 import re
-from itertools import accumulate
+from collections.abc import Iterable
 
 import regex
-from sentencex import segment
 
-from wordpace.chunking.base import MAX_PIECE, SURROGATE, Chunker
+from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
+from wordpace.chunking.boundaries import QUOTES, Boundaries
+from wordpace.chunking.segmented import grapheme_end
 
-_QUOTES = {'"': '"', "«": "»", "“": "”"}
-_TERMINATOR = regex.compile(r"[\p{Sentence_Terminal}…\n]")
-_CLOSERS = re.compile(r"(?:(?<=\S)[*_`~)\]}\"'”’»」』）]+)?\s*")
+_TERMINATORS = r"\p{Sentence_Terminal}…\n"
+_MORE_TERMINATORS: dict[str | None, str] = {"el": ";\u037e", "hy": ":"}
 _LETTER = regex.compile(r"\p{L}")
+_CLAUSE_END = re.compile(r"[,;:،]\s+|\s[–—]\s+|[，、；：]")
+_NUMBER_AT_END = re.compile(r"\d[.．]\Z")
+_ORDINAL = regex.compile(r"(?<=\d\.\s+)\p{L}*+\Z")  # "4. M" may become "4. Mai"
+_OPEN_BRACKET = re.compile(r"[(（《][^()（）《》\n]{0,200}+\Z")
+
+# Thai and Lao have no full stop. A space ends a sentence or a phrase.
+_THAI = regex.compile(r"[\p{Thai}\p{Lao}]")
+_THAI_PAUSE = regex.compile(r"[\p{Thai}\p{Lao}] ++(?![ๆໆ])(?=[\p{Thai}\p{Lao}])")
+_SHORTEST_THAI, _LONGEST_THAI = 30, 200
 
 _RECENT = 64  # how far behind the new text a boundary may still be undecided
 _WINDOW = 512  # of a longer sentence, only this much is looked at
@@ -20,81 +33,107 @@ _WINDOW = 512  # of a longer sentence, only this much is looked at
 class SentenceChunker(Chunker):
     expires = True
 
-    def __init__(self) -> None:
+    def __init__(self, boundaries: Boundaries, min_length: int, early_start: bool) -> None:
         super().__init__()
+        self._boundaries = boundaries
+        self._terminator = regex.compile(f"[{_TERMINATORS}{_MORE_TERMINATORS.get(boundaries.language, '')}]")
+        self._min_length = min_length
+        self._early_start = self._wants_a_clause = early_start
         self._open_quotes = ""  # from the sentences already given, so that their closers are known as such
 
     def feed(self, text: str) -> list[str]:
-        if len(text) > _WINDOW // 2:
-            return self._feed_in_slices(text, _WINDOW // 2)
+        return in_slices(text, _WINDOW // 2, self._feed) if len(text) > _WINDOW // 2 else self._feed(text)
+
+    def _feed(self, text: str) -> list[str]:
         recent = max(len(self.held) - _RECENT, 0)
         self.held += text
-        pieces = []
-        if _TERMINATOR.search(self.held, recent) and (ends := self._ends("")):
-            # A boundary needs a word after it, and must stand however that word goes on: "U.S. A…rmy".
-            still = self._ends("x")
-            pieces = self._take([end for end in ends if end in still and _LETTER.search(self.held, end)])
+        pieces = self._take(self._first_clause(recent)) if self._wants_a_clause else []
+        if _LETTER.search(text) and self._terminator.search(self.held, 0 if pieces else recent):
+            pieces += self._take(self._certain_ends())
+        while not text.isascii() and (phrase := self._take(self._thai_end())):
+            pieces += phrase
         return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
 
+    def may_hurry(self) -> bool:
+        text = self.held[-_WINDOW:]
+        is_unsure = _NUMBER_AT_END.search(text.rstrip()) or _OPEN_BRACKET.search(text)
+        return text[-1:].isspace() and not is_unsure and len(self.held) > self._min_length
+
     def expire(self, overdue: int) -> list[str]:
-        """In a stall, a finished sentence need not wait for the next one."""
-        ends = set(self._ends("x")) & set(self._ends("X"))
-        if "«" in self._unclosed(self.held):  # its closer comes after a space
-            ends.discard(len(self.held))
-        return self._take(sorted(ends))
+        """A finished sentence need not wait out a stall, even if it is short or in brackets."""
+        held, size = self.held, len(self.held)
+        if not self._terminator.search(held, max(size - _WINDOW, 0)):
+            return []
+        if overdue < size:
+            return self._take(self._outside_brackets(end for end in self._likely_ends("") if end <= overdue))
+        needs_space = not held[-1].isspace() and not _NUMBER_AT_END.search(held[-2:])
+        ends = self._likely_ends(" " * needs_space)
+        return self._take(ends) + self._take([len(self.held)] if size in ends else [], may_be_short=True)
 
     def flush(self) -> list[str]:
         pieces = self._take(self._ends("")) + super().flush()
-        self._open_quotes = ""
+        self._open_quotes, self._wants_a_clause = "", self._early_start
         return pieces
+
+    def _certain_ends(self) -> list[int]:
+        ends = [end for end in self._ends("") if _LETTER.search(self.held, end)]
+        still = self._ends("x") if ends else ()  # "U.S. A" may become "U.S. Army"
+        return self._outside_brackets(
+            end for end in ends if end in still and not _ORDINAL.match(self.held, end)
+        )
+
+    def _likely_ends(self, space: str) -> list[int]:
+        """Those that stand whatever word comes next. After a quotation or dots, a capital is expected."""
+        expects_a_capital = self.held.rstrip().endswith((*QUOTES.values(), "...", "…"))
+        ends = self._ends(space + "X")
+        return ends if expects_a_capital else sorted(set(ends) & set(self._ends(space + "x")))
 
     def _ends(self, continuation: str) -> list[int]:
         """Where sentences would end in the held text, if this came after it."""
-        start = max(len(self.held) - _WINDOW, 0)
-        text = SURROGATE.sub("\ufffd", self._open_quotes + self.held[start:] + continuation)
-        shift = start - len(self._open_quotes)
-        ends = {end + shift for end in _boundaries(text)}
-        return sorted(end for end in ends if start < end <= len(self.held))
+        size = len(self.held)
+        start = max(size - _WINDOW, 0)
+        shift, last = start - len(self._open_quotes), size + continuation.count(" ")
+        found = self._boundaries.find(self._open_quotes + self.held[start:] + continuation)
+        return sorted({min(end + shift, size) for end in found if start < end + shift <= last})
 
-    def _take(self, ends: list[int]) -> list[str]:
+    def _outside_brackets(self, ends: Iterable[int]) -> list[int]:
+        """The library sees into brackets only once they have closed."""
+        bracket = _OPEN_BRACKET.search(self.held, max(len(self.held) - _WINDOW, 0))
+        return [end for end in ends if not bracket or end <= bracket.start()]
+
+    def _first_clause(self, recent: int) -> list[int]:
+        for clause in _CLAUSE_END.finditer(self.held, max(recent, self._min_length - 1)):
+            if self._is_worth_saying(text := self.held[: clause.end()]) and not _OPEN_BRACKET.search(text):
+                return [] if any(end < clause.end() for end in self._certain_ends()) else [clause.end()]
+        return []
+
+    def _thai_end(self) -> list[int]:
+        least = max(_SHORTEST_THAI, self._min_length)
+        most = least + _LONGEST_THAI
+        pause = _THAI_PAUSE.search(self.held, max(least, len(self.held) - _WINDOW))
+        if _THAI.match(self.held, most) and not (pause and pause.start() <= most):
+            end = grapheme_end(self.held, most)
+            return [end] if end < len(self.held) else []
+        return [pause.end()] if pause else []
+
+    def _take(self, ends: list[int], *, may_be_short: bool = False) -> list[str]:
         pieces, start = [], 0
         for end in ends:
-            if _LETTER.search(piece := self.held[start:end]):  # a list's "1. " is no sentence
+            piece = self.held[start:end]
+            if self._is_worth_saying(piece) or (may_be_short and _LETTER.search(piece)):
                 pieces.append(piece)
-                self._open_quotes = self._unclosed(piece)
+                self._open_quotes, self._wants_a_clause = self._unclosed(piece), False
                 start = end
         self.held = self.held[start:]
         return pieces
+
+    def _is_worth_saying(self, piece: str) -> bool:
+        return len(piece.strip()) >= self._min_length and bool(_LETTER.search(piece))  # "1. " is not
 
     def _unclosed(self, piece: str) -> str:
         text = "" if "\n\n" in piece else self._open_quotes + piece
         return "".join(
             opener
-            for opener, closer in _QUOTES.items()
+            for opener, closer in QUOTES.items()
             if (text.count(opener) % 2 if opener == closer else text.rfind(opener) > text.rfind(closer))
         )
-
-
-def _boundaries(text: str) -> list[int]:
-    found = []
-    for end in accumulate(map(len, segment("en", text)[:-1])):
-        stop = closers.end() if (closers := _CLOSERS.match(text, end)) else end
-        if text.endswith(
-            ("« ", "«\xa0", "«\u202f"), 0, stop
-        ):  # until it is closed, the library takes it for a closer
-            stop -= 2
-        before, after = text[stop - 1], text[stop : stop + 1]
-        if not after or (not before.isspace() and (before + after).isascii()):  # as inside a URL
-            continue
-        if (after.islower() or after.isdigit()) and before != "\n" and _goes_on(text, end):
-            continue
-        found.append(stop)
-    return found
-
-
-def _goes_on(text: str, end: int) -> bool:
-    """Whether what is before `end` is a quotation or a French abbreviation, rather than a sentence."""
-    near = max(end - _RECENT, 0)
-    if text[near:end].rstrip().endswith(tuple(_QUOTES.values())):
-        return True
-    return end - near not in accumulate(map(len, segment("fr", text[near : end + _RECENT])))

@@ -3,6 +3,7 @@
 from math import inf
 from typing import Any
 
+from wordpace.chunking.markers import LoneMarker
 from wordpace.core.backlog import Backlog, RunEnd
 from wordpace.pacing.adaptive import AdaptivePace
 
@@ -19,6 +20,13 @@ class AdaptiveBacklog(Backlog):
         self.queue += pieces
         if size := sum(map(len, pieces)) if arrived is None else arrived:
             self._pace.arrive(now, size)
+
+    def space_out(self, first: str, now: float) -> None:
+        if not self.queue:
+            self._pace.rewind(now, len(first))
+
+    def make_due(self, now: float) -> None:
+        self._pace.make_due(now)
 
     def end_run(self, end: RunEnd, now: float, *, hurry: bool) -> None:
         super().end_run(end, now, hurry=hurry)
@@ -67,4 +75,6 @@ class AdaptiveBacklog(Backlog):
             pace.spend(len(piece))
             pieces.append(piece)
             queue.popleft()
+            if LoneMarker in (piece.__class__, queue and queue[0].__class__):
+                break
         return "".join(pieces)

@@ -55,6 +55,12 @@ class Backlog(ABC):
         """Queue the pieces. The lag of `arrived` characters counts from now, or else that of the pieces."""
         self.queue += pieces
 
+    def space_out(self, first: str, now: float) -> None:  # noqa: B027
+        """The pieces that begin with this one were held back together, and should not go out together."""
+
+    def make_due(self, now: float) -> None:  # noqa: B027
+        """All that is queued has already waited as long as it may."""
+
     def add_item(self, passing: Passing) -> None:
         self.queue.append(passing)
         self.items_added += 1

@@ -19,6 +19,7 @@ from wordpace.core.surrogates import rejoin
 from wordpace.dialects.base import Role, ToolInput
 from wordpace.dialects.deltas import Delta, Passing
 from wordpace.dialects.templates import Template
+from wordpace.pacing.patience import LONGEST_FREEZE
 
 
 class Lane:
@@ -128,6 +129,8 @@ class Lane:
             self._queue(pieces, len(text), now)
 
     def _queue(self, pieces: list[str], new_characters: int, now: float) -> None:
+        if self._holds_many_pieces and len(pieces) > 1:
+            self._backlog.space_out(pieces[0], now)
         # A piece that is never cut short lags from when it is whole.
         self._backlog.add_pieces(pieces, new_characters if self._is_cuttable else None, now)
         if pieces and (held_since := self._held_since):
@@ -142,7 +145,7 @@ class Lane:
 
     def _use(self, chunker: Chunker) -> None:
         self._chunker: Chunker = chunker
-        self._is_cuttable = chunker.cuttable
+        self._is_cuttable, self._holds_many_pieces = chunker.cuttable, chunker.holds_many_pieces
         self._times_held_text = self._sees_stalls and chunker.expires
 
     def _end_run(self, now: float, *, hurry: bool) -> None:
@@ -171,7 +174,12 @@ class Lane:
             return patience.behind_backlog
         if not self._finished() and not self._half and self._chunker.may_hurry():
             return patience.first
-        return patience.word if self._chunker.holds_plain_word() else patience.other
+        if self._chunker.holds_plain_word():
+            return patience.word
+        if self._chunker.holds_doubtful_markup():
+            flowing = max(self._backlog.resume_at - self._held_since[0][0], 0.0)  # as earlier text went out
+            return min(flowing + LONGEST_FREEZE, patience.other)
+        return patience.other
 
     def _expires_at(self) -> float:
         deadline, resume_at = self._held_since[0][0] + self._patience(), self._backlog.resume_at
@@ -182,4 +190,6 @@ class Lane:
         overdue = finished = self._finished()
         while self._held_since and self._held_since[0][0] + patience <= now:
             _, overdue = self._held_since.popleft()
-        self._queue(self._chunker.expire(overdue - finished), 0, now)
+        self._queue(pieces := self._chunker.expire(overdue - finished), 0, now)
+        if pieces and not self._is_cuttable:
+            self._backlog.make_due(now)

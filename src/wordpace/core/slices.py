@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from wordpace.chunking.markers import outside_markers
 from wordpace.dialects.deltas import Delta, Passing
 
 SLICE = 64 * 1024
@@ -36,5 +37,5 @@ def _slice_end(text: str, start: int) -> int:
     if len(text) - start <= 2 * SLICE:
         return len(text)
     word = _WORD_START.search(text, start + SLICE, start + 2 * SLICE)
-    near = word.start() if word else start + SLICE
+    near = outside_markers(text, word.start() + 1 if word else start + SLICE + 1) - 1
     return near + grapheme_end(text[near : near + _LONGEST_GRAPHEME], 1)

@@ -15,6 +15,9 @@ from wordpace.core.smoother import Smoother
 
 CLOSE_TIMEOUT = 5.0
 
+NOTHING_YET = object()
+"""What a consumer gets in place of an item, if it would wait only so long."""
+
 _ABANDONED = (
     "this stream was closed early, because a read was cancelled or interrupted, "
     "or because a loop over it was left outside its `with` or `async with` block"
@@ -39,13 +42,17 @@ class Driver:
         self.due: deque[Any] = deque()
         self._iterator: Any = None
         self._life = Life.NEW
-        self._consumer_waits = False
+        self._consumer_waits = self._has_run_out = False
 
     def insist_on_text(self) -> None:
         self._smoother.insist_on_text()
 
-    def text_of(self, item: Any, *, reasoning: bool) -> str:
-        return self._smoother.text_of(item, reasoning=reasoning)
+    def has_run_out(self) -> bool:
+        """Whether the source ended or failed and all was given out, as opposed to being closed early."""
+        return self._has_run_out
+
+    def _text_of(self, item: Any, *, reasoning: bool) -> str:
+        return "" if item is NOTHING_YET else self._smoother.text_of(item, reasoning=reasoning)
 
     def _check_readable(self) -> None:
         if self._consumer_waits:
@@ -65,7 +72,7 @@ class Driver:
             self._smoother.end(now, error)
 
     def _take_error(self) -> BaseException | None:
-        error = self._smoother.take_error()
+        error, self._has_run_out = self._smoother.take_error(), self._life is Life.OPEN
         return error if self._life is Life.OPEN else None
 
     def _take_closables(self) -> list[Any]:

@@ -13,7 +13,7 @@ from math import inf
 from typing import Any
 
 from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
-from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
+from wordpace.drivers.base import CLOSE_TIMEOUT, NOTHING_YET, Driver, Life, logging_close_errors
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
@@ -41,7 +41,7 @@ class TaskDriver(Driver):
     _alarm_at = inf
     _rang_for = -inf
 
-    async def next(self) -> Any:
+    async def next(self, until: float = inf) -> Any:
         """Wait for an item. Those in `due` come first, and need no waiting."""
         if self._life is not _OPEN or self._consumer_waits or self._loop.is_closed():
             self._prepare()
@@ -49,17 +49,19 @@ class TaskDriver(Driver):
         try:
             smoother, due = self._smoother, self.due
             while self._life is _OPEN and not smoother.is_done():
-                if (wake_at := smoother.wake_at()) > (now := self._now()):
+                if (wake_at := smoother.wake_at()) > (now := self.now()):
+                    if until <= now:
+                        return NOTHING_YET
                     if not self._read_ahead and smoother.should_read():
                         await self._read_one()
                         continue
                     if asyncio.get_running_loop() is not self._loop:
                         raise RuntimeError(_OTHER_LOOP)
                     self._wakeup, self._alarm_at = self._loop.create_future(), inf
-                    self._set_alarm(wake_at)
+                    self._set_alarm(wake_at if wake_at < until else until)
                     self._rang_for = await self._wakeup
                     self._wakeup = None
-                    self._turn_began = now = self._now()
+                    self._turn_began = now = self.now()
                 elif smoother.is_full():
                     await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
                 due += smoother.pull(now)
@@ -74,6 +76,13 @@ class TaskDriver(Driver):
             raise
         finally:
             self._consumer_waits = False
+
+    async def next_text(self, until: float, *, reasoning: bool) -> str:
+        return self._text_of(self.due.popleft() if self.due else await self.next(until), reasoning=reasoning)
+
+    async def sleep_until(self, when: float) -> None:
+        if when > self.now():
+            await asyncio.sleep(when - self.now())
 
     async def close(self, *, abandoned: bool = False) -> None:
         self._stop(abandoned=abandoned)
@@ -129,7 +138,7 @@ class TaskDriver(Driver):
             self._wakeup.set_result(self._rang_for)
         self._wakeup = None
 
-    def _now(self) -> float:
+    def now(self) -> float:
         now = self._loop.time()
         return now if now > self._rang_for else self._rang_for
 
@@ -151,7 +160,7 @@ class TaskDriver(Driver):
     async def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
         smoother, time = self._smoother, self._loop.time
-        self._turn_began = now = self._now()
+        self._turn_began = now = self.now()
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
@@ -159,7 +168,7 @@ class TaskDriver(Driver):
                 try:
                     item = await anext(self._iterator)
                 except StopAsyncIteration:
-                    smoother.end(self._now())
+                    smoother.end(self.now())
                     return
                 read_at, now = now, time()
                 is_full = smoother.feed(item, now if now > self._rang_for else self._rang_for)
@@ -174,12 +183,12 @@ class TaskDriver(Driver):
                     self._turn_began = now  # the source took its own time, and the consumer has nothing to do
                 elif now - self._turn_began > _LONGEST_TURN:
                     await self._take_turns()
-                    self._turn_began = self._now()
+                    self._turn_began = self.now()
         except BaseException as error:
-            self._fail(self._now(), error)
+            self._fail(self.now(), error)
 
     def _tell_consumer(self) -> None:
-        if (wake_at := self._smoother.wake_at()) <= self._now():
+        if (wake_at := self._smoother.wake_at()) <= self.now():
             self._wake()
         else:
             self._set_alarm(wake_at)

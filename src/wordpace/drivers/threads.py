@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Any
 
 from wordpace.core.smoother import Smoother
-from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
+from wordpace.drivers.base import CLOSE_TIMEOUT, NOTHING_YET, Driver, Life, logging_close_errors
 
 _BLOCKED_READ_GRACE = 0.1  # a read cannot be interrupted; the reader closes the source after it
 
@@ -36,7 +36,7 @@ class ThreadDriver(Driver):
         self._process = 0  # that the reader is in
         self._is_in_read = False
 
-    def next(self) -> Any:
+    def next(self, until: float = inf) -> Any:
         if self._has_lost_reader() and not self._smoother.has_ended():
             raise RuntimeError(_FORKED)
         with self._changed:
@@ -45,12 +45,23 @@ class ThreadDriver(Driver):
             self._check_readable()
             self._consumer_waits = True
         try:
-            return self._refill()
+            return self._refill(until)
         except BaseException as error:
             self.close(abandoned=not isinstance(error, Exception))
             raise
         finally:
             self._consumer_waits = False
+
+    def next_text(self, until: float, *, reasoning: bool) -> str:
+        return self._text_of(self.next(until), reasoning=reasoning)
+
+    def now(self) -> float:
+        return monotonic()
+
+    def sleep_until(self, when: float) -> None:
+        with self._changed:
+            while (wait := when - monotonic()) > 0:
+                self._changed.wait(min(wait, TIMEOUT_MAX))
 
     def close(self, *, abandoned: bool = False) -> None:
         if self._has_lost_reader():
@@ -74,7 +85,7 @@ class ThreadDriver(Driver):
         if self._life is Life.OPEN:
             self.close(abandoned=True)
 
-    def _refill(self) -> Any:
+    def _refill(self, until: float) -> Any:
         smoother = self._smoother
         while True:
             with self._changed:
@@ -88,8 +99,10 @@ class ThreadDriver(Driver):
                     self._changed.notify_all()
                 if self.due:
                     return self.due.popleft()
+                if until <= monotonic():
+                    return NOTHING_YET
                 if self._read_ahead or not smoother.should_read():
-                    wait = smoother.wake_at() - monotonic()
+                    wait = min(smoother.wake_at(), until) - monotonic()
                     self._changed.wait(None if wait == inf else min(max(wait, 0), TIMEOUT_MAX))
                     continue
             self._read()

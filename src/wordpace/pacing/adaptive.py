@@ -80,6 +80,14 @@ class AdaptivePace:
         self._advance(now)
         self._reach(self._last_arrival + self.law.finish * self._bound, self._arrived)
 
+    def rewind(self, now: float, size: int) -> None:
+        """The next piece, of this size, was held up. Go on from there, and do not jump ahead."""
+        self._advance(now)
+        self._cursor = min(self._cursor, self._shown + size / 2)
+
+    def make_due(self, now: float) -> None:
+        self._deadlines = deque([(now, self._arrived)])
+
     def due_at(self, size: int) -> float:
         """When the next piece is due, given its size."""
         if not self._shown:

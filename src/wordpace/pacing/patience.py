@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+LONGEST_FREEZE = 0.54
+"""The seconds for which the display stands still for markup that may well be plain text."""
+
 
 class Patience(NamedTuple):
     """In seconds from the arrival of the text."""

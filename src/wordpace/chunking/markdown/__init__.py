@@ -2,22 +2,20 @@
 
 from collections import deque
 
-from wordpace.chunking.base import MAX_PIECE, Chunker
+from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
 from wordpace.chunking.graphemes import AutoChunker
-from wordpace.chunking.markdown.blocks import BlockScanner
+from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner
 from wordpace.chunking.markdown.spans import Spans
 from wordpace.chunking.segmented import grapheme_end
 
-MAX_OPEN = 1000
-"""Markup that has not closed after this many characters is let go."""
-
 _SLICE = 128
+_LONG_SPAN = 48  # characters; few spans are longer, so an opener this far back is in doubt
 
 
 class MarkdownChunker(Chunker):
     """Positions count from the start of the run."""
 
-    expires = cuttable = True
+    expires = cuttable = holds_many_pieces = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,9 +30,14 @@ class MarkdownChunker(Chunker):
     def holds_plain_word(self) -> bool:
         return self._words.holds_plain_word() and self.may_hurry()
 
+    def holds_doubtful_markup(self) -> bool:
+        received = self._spans.start + len(self.held)
+        return self._scanner.open_at() < received - _LONG_SPAN and self._scanner.is_doubtful()
+
     def feed(self, text: str) -> list[str]:
-        if len(text) > _SLICE:
-            return self._feed_in_slices(text, _SLICE)
+        return in_slices(text, _SLICE, self._feed)
+
+    def _feed(self, text: str) -> list[str]:
         self.held += text
         self._note(self._words.feed(text))
         self._scanner.feed(text)
@@ -45,7 +48,8 @@ class MarkdownChunker(Chunker):
     def expire(self, overdue: int) -> list[str]:
         start = self._spans.start
         stop = min(self._spans.next_outside(start + overdue), start + len(self.held))
-        self._scanner.let_go(stop)
+        doubted = start + len(self.held) - _LONG_SPAN if self.holds_doubtful_markup() else 0
+        self._scanner.let_go(max(stop, doubted))
         self._note(self._words.expire(stop - self._noted))
         pieces = self._release()
         if self._spans.start < stop:
@@ -62,19 +66,21 @@ class MarkdownChunker(Chunker):
     def _reset(self) -> None:
         self._spans = Spans()
         self._scanner = BlockScanner(self._spans)
-        self._word_ends: deque[int] = deque()
+        self._word_ends: deque[tuple[int, str]] = deque()  # each with its word
         self._noted = 0
 
     def _note(self, words: list[str]) -> None:
         for word in words:
             self._noted += len(word)
-            self._word_ends.append(self._noted)
+            self._word_ends.append((self._noted, word))
 
     def _release(self) -> list[str]:
         ends, spans, open_at, pieces = self._word_ends, self._spans, self._scanner.open_at(), []
-        while ends and ends[0] <= open_at:
-            if (end := ends.popleft()) > spans.start and not spans.cover(end):
-                pieces.append(self._take(end - spans.start))
+        while ends and ends[0][0] <= open_at:
+            end, word = ends.popleft()
+            if end > spans.start and not spans.cover(end):
+                piece = self._take(end - spans.start)
+                pieces.append(word if word == piece else piece)  # it may be a `LoneMarker`
         return pieces
 
     def _take(self, size: int) -> str:

@@ -1,9 +1,15 @@
-"""What the start of a line means: markers, fences and the ends of paragraphs."""
+"""What the start of a line means: markers, code, tables and the ends of paragraphs."""
 
 import re
+from math import inf
 
+from wordpace.chunking.markdown.atoms import DISPLAY_MATHS
 from wordpace.chunking.markdown.inline import InlineScanner
 from wordpace.chunking.markdown.spans import Spans
+from wordpace.chunking.markdown.tables import Table
+
+MAX_OPEN = 1000
+"""Markup that has not closed after this many characters is let go."""
 
 _CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?=\s)))*+[ \t]*+")
 _HEADING = re.compile(r"#{1,6}(?=\s)[ \t]*+")
@@ -19,47 +25,71 @@ class BlockScanner:
 
     def __init__(self, spans: Spans) -> None:
         self._spans = spans
-        self._inline = InlineScanner(spans)
+        self.inline = InlineScanner(spans)
         self._position = 0  # of the first character that has not been dealt with
         self._line_start: str | None = ""  # while its meaning is undecided
         self._let_go = 0
         self._fence = ""
         self._fence_column = self._item_column = 0
         self._in_heading = False
-        self._quote_depth = 0
+        self._quote_depth = self._list_column = self._paragraph_at = 0
+        self._in_paragraph = self._in_indented_code = False
+        self._markers = range(0)  # those of the latest block
+        self._table = Table()
 
     def feed(self, text: str) -> None:
         *lines, rest = text.split("\n")
         for line in lines:
             self._feed_line(line + "\n")
-            if self._in_heading:
-                self._inline.end_paragraph()
-            self._line_start, self._in_heading = "", False
+            if self._in_heading or self._table.has_body:
+                self.inline.end_paragraph()
+                self._in_paragraph = False
+            self._line_start, self._in_heading, self._in_indented_code = "", False, False
         if rest:
             self._feed_line(rest)
 
     def open_at(self) -> float:
         """The position of the first markup that more text may yet close."""
-        open_at = self._inline.open_at(self._let_go)
+        open_at = self.inline.open_at(self._let_go)
+        if self._table.header_at >= self._let_go:
+            open_at = min(open_at, self._table.header_at)
         if self._line_start and (marker := self._marker_at(self._line_start)) >= self._let_go:
             return min(open_at, marker)
         return open_at
 
+    def undecided_at(self) -> float:
+        """The start of the lines whose meaning is not yet known."""
+        return min(self._table.header_at, self._position if self._line_start else inf)
+
+    def bare_marker_at(self, end: int) -> int:
+        """The start of a block's markers, if text that ends here has nothing after them. Or else `end`."""
+        return self._markers.start if self._markers.start < end <= self._markers.stop else end
+
+    def is_in_code(self) -> bool:
+        return bool(self._fence) or self._in_indented_code
+
+    def is_doubtful(self) -> bool:
+        """Whether all that is open may well be plain text."""
+        return self.inline.is_doubtful() and not self._table.is_likely()
+
     def let_go(self, position: int) -> None:
         """Stop holding for markup before this position, though it may still close."""
         self._let_go = position
-        self._inline.forget_brackets(position)
+        self.inline.forget_brackets(position)
 
     def forget(self, position: int) -> None:
         """Take all that is still open before this position as plain text."""
         if self._line_start and self._position < position:
             self._decide(self._line_start)
-        self._inline.forget(position)
+        if self._table.header_at < position:
+            self._table.end()
+        self.inline.forget(position)
 
     def end(self) -> None:
         if self._line_start:
             self._decide(self._line_start)
-        self._inline.end_paragraph()
+        self._table.end()
+        self.inline.end_paragraph()
 
     def _feed_line(self, text: str) -> None:
         if self._line_start is None:
@@ -82,37 +112,81 @@ class BlockScanner:
             return False
         if self._fence:
             return not line.lstrip(" \t>").rstrip().strip(self._fence[0])
+        if (is_rule := self._table.is_rule(line)) is not False:
+            return is_rule is None
         return bool(_UNDECIDED.fullmatch(line.removesuffix("\r"), _after_containers(line)))
 
     def _decide(self, line: str) -> None:
         self._line_start = None
         if self._fence:
             self._read_code(line)
-            return
+        elif self._continues_an_atom(line):
+            self._pass_on(line)
+        elif self._table.is_rule(line):
+            self._spans.add(int(self._table.header_at), self._position + len(line.rstrip("\t\r\n |:")))
+            self.inline.end_paragraph()
+            self._table.confirm()
+            self._position += len(line)
+        elif self._is_indented_code(line):
+            self._in_indented_code = True
+            self._pass_on(line)
+        else:
+            self._read_markers(line)
+
+    def _continues_an_atom(self, line: str) -> bool:
+        """The lines of a formula or of raw HTML may begin with "-" or ">", and mean nothing by it."""
+        start, unread = self.inline.unread()
+        if unread.startswith("<") and start == self._paragraph_at:
+            return bool(line.strip()) or unread.startswith(("<!", "<?"))
+        return unread.startswith(DISPLAY_MATHS) and bool(line.strip())
+
+    def _is_indented_code(self, line: str) -> bool:
+        line = line.expandtabs(4)
+        indent = len(line) - len(line.lstrip(" "))
+        return not self._in_paragraph and bool(line.strip()) and indent >= self._list_column + 4
+
+    def _read_markers(self, line: str) -> None:
+        if not self._table.has_body:
+            self._table.end()
         content = _after_containers(line)
         markers, depth = line[:content].strip(" \t>"), line.count(">", 0, content)
+        if markers or (not content and not self._in_paragraph and line.strip()):
+            self._list_column = content
         if fence := _FENCE.match(line, content):
             self._fence, self._fence_column = fence[1] or fence[2], content
             self._item_column = content if markers else 0
-            self._start_block(line, len(line), waits=True)
+            self._start_block(len(line), self._marker_at(line), waits=True)
         elif _NO_CONTENT.match(line, content):
-            self._start_block(line, len(line), waits=False)
+            self._start_block(len(line), self._marker_at(line), waits=False)
         elif heading := _HEADING.match(line, content):
             self._in_heading = True
-            self._start_block(line, heading.end(), waits=True)
+            self._start_block(heading.end(), self._marker_at(line), waits=True)
+            self._pass_on(line[heading.end() :])
         elif markers or depth > self._quote_depth:
-            self._start_block(line, content, waits=True)
+            self._start_block(content, self._marker_at(line), waits=True)
+            self._read_text(line[content:])
         else:  # the paragraph goes on, and a quotation's markers are only white space to it
-            self._pass_on(" " * content + line[content:])
+            self._markers = range(self._position, self._position + content)
+            self._pass_on(" " * content)
+            self._read_text(line[content:])
             return
         self._quote_depth = depth
 
-    def _start_block(self, line: str, size: int, *, waits: bool) -> None:
+    def _start_block(self, size: int, marker_at: int, *, waits: bool) -> None:
         """The line's first `size` characters are markers. If it `waits`, they need what follows them."""
-        self._inline.end_paragraph()
-        self._spans.add(self._marker_at(line), self._position + size + waits)
+        self.inline.end_paragraph()
+        self._table.end()
+        self._spans.add(marker_at, self._position + size + waits)
+        self._markers = range(self._position, self._position + size * waits)
         self._position += size
-        self._pass_on(line[size:])
+        self._in_paragraph = False
+
+    def _read_text(self, text: str) -> None:
+        if text.startswith("|") and not self._table.has_body:
+            self._table.begin(self._position)
+        if not self._in_paragraph:
+            self._in_paragraph, self._paragraph_at = True, self._position
+        self._pass_on(text)
 
     def _read_code(self, line: str) -> None:
         code = line.lstrip(" \t>")
@@ -124,9 +198,14 @@ class BlockScanner:
         self._position += len(line)
 
     def _pass_on(self, text: str) -> None:
-        if text and not self._fence:
-            self._inline.feed(text, self._position)
-        self._position += len(text)
+        if not text or self.is_in_code():
+            self._position += len(text)
+            return
+        for number, cell in enumerate(self._table.cut(text)):
+            if number:
+                self.inline.end_paragraph()
+            self.inline.feed(cell, self._position)
+            self._position += len(cell)
 
     def _marker_at(self, line: str) -> int:
         return self._position + len(line) - len(line.lstrip(" \t"))

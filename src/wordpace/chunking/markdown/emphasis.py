@@ -1,8 +1,12 @@
 """Pairing rows of *, _ and ~ by CommonMark's rules, as they come."""
 
+import sys
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
+from itertools import chain
 from math import inf
 from operator import attrgetter
 
@@ -36,7 +40,17 @@ def delimiters_at(marks: str, start: int, before: str, after: str) -> Delimiters
 
 
 def _flanks(inner: str, outer: str) -> bool:
-    return not inner.isspace() and (not _is_punctuation(inner) or outer.isspace() or _is_punctuation(outer))
+    """Beside Chinese or Japanese, which have no spaces, punctuation does not spoil a delimiter."""
+    if inner.isspace():
+        return False
+    return not _is_punctuation(inner) or outer.isspace() or _is_punctuation(outer) or _is_wide(inner + outer)
+
+
+def _is_wide(characters: str) -> bool:
+    return any(
+        unicodedata.east_asian_width(each) in "WF" and unicodedata.category(each) != "So"
+        for each in characters
+    )
 
 
 def _is_punctuation(character: str) -> bool:
@@ -60,6 +74,14 @@ class Openers:
         if marks.can_open and marks.unused:
             self._by_mark.setdefault(marks.mark, []).append(marks)
 
+    def after(self, more: Iterable[Delimiters]) -> list[Delimiters]:
+        """Those that would be open, in order, if these were added."""
+        trial = Openers(Spans(start=sys.maxsize))  # which keeps nothing
+        trial._by_mark = {mark: list(map(copy, openers)) for mark, openers in self._by_mark.items()}
+        for marks in more:
+            trial.add(copy(marks))
+        return sorted(chain(*trial._by_mark.values()), key=_start_of)
+
     def first_from(self, position: int) -> float:
         first = inf
         for openers in self._by_mark.values():
@@ -71,6 +93,10 @@ class Openers:
         for openers in self._by_mark.values():
             if openers and openers[0].start < position:
                 del openers[: bisect_left(openers, position, key=_start_of)]
+
+    def discard(self, position: int) -> None:
+        for openers in self._by_mark.values():
+            openers[:] = [each for each in openers if each.start != position]
 
     def _opener_for(self, closer: Delimiters) -> Delimiters | None:
         for opener in reversed(self._by_mark.get(closer.mark, ())):

@@ -1,17 +1,20 @@
-"""Inline markup in one paragraph: code spans, links, images, autolinks, escapes and emphasis."""
+"""Inline markup in one paragraph: code spans, links, images, citations, atoms and emphasis."""
 
 import re
 from collections import deque
+from itertools import dropwhile
 from math import inf
 from typing import NamedTuple
 
 import regex
 
+from wordpace.chunking.markdown.atoms import ATOMS, PRICE, SURELY_MARKUP
 from wordpace.chunking.markdown.emphasis import Delimiters, Openers, delimiters_at
 from wordpace.chunking.markdown.spans import Spans
 
-_TOKEN = re.compile(r"`++|\*++|_++|~++|!?\[|!\Z|[\]<&\\]")
+_TOKEN = re.compile(r"`++|\*++|_++|~++|!?\[|!\Z|[\]<&\\$【]")
 _TICKS = re.compile("`++")
+_LONGEST_CITATION = 32  # such as [1, 2] or [^note]
 
 _PLAIN = r"[^\s()\\]|\\."
 _NESTED = rf"\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\)"
@@ -19,16 +22,12 @@ _TITLE = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\((?:[^()\\]|\\.)*+\)"""
 _TARGET = regex.compile(
     rf"\]\(\s*+(?:<[^<>\n]*+>|(?:{_PLAIN}|{_NESTED})*+)(?:\s++(?:{_TITLE}))?\s*+\)", regex.DOTALL
 )
-_ATOMS = {
-    "<": regex.compile(r"<[\w/][^\s<>]*+>"),
-    "&": regex.compile(r"&#?[[:alnum:]]{1,31};"),
-    "\\": regex.compile(r"\\(?:[!-/:-@\[-`{-~]|\r?\n[ \t]*+(?=\S))"),
-}
 
 
 class _Bracket(NamedTuple):
     start: int
     is_image: bool
+    holds_a_link: bool = False
 
 
 class InlineScanner:
@@ -38,9 +37,7 @@ class InlineScanner:
         self._spans = spans
         self._openers = Openers(spans)
         self._brackets: deque[_Bracket] = deque()
-        self._bracketed: deque[Delimiters] = (
-            deque()
-        )  # they count only if their brackets turn out to be no link
+        self._bracketed: deque[Delimiters] = deque()  # they count only if their brackets are no link
         self._text = ""  # from the token that stopped the scan
         self._offset = 0
         self._before = " "
@@ -57,6 +54,34 @@ class InlineScanner:
         if self._brackets:
             first = min(first, self._brackets[0].start)
         return min(first, self._offset) if self._text and self._offset >= position else first
+
+    def unread(self) -> tuple[int, str]:
+        """The text from the token that stopped the scan, with its position."""
+        return self._offset, self._text
+
+    def open_brackets(self) -> list[int]:
+        return [bracket.start for bracket in self._brackets]
+
+    def open_emphasis(self, before: float) -> list[Delimiters]:
+        """What is open if the brackets are no link, and their text ends at this position."""
+        return self._openers.after(each for each in self._bracketed if each.start < before)
+
+    def waiting_marks(self) -> set[int]:
+        """The positions of the emphasis marks that have not paired, and still may."""
+        return {each.start for each in (*self._openers.after(()), *self._bracketed)}
+
+    def is_doubtful(self) -> bool:
+        """Whether all that is open may well be plain text."""
+        return not SURELY_MARKUP.match(self._text)
+
+    def take_as_plain(self, position: int) -> None:
+        """Give up on the opener at this position."""
+        if self._text and self._offset == position:
+            self._scan(plain_before=position + 1)
+        self._brackets = deque(each for each in self._brackets if each.start != position)
+        self._bracketed = deque(each for each in self._bracketed if each.start != position)
+        self._openers.discard(position)
+        self._pair_unbracketed()
 
     def forget(self, position: float) -> None:
         """Take all that is still open before this position as plain text."""
@@ -84,7 +109,7 @@ class InlineScanner:
             if end is None and self._offset + token.start() >= plain_before:
                 at = token.start()
                 break
-            at = end or token.end()
+            at = end or token.end() + (token[0] == "\\" and text[token.end() : token.end() + 1] in ("(", "["))
         else:
             at = len(text)
         if at:
@@ -103,13 +128,14 @@ class InlineScanner:
             return self._span(start, closer.end()) if closer and closer.end() < len(text) else None
         if mark == "]":
             return self._close_bracket(start) if self._brackets else end
-        if mark in _ATOMS:
-            return self._read_atom(_ATOMS[mark], start)
+        before = text[start - 1] if start else self._before
+        if mark == "$" and ((before.isascii() and before.isalnum()) or PRICE.match(text, start)):
+            return end
+        if mark in ATOMS:
+            return self._read_atom(ATOMS[mark], start)
         if not text[end].isspace():  # at the end of a prefix, they could close what they do not
             self._span(start, end + 1)
-        if marks := delimiters_at(
-            token[0], self._offset + start, text[start - 1] if start else self._before, text[end]
-        ):
+        if marks := delimiters_at(token[0], self._offset + start, before, text[end]):
             self._bracketed.append(marks)
             self._pair_unbracketed()
         return end
@@ -119,20 +145,23 @@ class InlineScanner:
         if not atom or atom.partial:
             return None if atom else start + 1
         # A backslash that breaks the line shows until something follows the break.
-        self._span(start, atom.end() + ("\n" in atom[0]))
+        self._span(start, atom.end() + atom[0].startswith(("\\\n", "\\\r")))
         return atom.end()
 
     def _close_bracket(self, start: int) -> int | None:
-        target = _TARGET.match(self._text, start, partial=True)
+        target = None if self._brackets[-1].holds_a_link else _TARGET.match(self._text, start, partial=True)
         if target and target.partial:
             return None
         bracket = self._brackets.pop()
+        if not target and self._offset + start - bracket.start < _LONGEST_CITATION:
+            self._spans.add(bracket.start, self._offset + start + 1)
         if target:
             self._spans.add(bracket.start, self._offset + target.end())
             while self._bracketed and self._bracketed[-1].start > bracket.start:
                 self._bracketed.pop()
-            while not bracket.is_image and self._brackets and not self._brackets[-1].is_image:
-                self._brackets.pop()  # a link cannot hold a link
+            if not bracket.is_image:  # a link cannot hold a link, so only an image is still worth holding for
+                outer = (each._replace(holds_a_link=not each.is_image) for each in self._brackets)
+                self._brackets = deque(dropwhile(lambda each: each.holds_a_link, outer))
         self._pair_unbracketed()
         return target.end() if target else start + 1
 

@@ -2,8 +2,8 @@
 
 
 class Spans:
-    def __init__(self) -> None:
-        self.start = 0
+    def __init__(self, start: int = 0) -> None:
+        self.start = start
         """The position of the first held character."""
         self._inside = bytearray()  # one flag for each position from there
 
@@ -16,7 +16,7 @@ class Spans:
 
     def cover(self, position: int) -> bool:
         index = position - self.start
-        return index < len(self._inside) and bool(self._inside[index])
+        return 0 <= index < len(self._inside) and bool(self._inside[index])
 
     def next_outside(self, position: int) -> int:
         return (
@@ -24,6 +24,14 @@ class Spans:
             if self.cover(position)
             else position
         )
+
+    def previous_outside(self, position: int) -> int:
+        if not self.cover(position):
+            return position
+        return self.start + max(self._inside.rfind(0, 0, position - self.start), 0)
+
+    def count_outside(self, start: int, end: int) -> int:
+        return end - start - self._inside.count(1, max(start - self.start, 0), end - self.start)
 
     def advance(self, size: int) -> None:
         self.start += size

@@ -1,0 +1,71 @@
+"""`.text()` with `close_markdown` and `min_interval_ms`."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.kit.chunks import delta
+from tests.kit.runs import at_once, both_drivers, spaced
+from wordpace import smooth_stream
+
+CLOSED = {"so_far": True, "close_markdown": True}
+
+
+@both_drivers
+@pytest.mark.parametrize("ending", [[], [OSError()]])
+def test_closed_snapshots_end_with_the_exact_text(run, ending):
+    result = run(at_once(["Take **the ni", "ce** $a b", *ending]), text=CLOSED, delay_in_ms=None)
+    assert result.items[:3] == ["Take ", "Take **the**", "Take **the nice** "]
+    assert (result.items[3:], [result.error]) == (["Take **the nice** $a b"], ending or [None])
+
+
+@both_drivers
+@pytest.mark.parametrize("delay", ["auto", None, 10])
+@pytest.mark.parametrize("so_far", [False, True])
+def test_the_interval_holds_whatever_the_pace_and_the_items(run, delay, so_far):
+    script = spaced([item for _ in range(24) for item in (delta("word "), {"type": "source"})], 0.1)
+    result = run(script, text={"min_interval_ms": 1000, "so_far": so_far}, delay_in_ms=delay)
+    assert [later - t for t, later in pairwise(result.times)] == pytest.approx([1] * 5)
+    assert (result.items[-1] if so_far else "".join(result.items)) == "word " * 24
+    assert (result.closes, result.left_running) == (1, [])
+
+
+@both_drivers
+def test_text_that_fell_due_does_not_wait_out_a_stall(run):
+    result = run([(0, "one two three "), (60, "four")], text={"min_interval_ms": 1000}, chunking="word")
+    assert result.items == ["one ", "two three ", "four"]
+    assert result.times == pytest.approx([0, 1, 60], abs=0.8)
+
+
+@both_drivers
+def test_the_interval_begins_when_the_consumer_is_done(run):
+    result = run(at_once(["a b c"]), text={"min_interval_ms": 1000}, pauses={1: 0.4}, delay_in_ms=1)
+    assert result.times == pytest.approx([0, 1.4])
+
+
+@both_drivers
+def test_an_error_follows_the_last_text_which_keeps_the_interval(run):
+    error = OSError()
+    result = run([(0, "a b "), (0.1, error)], text={"min_interval_ms": 1000}, chunking="word")
+    assert (result.items, result.times, result.error) == (["a ", "b "], pytest.approx([0, 1]), error)
+
+
+def test_closing_a_stream_drops_what_its_view_still_owed():
+    stream = smooth_stream(delay_in_ms=None)(["Take **the nice"])
+    view = stream.text(**CLOSED)
+    assert [next(view), next(view)] == ["Take ", "Take **the**"]
+    stream.close()
+    assert list(view) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"close_markdown": True}, ValueError, "needs so_far=True"),
+        ({"min_interval_ms": -1}, ValueError, "min_interval_ms must be .* 0 or more"),
+        ({"min_interval_ms": "1s"}, TypeError, "min_interval_ms must be"),
+    ],
+)
+def test_a_bad_argument_raises_at_once(arguments, error, message):
+    with pytest.raises(error, match=message):
+        smooth_stream()(["a"]).text(**arguments)
