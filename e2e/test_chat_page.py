@@ -11,15 +11,16 @@ from playwright.sync_api import expect
 from e2e.pages import watch
 from tests.kit.data import ROOT
 from tests.kit.processes import free_port, running, wait_until
-from wordpace.cli.demo import ANSWER
 
 expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def chat_server(*flags):
+def chat_server(*flags, **arguments):
     port = free_port()
-    with running([sys.executable, ROOT / "examples/chat/app.py", "--port", port, *flags], port) as process:
+    with running(
+        [sys.executable, ROOT / "examples/chat/app.py", "--port", port, *flags], port, **arguments
+    ) as process:
         process.url = f"http://127.0.0.1:{port}"
         yield process
 
@@ -45,12 +46,13 @@ def click(page, name):
     page.get_by_role("button", name=name).click()
 
 
-@pytest.mark.parametrize(("switch", "least", "most"), [("Smoothed", 1, 8), ("Raw", 40, 80)])
+@pytest.mark.parametrize(("switch", "least", "most"), [("Smoothed", 1, 10), ("Raw", 30, 80)])
 def test_text_appears_word_by_word_unless_raw(page, switch, least, most):
     seen = watch(page, ".assistant .text")
     click(page, switch)
     click(page, "How do rainbows form?")
-    expect(page.locator(".assistant .text")).to_have_text(ANSWER)
+    expect(page.locator(".assistant .text")).to_contain_text("line up with your eyes.")
+    expect(page.locator(".assistant li strong")).to_have_count(3)
     assert least <= median(len(later) - len(text) for text, later in pairwise(seen())) <= most
 
 
@@ -74,6 +76,14 @@ def test_an_approval_round_trips(page, answer, outcome):
     click(page, answer)
     expect(page.locator(".assistant .text").last).to_contain_text(outcome)
     expect(page.locator(".assistant")).to_have_count(1)
+
+
+def test_an_approval_that_is_no_longer_last_has_expired(page):
+    click(page, "Book a boat trip")
+    expect(page.get_by_role("button", name="Approve")).to_be_visible()
+    click(page, "Show me some HTML")
+    expect(page.locator(".tool")).to_contain_text("This request has expired.")
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
 
 
 def test_stop_ends_the_model_call(page, server):
@@ -106,5 +116,5 @@ def test_the_page_takes_a_real_model(page, local_model):
         seen = watch(page, ".assistant .text")
         click(page, "How do rainbows form?")
         page.wait_for_function("window.seen.length > 5", timeout=120_000)
-        assert all(later.startswith(text) for text, later in pairwise(seen()))
+        assert all(len(later) > len(text) for text, later in pairwise(seen()[:5]))
         page.goto("about:blank")

@@ -10,11 +10,11 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.pages import watch
+from examples.ui.model import ANSWER
 from tests.kit.chunks import chat_chunk
 from tests.kit.data import ROOT
 from tests.kit.processes import free_port, running
 from tests.kit.servers import serving, sse
-from wordpace.cli.demo import ANSWER, simulated_bursts
 
 EXAMPLES = ROOT / "examples" / "ui"
 QUIET = {name: value for name, value in os.environ.items() if name != "MODEL"} | {
@@ -24,7 +24,7 @@ QUIET = {name: value for name, value in os.environ.items() if name != "MODEL"} |
     "STREAMLIT_SERVER_ADDRESS": "127.0.0.1",
     "STREAMLIT_SERVER_HEADLESS": "true",
 }
-MANY_STEPS = 3 * len(simulated_bursts(ANSWER))
+MANY_STEPS = 3 * len(ANSWER) // 50  # its bursts have 50 characters
 
 
 def letters(text):
@@ -34,7 +34,10 @@ def letters(text):
 @pytest.mark.parametrize(
     ("command", "selector"),
     [
-        (["-m", "streamlit", "run", "streamlit_chat.py"], "[data-testid=stChatMessageContent]"),
+        (
+            ["-m", "streamlit", "run", "streamlit_chat.py"],
+            "[data-testid=stChatMessageContent] [data-testid=stMarkdown]",
+        ),
         (["gradio_chat.py"], "[data-testid=bot]"),
     ],
     ids=["streamlit", "gradio"],
@@ -50,7 +53,7 @@ def test_a_web_chat_grows_in_many_steps(command, selector, browser):
         page.locator("textarea").first.fill("Rainbows?")
         seen = watch(page, selector)
         page.locator("textarea").first.press("Enter")
-        expect(page.locator(selector).last).to_contain_text("line up with your eyes.", timeout=60_000)
+        expect(page.locator(selector).last).to_contain_text("the shadow of your head.", timeout=60_000)
         assert letters(seen()[-1]) == letters(ANSWER)
         assert len(seen()) > MANY_STEPS
         assert not any("*" in text for text in seen())
@@ -87,6 +90,14 @@ def test_the_terminal_chat_grows_in_many_steps():
 
 
 def test_the_chats_take_an_endpoint_and_its_text_stays_text():
-    with serving(sse([chat_chunk(content="one \x1b]0;title\x07 &#27;]0;x [red]two")])) as endpoint:
+    with serving(
+        sse([chat_chunk(content="one \x1b]0;title\x07 &#27;]0;x [red]two"), chat_chunk("stop")])
+    ) as endpoint:
         frames = terminal_frames(MODEL="m", OPENAI_BASE_URL=endpoint.url)
     assert frames[-1].endswith("[red]two")
+
+
+def test_the_terminal_chat_keeps_a_broken_answer_and_says_what_happened():
+    with serving(sse([chat_chunk(content="one tw")]), ending="die") as endpoint:
+        frames = terminal_frames(MODEL="m", OPENAI_BASE_URL=endpoint.url)
+    assert re.fullmatch(r"one tw\s+The connection to the model failed.*", frames[-1])

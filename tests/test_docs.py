@@ -1,4 +1,4 @@
-"""The docs' snippets run, and their links lead somewhere. Those of the SDKs and frameworks run elsewhere."""
+"""The docs' snippets run, and their links lead somewhere. Three pages have tests of their own."""
 
 import gc
 import re
@@ -18,7 +18,7 @@ SNIPPETS = [
     pytest.param(page, snippet, id=f"{page}: {heading}")
     for page in PAGES
     for heading, snippet in snippets(page)
-    if page not in ("docs/sdks.md", "docs/frameworks.md")
+    if page not in ("docs/sdks.md", "docs/frameworks.md", "docs/apps.md")
 ]
 
 

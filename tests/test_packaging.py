@@ -1,8 +1,11 @@
+import re
 import subprocess
 import sys
 
 import pytest
 from mypy import api as mypy
+
+from tests.kit.data import ROOT
 
 TYPED_PROGRAM = """
 from collections.abc import AsyncIterator, Iterator
@@ -34,3 +37,9 @@ def test_importing_the_library_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "wordpace" in loaded
     assert not loaded & {"asyncio", "icu4py", "openai", "pydantic", "regex", "rich", "typer"}
+
+
+def test_the_examples_import_only_the_public_api():
+    sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "examples").glob("*/*.py"))
+    modules = set(re.findall(r"^\s*(?:from|import) (wordpace[\w.]*)", sources, re.MULTILINE))
+    assert modules == {"wordpace", "wordpace.agent", "wordpace.mastra"}

@@ -1,4 +1,4 @@
-"""The six promises, on random streams, through both drivers."""
+"""The six promises, on random streams, through both drivers and `into()`."""
 
 import copy
 import re
@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kit.chunks import chunk, delta, is_delta, texts
+from tests.kit.pushed import pulled_and_pushed
 from tests.kit.runs import at_once, both_drivers, recut, spaced
 from wordpace import Segmenter
 
@@ -104,7 +105,7 @@ def character_times(timed_items):
     return [t for t, item in timed_items if is_delta(item) for _ in item["payload"]["text"]]
 
 
-@both_drivers
+@pulled_and_pushed
 @given(script=scripts(), options=options, fails=st.booleans())
 def test_nothing_is_lost_added_or_reordered(run, script, options, fails):
     error = OSError("connection reset") if fails else None
@@ -114,7 +115,7 @@ def test_nothing_is_lost_added_or_reordered(run, script, options, fails):
     assert result.error is error
 
 
-@both_drivers
+@pulled_and_pushed
 @given(script=scripts(), options=options)
 def test_metadata_appears_once_on_its_own_run(run, script, options):
     before = copy.deepcopy(script)
@@ -123,7 +124,7 @@ def test_metadata_appears_once_on_its_own_run(run, script, options):
     assert script == before
 
 
-@both_drivers
+@pulled_and_pushed
 @given(
     script=scripts(),
     chunking=st.sampled_from(GRAPHEME_SAFE),
@@ -145,7 +146,7 @@ def test_lag_is_bounded(run, script, chunking, max_lag_ms, max_fps, parallel):
     assert all(-EPSILON <= lag <= max_lag_ms / 1000 + EPSILON for lag in lags)
 
 
-@both_drivers
+@pulled_and_pushed
 @given(script=scripts(min_size=1), options=options, kind=st.sampled_from(["error", "abort"]))
 def test_an_error_or_abort_flushes_the_backlog(run, script, options, kind):
     end = script[-1][0]
@@ -154,7 +155,7 @@ def test_an_error_or_abort_flushes_the_backlog(run, script, options, kind):
     assert (t, last["type"]) == (pytest.approx(end, abs=EPSILON), kind)
 
 
-@both_drivers
+@pulled_and_pushed
 @given(
     whole=st.lists(text, min_size=1, max_size=4).map("".join),
     cuts=st.sets(st.integers(0, 120)),

@@ -4,12 +4,14 @@ import argparse
 import os
 from pathlib import Path
 
+import failures
 import scripted
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic_ai import Tool
+from pydantic_ai.capabilities import Hooks
 from pydantic_ai.models import Model
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -17,7 +19,7 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from wordpace import smooth_stream
 from wordpace.agent import Agent, ChatRequestError, create_ui_message_stream_response, handle_chat_stream
 
-smooth = smooth_stream()
+smooth = smooth_stream(chunking="markdown")
 
 
 async def weather(city: str) -> str:
@@ -30,7 +32,7 @@ async def book_trip(port: str, seats: int) -> str:
     return f"{seats} seats are booked on the evening boat from {port}."
 
 
-def create_app(model: str | Model) -> FastAPI:
+def create_app(model: str | Model, hooks: Hooks) -> FastAPI:
     tools = [weather, Tool(book_trip, requires_approval=True)]
     agents = {"assistant": Agent(model, instructions="Be friendly and brief.", tools=tools)}
     app = FastAPI()
@@ -41,8 +43,11 @@ def create_app(model: str | Model) -> FastAPI:
             agents=agents,
             agent_id=agent_id,
             params=params,
-            experimental_transform=smooth if params.get("smooth", True) else None,
+            experimental_transform=[failures.with_timeout, *([smooth] if params.get("smooth", True) else [])],
             send_reasoning=True,
+            on_error=failures.reason,
+            message_metadata=failures.notice,
+            default_options={"capabilities": [hooks]},
         )
         return create_ui_message_stream_response(stream=stream)
 
@@ -60,13 +65,14 @@ def main() -> None:
     parser.add_argument("--base-url", help="an OpenAI-compatible endpoint that serves --model")
     parser.add_argument("--port", type=int, default=8000)
     flags = parser.parse_args()
-    model = flags.model or scripted.model
+    model, hooks = flags.model or scripted.model, Hooks()
     if flags.base_url:
         if not flags.model:
             parser.error("--base-url needs --model")
         provider = OpenAIProvider(base_url=flags.base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"))
         model = OpenAIChatModel(flags.model, provider=provider)
-    uvicorn.run(create_app(model), port=flags.port)
+        hooks = Hooks(after_model_request=failures.refuse_unfinished)
+    uvicorn.run(create_app(model, hooks), port=flags.port)
 
 
 if __name__ == "__main__":

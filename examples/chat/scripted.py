@@ -8,7 +8,14 @@ from collections.abc import AsyncIterator
 from pydantic_ai.messages import ModelMessage, ToolReturnPart
 from pydantic_ai.models.function import AgentInfo, DeltaThinkingPart, DeltaToolCall, FunctionModel
 
-from wordpace.cli.demo import ANSWER
+ANSWER = """\
+A rainbow starts when sunlight enters a falling drop. Three things happen to it there:
+
+1. **It bends** as it passes from air into water, each colour by its own amount.
+2. **It reflects** off the back of the drop, and heads towards you.
+3. **It bends again** as it leaves, which spreads the colours further.
+
+Red comes out at about `42°` and violet at `40°`, so you see the drops that line up with your eyes."""
 
 HTML = 'This stays text, however it is cut: <script>document.title = "ran"</script> and <b>so does this</b>.'
 

@@ -1,18 +1,25 @@
 """python examples/ui/gradio_chat.py"""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator
 
 import gradio as gr
-from model import CAPTION, ask
+from model import CAPTION, ModelError, ask
 
 from wordpace import smooth_stream
 
-smooth = smooth_stream(chunking="markdown", max_fps=20)  # each update costs the server 1 to 3 ms
+smooth = smooth_stream(max_fps=20)  # each update costs the server 1 to 3 ms
 
 
-def answer(prompt: str, history: list[dict]) -> Iterator[str]:
-    messages = [{"role": message["role"], "content": message["content"]} for message in history]
-    yield from smooth(ask([*messages, {"role": "user", "content": prompt}])).text(so_far=True)
+# Async, so that Stop can cancel a read from a model that hangs.
+async def answer(question: str, history: list[dict]) -> AsyncIterator[str | list]:
+    said = [message for message in history if not message.get("metadata")]  # without the notices
+    text = ""
+    try:
+        async for text in smooth(ask(said, question)).text(so_far=True, close_markdown=True):
+            yield text
+    except ModelError as error:
+        notice = gr.ChatMessage(str(error), metadata={"title": "Notice"})
+        yield [text, notice] if text else [notice]
 
 
-gr.ChatInterface(answer, description=CAPTION, analytics_enabled=False).launch()
+gr.ChatInterface(answer, description=CAPTION, concurrency_limit=None, analytics_enabled=False).launch()

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iter
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
 from wordpace.chunking.base import Chunker
@@ -20,6 +20,9 @@ from wordpace.dialects.strangers import Strangers
 from wordpace.dialects.translator import Translator
 from wordpace.options import backlog_factory, checked_kinds, checked_switch
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
+
+if TYPE_CHECKING:
+    from wordpace.pushing.writers import Delivery
 
 T = TypeVar("T")
 
@@ -103,6 +106,18 @@ class SmoothTransform:
 
             return SmoothedStream(ThreadDriver(source, self._new_smoother(), self._read_ahead))
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
+
+    def into(self, callback: Callable[[T], object], /) -> Delivery[T]:
+        """Smooth text that is pushed to you, as by a framework's callback.
+
+            async with smooth.into(websocket.send_text) as writer:  # or `with`, and a sync callback
+                writer.write(token)
+
+        Leaving the block waits until `callback` has had every piece.
+        """
+        from wordpace.pushing.writers import Delivery
+
+        return Delivery(replace(self, _read_ahead=True), callback)
 
     def _new_smoother(self) -> Smoother:
         lanes = ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane()

@@ -23,6 +23,10 @@ def tool_part(state, **fields):
     return {"type": "tool-gated", "toolCallId": "call-1", "state": state, "input": {"port": "Brest"}} | fields
 
 
+def steering(parts):
+    return {"type": "steering-message", "parts": message("user", *parts)["parts"]}
+
+
 QUESTION = message("user", "When is the tide?")
 
 
@@ -250,6 +254,7 @@ def nested(depth):
         (lambda: {"messages": [QUESTION], "extra": nested(300)}, 400, "200 deep"),
         (lambda: {"messages": [QUESTION], "extra": nested(100_000)}, 400, "200 deep"),
         (lambda: {"messages": [message("user", "x" * 2**25)]}, 413, "32 MiB"),
+        (lambda: {"messages": [message("assistant", steering(["hi"] * 100_000))]}, 413, "10,000 parts"),
         (lambda: {"messages": [QUESTION] * 10_001}, 413, "10,000 parts"),
     ],
 )
@@ -278,3 +283,23 @@ async def test_tool_input_flows_if_it_is_asked_for():
         [*calling("tide")[:1], {**calling("tide")[1], "delta": "".join(pieces)}], ["At six."]
     )
     assert events((await post(model, experimental_transform=smooth))[1])[1:] == events(body)[1:]
+
+
+@pytest.mark.parametrize("value", [[1], 2, 1.5, True, False, "[1]", "no json", None])
+@pytest.mark.parametrize(
+    "kind", [{}, {"type": "dynamic-tool", "toolName": "gated"}, {"providerExecuted": True}]
+)
+@pytest.mark.parametrize(
+    "part",
+    [
+        tool_part("output-available", output=1),
+        tool_part("output-error", errorText="no"),
+        tool_part("output-denied", approval={"id": "1", "approved": False}),
+    ],
+    ids=["available", "error", "denied"],
+)
+@virtually
+async def test_a_tools_input_in_the_history_may_be_any_json(part, kind, value):
+    params = {"messages": [QUESTION, message("assistant", part | kind | {"input": value}), QUESTION]}
+    _, body = await post(ScriptedModel(["Fine"]), params)
+    assert events(body)[-1]["finishReason"] == "stop"

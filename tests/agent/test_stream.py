@@ -3,8 +3,8 @@ import asyncio
 import pydantic_ai
 import pytest
 from pydantic_ai import BinaryImage, DeferredToolResults
-from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.messages import FilePart, NativeToolCallPart, NativeToolReturnPart
+from pydantic_ai.capabilities import AbstractCapability, ModelFallback
+from pydantic_ai.messages import FilePart, ModelResponse, NativeToolCallPart, NativeToolReturnPart
 
 from tests.kit.data import mastra_cases
 from tests.kit.models import TOOLS, ScriptedModel, calling
@@ -233,3 +233,29 @@ async def test_an_existing_agent_keeps_its_prompt_tools_hooks_and_validators():
     contents = [part.content for message in model.prompts[0] for part in message.parts]
     assert contents == ["Be brief.", "Hi", "Hello", "Hi"]
     assert model.prompts[0][-1].instructions == "Be kind."
+
+
+@virtually
+async def test_the_response_of_a_fallback_model_is_a_step_of_its_own():
+    def is_bad(response: ModelResponse) -> bool:
+        return "bad" in response.text
+
+    fallback = ModelFallback(ScriptedModel(["A good one"]), fallback_on=is_bad)
+    result = await Agent(pydantic_ai.Agent(ScriptedModel(["A bad one"]), capabilities=[fallback])).stream(
+        "Hi"
+    )
+    step = ["step-start", "text-start", "text-end", "step-finish"]
+    chunks = await collect(result.full_stream)
+    assert [chunk.type for chunk in chunks if chunk.type != "text-delta"] == ["start", *step, *step, "finish"]
+    assert await result.text == "A good one"
+
+
+@virtually
+async def test_a_citation_that_comes_after_its_text_has_ended_is_a_source():
+    late = {"type": "citations", "url": "https://example.com/a"}
+    result = await Agent(ScriptedModel(["Cited.", {"type": "reasoning-delta", "delta": "hm"}, late])).stream(
+        "Hi"
+    )
+    chunks = await collect(result.full_stream)
+    assert [chunk.payload.url for chunk in chunks if chunk.type == "source"] == [late["url"]]
+    assert [chunk.type for chunk in chunks].count("text-start") == 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from pydantic_ai import RequestUsage, Tool
-from pydantic_ai.messages import Citation, WebCitationSource
+from pydantic_ai.messages import Citation, PartDeltaEvent, TextPartDelta, WebCitationSource
 from pydantic_ai.models import Model, StreamedResponse
 
 HANG = 10**6
@@ -71,6 +71,9 @@ class _Response(StreamedResponse):
                 return parts.handle_tool_call_delta_events(vendor_part_id=id, args=text)
             case {"type": "source", "url": url, "title": title}:
                 self.citations.append(Citation(sources=[WebCitationSource(url=url, title=title)]))
+            case {"type": "citations", "url": url}:  # as Gemini's come, at the end of the response
+                citations = [Citation(sources=[WebCitationSource(url=url)])]
+                return [PartDeltaEvent(index=0, delta=TextPartDelta("", citations_delta=citations))]
             case dict():
                 pass
             case _:

@@ -88,10 +88,9 @@ class _Thread(threading.Thread):
 def virtual_threads():
     """Put the sync driver on a virtual clock."""
     clock = Clock()
-    with mock.patch.multiple(
-        "wordpace.drivers.threads",
-        monotonic=lambda: clock.now,
-        Condition=lambda: _Condition(clock),
-        Thread=clock.thread,
+    waiting = {"Condition": lambda: _Condition(clock), "Thread": clock.thread}
+    with (
+        mock.patch.multiple("wordpace.drivers.threads", monotonic=lambda: clock.now, **waiting),
+        mock.patch.multiple("wordpace.pushing.writers", **waiting),
     ):
         yield clock

@@ -7,6 +7,8 @@ import {
 } from "ai";
 import { useState } from "react";
 import { createRoot } from "react-dom/client";
+import Markdown from "react-markdown";
+import gfm from "remark-gfm";
 import "./main.css";
 
 const SUGGESTIONS = ["How do rainbows form?", "What is the weather in Brest?", "Book a boat trip", "Show me some HTML"];
@@ -18,7 +20,9 @@ const transport = new DefaultChatTransport({ api: "api/chat/assistant", body: ()
 function Chat() {
   const [smooth, setSmooth] = useState(settings.smooth);
   const [draft, setDraft] = useState("");
+  const [chat, setChat] = useState(0);
   const { messages, sendMessage, status, stop, error, addToolApprovalResponse } = useChat({
+    id: `chat-${chat}`,
     transport,
     sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
   });
@@ -31,10 +35,16 @@ function Chat() {
     setDraft("");
   }
 
+  function startAgain() {
+    stop();
+    setChat(chat + 1);
+  }
+
   return (
     <>
       <header>
         <h1>wordpace</h1>
+        <button onClick={startAgain}>New chat</button>
         <div className="switch" role="group" aria-label="Delivery">
           {[false, true].map((value) => (
             <button key={value} aria-pressed={smooth === value} onClick={() => setSmooth((settings.smooth = value))}>
@@ -49,10 +59,12 @@ function Chat() {
           {messages.map((message) => (
             <article key={message.id} className={message.role}>
               {message.parts.map((part, index) => (
-                <Part key={index} part={part} answer={addToolApprovalResponse} />
+                <Part key={index} part={part} answer={message === messages.at(-1) && addToolApprovalResponse} />
               ))}
+              {message.metadata?.notice && <p role="alert">{message.metadata.notice}</p>}
             </article>
           ))}
+          {busy && <p role="status">Waiting for the model…</p>}
           {error && <p role="alert">{error.message}</p>}
         </div>
       </main>
@@ -81,8 +93,19 @@ function Chat() {
   );
 }
 
+// Only the last message's approvals can be answered.
 function Part({ part, answer }) {
-  if (part.type === "text" || part.type === "reasoning") return <p className={part.type}>{part.text}</p>;
+  if (part.type === "reasoning") return <p className="reasoning">{part.text}</p>;
+  if (part.type === "text") {
+    // HTML stays text. Images are left out, since loading one tells its address to a stranger.
+    return (
+      <div className="text">
+        <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]}>
+          {part.text}
+        </Markdown>
+      </div>
+    );
+  }
   if (!isToolUIPart(part)) return null;
   return (
     <div className="tool">
@@ -92,7 +115,8 @@ function Part({ part, answer }) {
       {part.state === "output-available" && <output>{JSON.stringify(part.output)}</output>}
       {part.state === "output-error" && <output>{part.errorText}</output>}
       {part.state === "output-denied" && <output>Denied</output>}
-      {part.state === "approval-requested" && (
+      {part.state === "approval-requested" && !answer && <output>This request has expired.</output>}
+      {part.state === "approval-requested" && answer && (
         <div>
           <button className="primary" onClick={() => answer({ id: part.approval.id, approved: true })}>
             Approve

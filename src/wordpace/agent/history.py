@@ -1,5 +1,6 @@
 """AI SDK UI messages as pydantic-ai messages."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -61,10 +62,15 @@ def _turns(role: object, parts: list[Any], is_last: bool) -> Iterator[tuple[obje
         elif is_tool(part):
             # A call that was stopped or never approved has no result, and providers refuse such a call.
             if part.get("state") in _ANSWERED or (is_last and part.get("state") == "approval-responded"):
-                kept.append({"input": None, **part})
+                kept.append({**part, "input": _arguments(part.get("input"))})
         elif part["type"] in ("text", "reasoning", "step-start") or _is_inline_file(part):
             kept.append(part)
     yield role, kept
+
+
+def _arguments(value: object) -> object:
+    """A model may write any JSON as a tool's input, but pydantic-ai takes only an object or a string."""
+    return value if value is None or isinstance(value, Mapping | str) else json.dumps(value)
 
 
 def _said_by_user(parts: list[Any]) -> list[Any]:

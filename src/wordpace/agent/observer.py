@@ -8,7 +8,13 @@ from uuid import uuid4
 from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext, RunUsage
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
 from pydantic_ai.exceptions import ToolFailed
-from pydantic_ai.messages import AgentStreamEvent, ModelMessage, ModelResponse, ToolCallPart
+from pydantic_ai.messages import (
+    AgentStreamEvent,
+    ModelMessage,
+    ModelResponse,
+    ModelResponseOrigin,
+    ToolCallPart,
+)
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.usage import UsageBase
 
@@ -30,6 +36,7 @@ class Observer(AbstractCapability[Any]):
         self._parts = PartWriter(self._write)
         self._in_step = False
         self._response: ModelResponse | None = None  # of the latest step
+        self._origin: ModelResponseOrigin | None = None  # which attempt at it is streaming
         self._write(mastra.StartChunk, mastra.StartPayload(message_id=self._message_id))
 
     def finish(self, result: AgentRunResult[Any]) -> None:
@@ -64,8 +71,8 @@ class Observer(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         self._finish_step(_reason_for(self._response) if self._response else "tool-calls", is_continued=True)
-        self._in_step, self._response, self.messages = True, None, ctx.messages
-        self._write(mastra.StepStartChunk, mastra.StartPayload(message_id=self._message_id))
+        self.messages = ctx.messages
+        self._start_step()
         return request_context
 
     async def after_model_request(
@@ -76,6 +83,14 @@ class Observer(AbstractCapability[Any]):
         return response
 
     async def on_event(self, ctx: RunContext[Any], *, event: AgentStreamEvent) -> None:
+        if origin := getattr(event, "origin", None):
+            if self._origin and self._origin.supersedes(origin):
+                return
+            if self._origin and origin.supersedes(self._origin):  # as when a response is rejected
+                self._parts.drop_response()
+                self._finish_step("retry", is_continued=True)
+                self._start_step()
+            self._origin = origin
         self._in_step = True  # a run that resumes after an approval starts in the middle of one
         self._parts.handle(event)
 
@@ -86,6 +101,10 @@ class Observer(AbstractCapability[Any]):
         logging.getLogger("wordpace").error("The tool %r failed", call.tool_name, exc_info=error)
         self._parts.tool_errors[call.tool_call_id] = error
         raise ToolFailed(str(error) or type(error).__name__) from error
+
+    def _start_step(self) -> None:
+        self._in_step, self._response = True, None
+        self._write(mastra.StepStartChunk, mastra.StartPayload(message_id=self._message_id))
 
     def _finish_step(self, reason: str, *, is_continued: bool) -> None:
         if self._in_step:

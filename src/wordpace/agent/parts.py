@@ -55,10 +55,14 @@ class PartWriter:
         for kind in list(self._blocks):
             self._end_block(kind, None)
 
+    def drop_response(self) -> None:
+        self.end_blocks()
+        self._streaming.clear()
+
     def _start(self, index: int, part: ai.ModelResponsePart) -> None:
         match part:
             case ai.TextPart():
-                self._cite(part)
+                self._cite(part.citations)
                 self._say(_TEXT, part.content)
             case ai.ThinkingPart():
                 self._say(_REASONING, part.content)
@@ -74,7 +78,9 @@ class PartWriter:
     def _continue(self, index: int, delta: object) -> None:
         match delta:
             case ai.TextPartDelta():
-                self._say(_TEXT, delta.content_delta)
+                if delta.content_delta:  # citations may come by themselves, after the block has ended
+                    self._say(_TEXT, delta.content_delta)
+                self._cite(delta.citations_delta)
             case ai.ThinkingPartDelta():
                 self._say(
                     _REASONING, delta.content_delta, _provider_metadata(signature=delta.signature_delta)
@@ -87,7 +93,7 @@ class PartWriter:
             case ai.TextPart():
                 if next_kind != "text":  # providers cut one text into parts at each citation
                     self._end_block(_TEXT, part)
-                self._cite(part)
+                self._cite(part.citations)
             case ai.ThinkingPart():
                 self._end_block(_REASONING, part)
             case ai.ToolCallPart() | ai.NativeToolCallPart():
@@ -107,8 +113,8 @@ class PartWriter:
         if block := self._blocks.pop(kind, None):
             self._write(kind.end, mastra.BlockPayload(id=block, provider_metadata=_needed_back(part)))
 
-    def _cite(self, part: ai.TextPart) -> None:
-        for source in (source for citation in part.citations or () for source in citation.sources):
+    def _cite(self, citations: list[ai.Citation] | None) -> None:
+        for source in (source for citation in citations or () for source in citation.sources):
             if isinstance(source, ai.WebCitationSource) and (url := source.url) not in self._sources:
                 self._sources.add(url)
                 payload = mastra.SourcePayload(id=url, source_type="url", url=url, title=source.title)

@@ -35,10 +35,7 @@ def parse_request(params: object) -> ChatRequest:
     messages = body.get("messages") if isinstance(body, dict) else None
     if not isinstance(messages, list) or not messages or not all(isinstance(each, dict) for each in messages):
         raise ChatRequestError('the request needs "messages", a list of one or more UI messages')
-    if (
-        sum(len(parts) if isinstance(parts := m.get("parts"), list) and parts else 1 for m in messages)
-        > MAX_PARTS
-    ):
+    if sum(max(_count_parts(each), 1) for each in messages) > MAX_PARTS:
         raise ChatRequestError(f"the messages may have {MAX_PARTS:,} parts in all", 413)
 
     message_id = None
@@ -63,6 +60,12 @@ def _bounded_copy(params: object) -> Any:
     except (TypeError, ValueError, RecursionError) as error:
         raise ChatRequestError("the request must be JSON, nested 200 deep at most") from error
     raise ChatRequestError(f"the request may be {MAX_BYTES >> 20} MiB at most", 413)
+
+
+def _count_parts(node: object) -> int:
+    """A part may have parts of its own, as a steering message does."""
+    parts = node.get("parts") if isinstance(node, dict) else None
+    return len(parts) + sum(map(_count_parts, parts)) if isinstance(parts, list) else 0
 
 
 def _load(messages: list[dict[str, Any]], index: int) -> list[ModelMessage]:

@@ -104,7 +104,8 @@ class SentenceChunker(Chunker):
     def _first_clause(self, recent: int) -> list[int]:
         for clause in _CLAUSE_END.finditer(self.held, max(recent, self._min_length - 1)):
             if self._is_worth_saying(text := self.held[: clause.end()]) and not _OPEN_BRACKET.search(text):
-                return [] if any(end < clause.end() for end in self._certain_ends()) else [clause.end()]
+                sentences = (self.held[:end] for end in self._certain_ends() if end < clause.end())
+                return [] if any(map(self._is_worth_saying, sentences)) else [clause.end()]
         return []
 
     def _thai_end(self) -> list[int]:

@@ -1,0 +1,1 @@
+"""`smooth.into(callback)`: text that is pushed becomes a source, which the usual drivers read."""

@@ -1,0 +1,82 @@
+"""The items that have been written and not yet read. Any thread may add to it."""
+
+from collections import deque
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+MAX_ITEMS, MAX_CHARACTERS = 250_000, 16 * 1024 * 1024
+_ROOM_ITEMS, _ROOM_CHARACTERS = 1000, 64 * 1024  # below both, there is room
+
+EMPTY = object()
+
+_ENDED = "this writer's block has ended, so what is written now would never be delivered"
+_FULL = (
+    f"{MAX_ITEMS:,} items or {MAX_CHARACTERS >> 20} Mi characters are waiting for the callback. "
+    "Call the writer's drain() between writes, which waits for room"
+)
+
+
+class BlockFailedError(Exception):
+    """Ends the source when the user's block has raised. As any failure does, it flushes the held text."""
+
+
+class Inbox:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        """`on_change` is called, in any thread, when there may be an item, room or an end."""
+        self.callback_error: BaseException | None = None
+        self._on_change = on_change
+        self._lock = Lock()
+        self._items: deque[Any] = deque()
+        self._characters = 0
+        self._is_closed = self._has_failed = False
+
+    def put(self, item: object) -> None:
+        with self._lock:
+            self.check()
+            if self._is_closed:
+                raise RuntimeError(_ENDED)
+            if len(self._items) >= MAX_ITEMS or self._characters >= MAX_CHARACTERS:
+                raise BufferError(_FULL)
+            was_empty = not self._items
+            self._items.append(item)
+            self._characters += _size(item)
+        if was_empty:
+            self._on_change()
+
+    def take(self) -> Any:
+        """The next item, or `EMPTY`."""
+        with self._lock:
+            if not self._items:
+                return EMPTY
+            had_room, item = self.has_room(), self._items.popleft()
+            self._characters -= _size(item)
+        if not had_room and self.has_room():
+            self._on_change()
+        return item
+
+    def close(self, *, failed: bool = False) -> None:
+        with self._lock:
+            self._is_closed, self._has_failed = True, self._has_failed or failed
+        self._on_change()
+
+    def has_news(self) -> bool:
+        return bool(self._items) or self._is_closed
+
+    def has_room(self) -> bool:
+        return self._is_closed or (len(self._items) < _ROOM_ITEMS and self._characters < _ROOM_CHARACTERS)
+
+    def has_run_out(self) -> bool:
+        """Raises `BlockFailedError` in place of saying so, if that is how it ended."""
+        is_over = self._is_closed and not self._items
+        if is_over and self._has_failed:
+            raise BlockFailedError
+        return is_over
+
+    def check(self) -> None:
+        if self.callback_error:
+            raise self.callback_error
+
+
+def _size(item: object) -> int:
+    return len(item) if isinstance(item, str) else 0

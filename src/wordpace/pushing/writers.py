@@ -1,0 +1,177 @@
+"""What a `with smooth.into(callback)` block gets. A thread or task calls the callback with each piece."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
+from contextvars import copy_context
+from threading import Condition, Thread
+from typing import Any, Generic, TypeVar
+
+from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox
+from wordpace.streams import AsyncSmoothedStream, SmoothedStream
+
+T = TypeVar("T")
+
+_NEEDS_ASYNC = "the callback is async, so it needs `async with smooth.into(callback)`, not plain `with`"
+
+
+class Delivery(Generic[T]):
+    """What `smooth.into()` returns. It serves one `with` or `async with` block."""
+
+    def __init__(self, smooth: Callable[[Any], Any], callback: Callable[[T], object]) -> None:
+        if not callable(callback):
+            raise TypeError(f"into() needs a function to call with each piece, not {callback!r:.80}")
+        self._smooth, self._callback = smooth, callback
+        self._writer: Any = None
+
+    def __enter__(self) -> "Writer[T]":
+        if any(map(inspect.iscoroutinefunction, (self._callback, type(self._callback).__call__))):
+            raise TypeError(_NEEDS_ASYNC)
+        self._check_unused()
+        self._writer = writer = Writer(self._smooth, self._callback)
+        return writer
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._writer._leave(error)
+
+    async def __aenter__(self) -> "AsyncWriter[T]":
+        self._check_unused()
+        self._writer = writer = AsyncWriter(self._smooth, self._callback)
+        return writer
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        await self._writer._leave(error)
+
+    def _check_unused(self) -> None:
+        if self._writer:
+            raise RuntimeError("this has been entered before; call smooth.into() again for each block")
+
+
+class Writer(Generic[T]):
+    def __init__(self, smooth: Callable[[Any], SmoothedStream[T]], callback: Callable[[T], object]) -> None:
+        self._changed = Condition()
+        self._has_left = False
+        self._inbox = Inbox(self._notify)
+        self._stream = smooth(self._source())
+        self._courier = Thread(
+            target=copy_context().run, args=[self._deliver, callback], name="wordpace callback", daemon=True
+        )
+        self._courier.start()
+
+    def write(self, item: T, /) -> None:
+        """Add an item, from any thread. It never waits, and raises what the callback has raised."""
+        self._inbox.put(item)
+
+    def drain(self) -> None:
+        """Wait until there is room for more."""
+        self._wait_until(self._inbox.has_room)
+        self._inbox.check()
+
+    def _source(self) -> Iterator[T]:
+        while not self._inbox.has_run_out():
+            if (item := self._inbox.take()) is EMPTY:
+                self._wait_until(self._inbox.has_news)
+            else:
+                yield item
+
+    def _deliver(self, callback: Callable[[T], object]) -> None:
+        try:
+            for item in self._stream.__enter__():  # it is closed below, once its source has been woken
+                if self._has_left:
+                    break
+                if inspect.iscoroutine(result := callback(item)):
+                    result.close()
+                    raise TypeError(_NEEDS_ASYNC)
+        except BlockFailedError:
+            pass
+        except BaseException as error:
+            self._inbox.callback_error = error
+        self._inbox.close()
+        self._stream.close()
+
+    def _leave(self, error: BaseException | None) -> None:
+        try:
+            if error is None or isinstance(error, Exception):
+                if error:
+                    self._stream.stop_pacing()
+                self._inbox.close(failed=error is not None)
+                self._courier.join()
+        finally:  # at once, if it was interrupted
+            self._has_left = True
+            self._inbox.close()
+            self._stream.close()
+        if error is None:
+            self._inbox.check()
+
+    def _notify(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _wait_until(self, condition: Callable[[], bool]) -> None:
+        with self._changed:
+            while not condition():
+                self._changed.wait()
+
+
+class AsyncWriter(Generic[T]):
+    def __init__(
+        self, smooth: Callable[[Any], AsyncSmoothedStream[T]], callback: Callable[[T], object]
+    ) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._changed = asyncio.Event()
+        self._inbox = Inbox(self._notify)
+        self._stream = smooth(self._source())
+        self._courier = self._loop.create_task(self._deliver(callback), name="wordpace callback")
+
+    def write(self, item: T, /) -> None:
+        """Add an item, from any thread. It never waits, and raises what the callback has raised."""
+        self._inbox.put(item)
+
+    async def drain(self) -> None:
+        """Wait until there is room for more."""
+        await self._wait_until(self._inbox.has_room)
+        self._inbox.check()
+
+    async def _source(self) -> AsyncIterator[T]:
+        while not self._inbox.has_run_out():
+            if (item := self._inbox.take()) is EMPTY:
+                await self._wait_until(self._inbox.has_news)
+            else:
+                yield item
+
+    async def _deliver(self, callback: Callable[[T], object]) -> None:
+        try:
+            async with self._stream as stream:
+                async for item in stream:
+                    if inspect.isawaitable(result := callback(item)):
+                        await result
+        except BlockFailedError:
+            pass
+        except Exception as error:
+            self._inbox.callback_error = error
+        finally:
+            self._inbox.close()
+
+    async def _leave(self, error: BaseException | None) -> None:
+        try:
+            if error is None or isinstance(error, Exception):
+                if error:
+                    self._stream.stop_pacing()
+                self._inbox.close(failed=error is not None)
+                await self._courier
+        finally:  # at once, if it was cancelled
+            self._courier.cancel()
+            await self._stream.aclose()
+            self._inbox.close()
+        if error is None:
+            self._inbox.check()
+
+    def _notify(self) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._changed.set)
+
+    async def _wait_until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()
