@@ -5,6 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from benchmarks.animation import save_animation
 from benchmarks.pacing import measure, read_folder
 from wordpace import smooth_stream
 from wordpace.cli.demo import ANSWER, simulated_bursts
@@ -61,10 +62,11 @@ def wobble_against_lag(recordings: list[list[Arrival]], path: Path) -> None:
 def raw_against_smoothed(path: Path) -> None:
     bursts = simulated_bursts(ANSWER.partition("\n\n日本語")[0])
     paces = {"raw": bursts, "adaptive": replayed(bursts, smooth_stream())}
-    save_plot([("Simulated bursts, raw and through smooth_stream()", paces)], path)
+    save_plot([("Simulated bursts, raw and through smooth_stream()", paces)], path.with_suffix(".png"))
+    save_animation({"raw": bursts, "smooth(stream)": paces["adaptive"]}, path.with_suffix(".gif"))
 
 
 if __name__ == "__main__":
     recordings, folder = map(Path, sys.argv[1:])
     wobble_against_lag(read_folder(recordings), folder / "wobble-and-lag.png")
-    raw_against_smoothed(folder / "raw-and-smoothed.png")
+    raw_against_smoothed(folder / "raw-and-smoothed")

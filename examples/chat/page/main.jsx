@@ -21,17 +21,23 @@ function Chat() {
   const [smooth, setSmooth] = useState(settings.smooth);
   const [draft, setDraft] = useState("");
   const [chat, setChat] = useState(0);
-  const { messages, sendMessage, status, stop, error, addToolApprovalResponse } = useChat({
+  const { messages, setMessages, sendMessage, status, stop, error, addToolApprovalResponse } = useChat({
     id: `chat-${chat}`,
     transport,
     sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
   });
   const busy = status === "submitted" || status === "streaming";
 
+  function ask(text) {
+    // The next question clears the error, which would leave half an answer looking whole.
+    if (error) setMessages(messages.with(-1, { ...messages.at(-1), metadata: { notice: error.message } }));
+    sendMessage({ text });
+  }
+
   function send(event) {
     event.preventDefault();
     if (busy || !draft.trim()) return;
-    sendMessage({ text: draft });
+    ask(draft);
     setDraft("");
   }
 
@@ -71,7 +77,7 @@ function Chat() {
       <footer>
         <nav>
           {SUGGESTIONS.map((text) => (
-            <button key={text} disabled={busy} onClick={() => sendMessage({ text })}>
+            <button key={text} disabled={busy} onClick={() => ask(text)}>
               {text}
             </button>
           ))}
