@@ -69,7 +69,7 @@ def edits_made(recipe):
 def test_the_bot_is_never_too_early_and_ends_with_the_whole_text():
     edits = edits_made(BOT)
     assert len(edits) > 2
-    assert edits[-1] == "**some** words " * 12
+    assert edits[-1] == ("**some** words " * 12).strip()
     with pytest.raises(Exception, match="429"):
         edits_made(BOT.replace("min_interval_ms=1000", "min_interval_ms=0"))
 

@@ -1,11 +1,12 @@
 """`.text()` with `close_markdown` and `min_interval_ms`."""
 
+import asyncio
 from itertools import pairwise
 
 import pytest
 
 from tests.kit.chunks import delta
-from tests.kit.runs import at_once, both_drivers, spaced
+from tests.kit.runs import at_once, both_drivers, spaced, virtually
 from wordpace import smooth_stream
 
 CLOSED = {"so_far": True, "close_markdown": True}
@@ -69,3 +70,17 @@ def test_closing_a_stream_drops_what_its_view_still_owed():
 def test_a_bad_argument_raises_at_once(arguments, error, message):
     with pytest.raises(error, match=message):
         smooth_stream()(["a"]).text(**arguments)
+
+
+@virtually
+async def test_closing_a_stream_during_the_last_wait_drops_the_update():
+    async def source():
+        yield "one two"
+
+    stream = smooth_stream(delay_in_ms=None)(source())
+    view = stream.text(min_interval_ms=1000)
+    assert await anext(view) == "one "
+    last = asyncio.ensure_future(anext(view, None))
+    await asyncio.sleep(0.5)
+    await stream.aclose()
+    assert await last is None

@@ -102,7 +102,8 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
             text.end()
             if text.due_at() < inf and driver.has_run_out():
                 driver.sleep_until(text.due_at())
-                yield text.take()
+                if driver.has_run_out():
+                    yield text.take()
             if error:
                 raise error
 
@@ -171,7 +172,8 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
             text.end()
             if text.due_at() < inf and driver.has_run_out():
                 await driver.sleep_until(text.due_at())
-                yield text.take()
+                if driver.has_run_out():
+                    yield text.take()
             if error:
                 raise error
 

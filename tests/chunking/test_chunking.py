@@ -5,7 +5,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.kit.runs import recut, run_async
+from tests.kit.runs import recut, run_async, spaced
 from wordpace import Segmenter
 from wordpace.core.slices import SLICE
 
@@ -104,7 +104,9 @@ MARKERS = ["</think>", "</tool_call>", "<|file-" + "0a" * 16 + "|>", "【4:0†s
 class TestAMarkerThatArrivedWhole:
     def test_alone_is_an_item_of_its_own(self, chunking, marker, delay):
         script = [(0, "Some "), (0, "responsibilities."), (0, marker), (0, "Fine")]
-        assert marker in run_async(script, chunking=chunking, delay_in_ms=delay).items
+        items = run_async(script, chunking=chunking, delay_in_ms=delay).items
+        assert marker in items
+        assert set(map(type, items)) == {str}
 
     @pytest.mark.parametrize("before", ["responsibilities.", "虹", "word " * 24, "word " * 204])
     def test_among_text_is_not_cut(self, chunking, marker, delay, before):
@@ -115,3 +117,10 @@ class TestAMarkerThatArrivedWhole:
 def test_a_marker_in_a_huge_delta_is_not_cut():
     marker = '<recipe id="7" />'
     assert any(marker in piece for piece in recut(["x" * (SLICE - 3) + marker + "y" * 2 * SLICE], "auto"))
+
+
+def test_many_markers_keep_to_max_fps_and_the_bound():
+    script = spaced(["<td>", "x", "</td>"] * 100, 0.005)
+    result = run_async(script, max_fps=5)
+    assert len(result.items) <= 5 * result.times[-1] + 1.01
+    assert result.times[-1] <= script[-1][0] + 1

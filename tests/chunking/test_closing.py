@@ -37,6 +37,15 @@ PROSE = "and so on " * 12
         ("See [a](http://b.c)", "See [a](http://b.c)"),
         ("See [a](http://b.c/" + "d" * 3000, "See [a]("),
         ("See https://exam", "See "),
+        ("See https://de.wikipedia.org/wiki/Köln_Haupt", "See "),
+        ("看https://a.cn/東京", "看"),
+        ("看https://a.cn，好", "看https://a.cn，好"),
+        ("Mail ann@example.co", "Mail ann"),
+        ("If x<y and so on", "If x<y and so on"),
+        *[
+            (f"{start} {PROSE}", f"{start} {PROSE}")
+            for start in ("x<y n=3", "$n = 0", "$5 + a = 6", "<!DOCTYPE")
+        ],
         ("See **www.exam", "See "),
         ("See https://example.com ", "See https://example.com "),
         ("Run `curl http://a", "Run `curl http://a`"),

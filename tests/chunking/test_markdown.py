@@ -81,7 +81,10 @@ class TestMarkupThatNeverCloses:
         assert result.times[-1] - script[-1][0] < 0.6
 
 
-@pytest.mark.parametrize("stray", ["*args", "_id", "[0, 1)", "**kw", "`x", "$HOME", "<y", "*a, **b", "\n| a"])
+@pytest.mark.parametrize(
+    "stray",
+    ["*args", "_id", "[0, 1)", "**kw", "`x", "$HOME", "<y", "x<y and n=3", "$n = 0", "*a, **b", "\n| a"],
+)
 @pytest.mark.parametrize("before", ["", "Light bends in each drop of rain, and then "])
 def test_a_stray_opener_in_quick_prose_is_a_short_wait_and_then_the_pace(stray, before):
     text = f"{before}{stray} " + "is passed on to the next function as it is and " * 8

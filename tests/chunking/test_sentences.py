@@ -174,3 +174,20 @@ def test_only_sentences_need_sentencex():
         "import sys; sys.modules['sentencex'] = None; import wordpace; list(wordpace.smooth_stream()(['a']))"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("text", ["OK.", "No.", "Sounds good to me.", "It is due in May. ", "Plan B.", "42!"])
+def test_a_word_that_could_be_an_abbreviation_does_not_wait_out_a_stall(text):
+    result = run_async([(0, text), (60, " Done.")], chunking="sentence")
+    assert (result.items[0], result.times[0] <= 1) == (text, True)
+
+
+def test_a_sad_face_opens_no_bracket():
+    result = run_async(
+        spaced(["Sorry :( I cannot. ", "Try", " later"], 0.1), chunking="sentence", delay_in_ms=None
+    )
+    assert (result.items[0], result.times[0]) == ("Sorry :( I cannot. ", pytest.approx(0.1))
+
+
+def test_a_first_quotation_is_not_hurried_away_from_its_speaker():
+    assert run_async(spaced(['"Stop!" ', "he said."], 0.1), chunking="sentence").items == ['"Stop!" he said.']

@@ -170,3 +170,18 @@ def test_bad_use_raises_at_once_and_says_why():
         writer.write("late")
     with pytest.raises(RuntimeError, match="entered before"):
         block.__enter__()
+
+
+@virtually
+async def test_a_cancelled_block_is_left_only_when_its_callback_has_cleaned_up():
+    async def send(piece):
+        try:
+            await asyncio.sleep(60)
+        finally:
+            await asyncio.sleep(1)
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(1), slowly.into(send) as writer:
+            writer.write("one ")
+            await asyncio.sleep(60)
+    assert (now(), len(asyncio.all_tasks())) == (2, 1)

@@ -18,8 +18,12 @@ _MORE_TERMINATORS: dict[str | None, str] = {"el": ";\u037e", "hy": ":"}
 _LETTER = regex.compile(r"\p{L}")
 _CLAUSE_END = re.compile(r"[,;:،]\s+|\s[–—]\s+|[，、；：]")
 _NUMBER_AT_END = re.compile(r"\d[.．]\Z")
+# The library also takes "OK.", "No." and "May." for English abbreviations. Only these cannot end a sentence.
+_TITLE_AT_END = re.compile(r"\b(?:Dr|Mrs?|Ms|Prof|St|Mt|Fig|vs|cf|e\.g|i\.e|M|Mme|Sra?|p\. ex)\.\s*\Z")
+_ENDING = regex.compile(r"""[\p{Sentence_Terminal}…][*_`~)\]"'”’»」』）]*\s*\Z""")
+_LIST_NUMBER = re.compile(r"[\s\d.]*")
 _ORDINAL = regex.compile(r"(?<=\d\.\s+)\p{L}*+\Z")  # "4. M" may become "4. Mai"
-_OPEN_BRACKET = re.compile(r"[(（《][^()（）《》\n]{0,200}+\Z")
+_OPEN_BRACKET = re.compile(r"(?<![:;])(?<![:;]-)[(（《](?!\s)[^()（）《》\n]{0,120}+\Z")  # not :(
 
 # Thai and Lao have no full stop. A space ends a sentence or a phrase.
 _THAI = regex.compile(r"[\p{Thai}\p{Lao}]")
@@ -57,7 +61,8 @@ class SentenceChunker(Chunker):
     def may_hurry(self) -> bool:
         text = self.held[-_WINDOW:]
         is_unsure = _NUMBER_AT_END.search(text.rstrip()) or _OPEN_BRACKET.search(text)
-        return text[-1:].isspace() and not is_unsure and len(self.held) > self._min_length
+        is_long_enough = len(self.held) > self._min_length
+        return text[-1:].isspace() and is_long_enough and not is_unsure and not self._ends_in_a_quote()
 
     def expire(self, overdue: int) -> list[str]:
         """A finished sentence need not wait out a stall, even if it is short or in brackets."""
@@ -68,7 +73,8 @@ class SentenceChunker(Chunker):
             return self._take(self._outside_brackets(end for end in self._likely_ends("") if end <= overdue))
         needs_space = not held[-1].isspace() and not _NUMBER_AT_END.search(held[-2:])
         ends = self._likely_ends(" " * needs_space)
-        return self._take(ends) + self._take([len(self.held)] if size in ends else [], may_be_short=True)
+        is_finished = size in ends or self._ends_in_an_english_word()
+        return self._take(ends) + self._take([len(self.held)] if is_finished else [], may_be_short=True)
 
     def flush(self) -> list[str]:
         pieces = self._take(self._ends("")) + super().flush()
@@ -84,9 +90,18 @@ class SentenceChunker(Chunker):
 
     def _likely_ends(self, space: str) -> list[int]:
         """Those that stand whatever word comes next. After a quotation or dots, a capital is expected."""
-        expects_a_capital = self.held.rstrip().endswith((*QUOTES.values(), "...", "…"))
+        expects_a_capital = self._ends_in_a_quote() or self.held.rstrip().endswith(("...", "…"))
         ends = self._ends(space + "X")
         return ends if expects_a_capital else sorted(set(ends) & set(self._ends(space + "x")))
+
+    def _ends_in_a_quote(self) -> bool:
+        return self.held.rstrip().endswith(tuple(QUOTES.values()))
+
+    def _ends_in_an_english_word(self) -> bool:
+        """With a full stop or the like, and though it might be an abbreviation."""
+        text = self.held[-_RECENT:]
+        goes_on = _TITLE_AT_END.search(text) or _NUMBER_AT_END.search(text.rstrip())
+        return self._boundaries.language in (None, "en") and bool(_ENDING.search(text)) and not goes_on
 
     def _ends(self, continuation: str) -> list[int]:
         """Where sentences would end in the held text, if this came after it."""
@@ -121,7 +136,7 @@ class SentenceChunker(Chunker):
         pieces, start = [], 0
         for end in ends:
             piece = self.held[start:end]
-            if self._is_worth_saying(piece) or (may_be_short and _LETTER.search(piece)):
+            if self._is_worth_saying(piece) or (may_be_short and not _LIST_NUMBER.fullmatch(piece)):
                 pieces.append(piece)
                 self._open_quotes, self._wants_a_clause = self._unclosed(piece), False
                 start = end

@@ -59,22 +59,24 @@ class AdaptiveBacklog(Backlog):
         items: list[Any] = []
         while queue:
             if isinstance(queue[0], str):
-                if due_by is None or not (text := self._take_text(due_by)):
+                if due_by is None or not (text := self._take_text(due_by, now)):
                     break
                 items += self.ledger.write([text])
                 self.resume_at = now + self._pace.pause
+                if due_by < inf and queue and isinstance(queue[0], str):
+                    break  # what a marker has kept out of this update waits for the next
             elif self.closed_gate():
                 break
             else:
                 items += self._take_item()
         return items
 
-    def _take_text(self, due_by: float) -> str:
+    def _take_text(self, due_by: float, now: float) -> str:
         queue, pace, pieces = self.queue, self._pace, []
         while queue and isinstance(piece := queue[0], str) and pace.due_at(len(piece)) <= due_by:
             pace.spend(len(piece))
             pieces.append(piece)
             queue.popleft()
-            if LoneMarker in (piece.__class__, queue and queue[0].__class__):
-                break
+            if queue and LoneMarker in (piece.__class__, queue[0].__class__) and pace.deadline() > now:
+                break  # a marker goes by itself, unless there is no time left for another update
         return "".join(pieces)

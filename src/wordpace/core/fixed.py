@@ -53,7 +53,7 @@ class FixedBacklog(Backlog):
     def _take_pieces(self, most: int) -> list[str]:
         queue, pieces = self.queue, []
         while most and queue and isinstance(piece := queue[0], str):
-            pieces.append(piece)
+            pieces.append(str(piece))  # never a `LoneMarker`
             queue.popleft()
             most -= 1
         return pieces

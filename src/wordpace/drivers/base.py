@@ -61,6 +61,8 @@ class Driver:
             raise RuntimeError(_ABANDONED)
 
     def _stop(self, *, abandoned: bool) -> None:
+        if self._life is Life.CLOSED and not abandoned:  # closed again, and this time on purpose
+            self._has_run_out = False
         self._life = Life.ABANDONED if abandoned and self._life is not Life.CLOSED else Life.CLOSED
         self.due.clear()
 

@@ -74,7 +74,7 @@ class Inbox:
         return is_over
 
     def check(self) -> None:
-        if self.callback_error:
+        if self.callback_error is not None:
             raise self.callback_error
 
 

@@ -8,6 +8,7 @@ from contextvars import copy_context
 from threading import Condition, Thread
 from typing import Any, Generic, TypeVar
 
+from wordpace.drivers.base import CLOSE_TIMEOUT
 from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
@@ -93,7 +94,7 @@ class Writer(Generic[T]):
     def _leave(self, error: BaseException | None) -> None:
         try:
             if error is None or isinstance(error, Exception):
-                if error:
+                if error is not None:
                     self._stream.stop_pacing()
                 self._inbox.close(failed=error is not None)
                 self._courier.join()
@@ -156,7 +157,7 @@ class AsyncWriter(Generic[T]):
     async def _leave(self, error: BaseException | None) -> None:
         try:
             if error is None or isinstance(error, Exception):
-                if error:
+                if error is not None:
                     self._stream.stop_pacing()
                 self._inbox.close(failed=error is not None)
                 await self._courier
@@ -164,6 +165,8 @@ class AsyncWriter(Generic[T]):
             self._courier.cancel()
             await self._stream.aclose()
             self._inbox.close()
+            if not self._courier.done():  # the callback may be cleaning up
+                await asyncio.wait([self._courier], timeout=CLOSE_TIMEOUT)
         if error is None:
             self._inbox.check()
 

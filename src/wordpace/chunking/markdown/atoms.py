@@ -33,8 +33,21 @@ ATOMS = {
 
 DISPLAY_MATHS = ("$$", "\\[")
 
-PRICE = re.compile(r"\$\d[!-#%-\[\]_-~]*+(?:[^\0-\x7f]|\s++(?:[^-+*/=<>\\]|- [A-Za-z]{3}))")
-"""A number that goes on as prose does, and not as a formula."""
+PLAIN_TEXT = re.compile(
+    r"""
+    \$\d[!-#%-\[\]_-~]*+(?:[^\0-\x7f]|\s++(?:[^-+*/=<>\\]|-\ [A-Za-z]{3}))  # a price, and then prose
+  | <\w++(?:\ [a-z]++){2}\ [a-z]                                          # "x<y and so on"
+    """,
+    re.VERBOSE,
+)
+"""What begins as an atom does, and goes on as prose."""
 
-SURELY_MARKUP = re.compile(r"\]\(|<[!?]|(?:[<$]|\\.).*[=\\^{]", re.DOTALL)
-"""The start of a link's address, or of a tag or formula that has shown itself to be one."""
+SURELY_MARKUP = re.compile(
+    r"""
+    \]\(                                # a link's address
+  | <(?:!--|!\[|\?|.*=\s*["'])          # a comment, or a tag with a quoted value
+  | (?:\$\$|\\[(\[]).*[=\\^{]           # a formula
+  | \$.*(?:\\[A-Za-z]{2}|[_^]\{)
+    """,
+    re.VERBOSE | re.DOTALL,
+)

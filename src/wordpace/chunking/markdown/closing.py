@@ -13,6 +13,7 @@ this may be code or maths, the rest is hidden until the opener closes or is give
 """
 
 import re
+from collections import Counter
 from itertools import pairwise
 from math import inf
 
@@ -23,9 +24,9 @@ from wordpace.chunking.markdown.spans import Spans
 _LONGEST_DOUBT = 80  # characters that are hidden for an opener that may be plain text
 _SLICE = 128
 
-_ADDRESS = re.compile(r"https?:(?://|/?\Z)|www\.", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?:(?://|/?\Z)|www\.|(?<=\w)@", re.IGNORECASE)
 _ADDRESS_START = len("https://")
-_LAST_WORD = re.compile(r"[^!-~][!-~]*+\Z")
+_LAST_WORD = re.compile(r"[\s，。、；：！？）][^\s，。、；：！？）]*+\Z")
 _SYMBOLS = re.compile(r"[*_~]+|[`\[\]()!<>\\#|$]")
 _NOT_A_LABEL = re.compile(r"!|\[[\^\d]")  # an image or a citation, whose text is nothing by itself
 
@@ -36,7 +37,7 @@ class Closer:
         self._spans = Spans()
         self._scanner = BlockScanner(self._spans)
         self._inline = self._scanner.inline
-        self._address_at: int | None = None  # of a web address that the text ends in
+        self._address_at: int | None = None  # of a web or mail address that the text ends in
 
     def feed(self, piece: str) -> str:
         """Add a piece, and return the snapshot."""
@@ -71,10 +72,10 @@ class Closer:
 
     def _unsure_emphasis(self) -> float:
         openers = self._inline.open_emphasis(before=inf)
-        marks = [(each.mark, each.length) for each in openers]
+        counts = Counter((each.mark, each.length) for each in openers)
         for each in openers:
             after = each.start + each.length
-            is_odd = each.can_close or each.length > 3 or marks.count((each.mark, each.length)) > 1
+            is_odd = each.can_close or each.length > 3 or counts[each.mark, each.length] > 1
             if is_odd or each.mark == "_" or each.length == 1:
                 return self._first_symbol(after) if self.text[after].isalnum() else each.start
         return inf

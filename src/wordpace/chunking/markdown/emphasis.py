@@ -3,8 +3,6 @@
 import sys
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable
-from copy import copy
 from dataclasses import dataclass
 from itertools import chain
 from math import inf
@@ -23,6 +21,9 @@ class Delimiters:
     unused: int
     can_open: bool
     can_close: bool
+
+    def copy(self) -> "Delimiters":
+        return Delimiters(self.mark, self.start, self.length, self.unused, self.can_open, self.can_close)
 
 
 def delimiters_at(marks: str, start: int, before: str, after: str) -> Delimiters | None:
@@ -74,12 +75,14 @@ class Openers:
         if marks.can_open and marks.unused:
             self._by_mark.setdefault(marks.mark, []).append(marks)
 
-    def after(self, more: Iterable[Delimiters]) -> list[Delimiters]:
+    def after(self, more: list[Delimiters]) -> list[Delimiters]:
         """Those that would be open, in order, if these were added."""
-        trial = Openers(Spans(start=sys.maxsize))  # which keeps nothing
-        trial._by_mark = {mark: list(map(copy, openers)) for mark, openers in self._by_mark.items()}
+        trial = self
+        if more:
+            trial = Openers(Spans(start=sys.maxsize))  # which keeps nothing
+            trial._by_mark = {mark: [each.copy() for each in row] for mark, row in self._by_mark.items()}
         for marks in more:
-            trial.add(copy(marks))
+            trial.add(marks.copy())
         return sorted(chain(*trial._by_mark.values()), key=_start_of)
 
     def first_from(self, position: int) -> float:

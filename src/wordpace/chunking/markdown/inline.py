@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from wordpace.chunking.markdown.atoms import ATOMS, PRICE, SURELY_MARKUP
+from wordpace.chunking.markdown.atoms import ATOMS, PLAIN_TEXT, SURELY_MARKUP
 from wordpace.chunking.markdown.emphasis import Delimiters, Openers, delimiters_at
 from wordpace.chunking.markdown.spans import Spans
 
@@ -64,11 +64,11 @@ class InlineScanner:
 
     def open_emphasis(self, before: float) -> list[Delimiters]:
         """What is open if the brackets are no link, and their text ends at this position."""
-        return self._openers.after(each for each in self._bracketed if each.start < before)
+        return self._openers.after([each for each in self._bracketed if each.start < before])
 
     def waiting_marks(self) -> set[int]:
         """The positions of the emphasis marks that have not paired, and still may."""
-        return {each.start for each in (*self._openers.after(()), *self._bracketed)}
+        return {each.start for each in (*self._openers.after([]), *self._bracketed)}
 
     def is_doubtful(self) -> bool:
         """Whether all that is open may well be plain text."""
@@ -129,7 +129,7 @@ class InlineScanner:
         if mark == "]":
             return self._close_bracket(start) if self._brackets else end
         before = text[start - 1] if start else self._before
-        if mark == "$" and ((before.isascii() and before.isalnum()) or PRICE.match(text, start)):
+        if (mark == "$" and before.isascii() and before.isalnum()) or PLAIN_TEXT.match(text, start):
             return end
         if mark in ATOMS:
             return self._read_atom(ATOMS[mark], start)
