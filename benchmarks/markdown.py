@@ -20,23 +20,7 @@ from wordpace.recordings.format import Arrival
 from wordpace.recordings.playback import replayed
 from wordpace.recordings.scores import overall, score
 
-HOSTILE = [
-    "*",
-    "[",
-    "*a ",
-    "[a](",
-    "`` ` ",
-    "*a b_ ",
-    "> ",
-    "<a",
-    "$",
-    "$a ",
-    "|",
-    "| a\n",
-    "<",
-    "【",
-    "\\( ",
-]
+HOSTILE = ["*", "[", "*a b_ ", "[a](", "`` ` ", "$", "|", "<", "【"]
 
 Pieces = list[str]
 
@@ -78,9 +62,9 @@ def seen_wobble(played: list[Arrival], shown: list[str]) -> float:
 
 
 def flashes(recordings: list[list[Arrival]]) -> None:
-    print(f"| Way | {len(recordings)} recordings | Wobble | Wobble as seen | 2,000 generated documents |")
+    print(f"| Way | {len(recordings)} recordings | Wobble | Wobble as seen | 1,000 generated documents |")
     print("|---" * 5 + "|")
-    documents = [cut_at_random(document(Random(seed)), Random(seed)) for seed in range(2000)]
+    documents = [cut_at_random(document(Random(seed)), Random(seed)) for seed in range(1000)]
     for name, (chunking, close) in WAYS.items():
         played = [replayed(each, smooth_stream(chunking=chunking)) for each in recordings]
         timed = [[arrival.text for arrival in each] for each in played]

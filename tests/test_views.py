@@ -7,7 +7,7 @@ import pytest
 
 from tests.kit.chunks import delta
 from tests.kit.runs import at_once, both_drivers, spaced, virtually
-from wordpace import smooth_stream
+from wordpace import Dialect, Text, smooth_stream
 
 CLOSED = {"so_far": True, "close_markdown": True}
 
@@ -84,3 +84,17 @@ async def test_closing_a_stream_during_the_last_wait_drops_the_update():
     await asyncio.sleep(0.5)
     await stream.aclose()
     assert await last is None
+
+
+@both_drivers
+def test_a_view_with_an_interval_shows_reasoning_and_asks_a_dialect_only_about_items(run):
+    class Thoughts(Dialect):
+        def claims(self, item):
+            return "think" in item
+
+        def texts(self, item):
+            return [Text(("think",), reasoning=True)]
+
+    script = [(0, {"think": "a b c "}), (5, {"think": "d"})]
+    result = run(script, text={"min_interval_ms": 1000, "reasoning": True}, dialect=Thoughts, chunking="word")
+    assert (result.items, result.error) == (["a ", "b c ", "d"], None)

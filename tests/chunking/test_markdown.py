@@ -154,3 +154,9 @@ def test_a_flood_of_markup_keeps_flowing(mark):
     pieces = recut([mark * 40] * 2_500, "markdown")
     assert "".join(pieces) == mark * 100_000
     assert max(map(len, pieces)) <= 2**16 + 40
+
+
+def test_a_long_span_is_waited_for_while_earlier_text_still_flows():
+    span = "**a span that is long enough to be in doubt, and then some"
+    script = [(0, "So "), (0.4, "word " * 12 + span), (1.2, "** end")]
+    assert any(span + "**" in piece for piece in run_async(script, chunking="markdown").items)

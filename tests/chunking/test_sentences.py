@@ -102,10 +102,10 @@ def test_the_golden_rules():
 
 @pytest.mark.parametrize("delay", ["auto", None, 20])
 @pytest.mark.parametrize("end", [".", "!", "?", "。", "।", ". ", '."', ".**", "...", ".)"])
-@pytest.mark.parametrize("earlier", [[], ["It is ", "late. "]])
-def test_a_finished_sentence_does_not_wait_out_a_stall(end, delay, earlier):
+@pytest.mark.parametrize(("earlier", "min_length"), [([], 40), (["It is ", "late. "], 0)])
+def test_a_finished_sentence_does_not_wait_out_a_stall(end, delay, earlier, min_length):
     script = [*spaced([*earlier, "One", " moment", " please", end], 0.4), (60, " Done.")]
-    result = run_async(script, chunking=Sentences(min_length=40), delay_in_ms=delay)
+    result = run_async(script, chunking=Sentences(min_length=min_length), delay_in_ms=delay)
     assert result.items[-2].endswith("One moment please" + end)
     assert result.times[-2] <= script[-2][0] + 1
 

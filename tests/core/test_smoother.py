@@ -117,3 +117,9 @@ def test_an_exception_keeps_what_an_error_item_has_flushed():
 )
 def test_any_first_half_is_joined_to_what_follows(deltas, whole):
     assert "".join(text for _, text in played([(0, text) for text in deltas])) == whole
+
+
+def test_metadata_without_text_goes_with_the_unfinished_piece():
+    script = [(0, delta("a b")), (0, delta("", metadata={"n": 1})), (0, delta("c")), (0, delta("d"))]
+    shown = played(script, chunking="character", delay_in_ms=None)
+    assert [item["payload"]["text"] for _, item in shown if "metadata" in str(item)] == ["b"]
