@@ -6,6 +6,7 @@ import pytest
 
 from tests.kit.chunks import chunk, delta, texts
 from tests.kit.smoothers import drain, played, smoother
+from wordpace.core.limits import Limits
 
 
 def test_a_fixed_pause_follows_each_piece():
@@ -123,3 +124,35 @@ def test_metadata_without_text_goes_with_the_unfinished_piece():
     script = [(0, delta("a b")), (0, delta("", metadata={"n": 1})), (0, delta("c")), (0, delta("d"))]
     shown = played(script, chunking="character", delay_in_ms=None)
     assert [item["payload"]["text"] for _, item in shown if "metadata" in str(item)] == ["b"]
+
+
+def test_two_urgent_items_before_a_pull_both_go_out():
+    items = [delta("one "), chunk("error"), chunk("abort")]
+    assert [item for _, item in played([(0, item) for item in items])] == items
+
+
+def test_half_a_pair_at_the_end_of_a_run_goes_out_once():
+    script = [(0, delta("a\ud83c")), (0, chunk("tool-call")), (0, delta("b"))]
+    assert "".join(texts(item for _, item in played(script))) == "a\ud83cb"
+
+
+def test_metadata_that_no_text_follows_keeps_its_order():
+    script = [(0, delta("", metadata={"n": number})) for number in range(3)]
+    assert played(script, delay_in_ms=None) == script
+
+
+def test_items_that_have_gone_out_do_not_count_towards_the_limits():
+    core = smoother(delay_in_ms=None)
+    for _ in range(6000):
+        assert not core.feed(chunk("tool-call"), 0)
+        assert not core.feed(chunk("tool-call"), 0)
+        drain(core, 0)
+
+
+def test_one_heavy_item_that_has_gone_out_frees_only_its_own_weight():
+    held = 40
+    limits = Limits(lambda: (0, held))
+    for _ in range(held):
+        limits.is_reached(bytes(1_000_000), is_small=False)
+    held -= 1
+    assert not limits.has_room()
