@@ -16,10 +16,10 @@ class Translator:
     def __init__(
         self, candidates: Sequence[Callable[[], Dialect]], kinds: Set[str], strangers: Strangers | None = None
     ) -> None:
-        self._dialects = [new_dialect() for new_dialect in candidates]
-        for dialect in self._dialects if kinds != DEFAULT_KINDS else ():
-            dialect._choose(kinds)
-        named = self._dialects[0] if len(self._dialects) == 1 else None
+        self._kinds = kinds
+        self._dialects: list[Dialect] = []
+        self._unmade = list(reversed(candidates))  # most streams never get as far as asking these
+        named = self._make_next() if len(candidates) == 1 else None
         self._strangers: Strangers | None = strangers or Strangers(named)
         self._shortcut = Shortcut()
         self._rewrites_output = False
@@ -35,8 +35,8 @@ class Translator:
             return (Passing(item, usual_role(item)),)
         parts = self._shortcut.read(dialect, item)
         self._rewrites_output = self._rewrites_output or dialect._rewrites_output()
-        if len(self._dialects) > 1 and any(isinstance(part, Delta) for part in parts):
-            self._dialects = [dialect]
+        if (self._unmade or len(self._dialects) > 1) and any(isinstance(part, Delta) for part in parts):
+            self._dialects, self._unmade = [dialect], []
         if self._strangers and self._strangers.is_settled_by(parts):
             self._strangers = None
         return parts
@@ -74,4 +74,13 @@ class Translator:
         for dialect in self._dialects:
             if dialect.claims(item):
                 return dialect
+        while self._unmade:
+            if (dialect := self._make_next()).claims(item):
+                return dialect
         return None
+
+    def _make_next(self) -> Dialect:
+        self._dialects.append(dialect := self._unmade.pop()())
+        if self._kinds != DEFAULT_KINDS:
+            dialect._choose(self._kinds)
+        return dialect
