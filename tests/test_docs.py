@@ -22,6 +22,7 @@ SNIPPETS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("page", "snippet"), SNIPPETS)
 def test_a_snippet_runs(page, snippet, monkeypatch, capsys):
     format = "openai-responses" if page == "docs/agent.md" else "openai-chat"

@@ -82,6 +82,7 @@ def test_the_last_snapshot_is_the_exact_text(pieces):
     assert snapshots(pieces)[-1] == "".join(pieces)
 
 
+@pytest.mark.slow
 @given(seed=st.integers())
 def test_half_an_address_is_never_shown(seed):
     for snapshot in snapshots(list(document(Random(seed))))[:-1]:
@@ -95,6 +96,7 @@ def share_that_flashes(texts):
     return sum(map(len, flashes)) / sum(map(len, shown))
 
 
+@pytest.mark.slow
 def test_no_example_of_the_specs_flashes():
     examples = [case["markdown"] for case in suite("commonmark") + suite("gfm")]
     assert share_that_flashes([recut(list(text), "auto") for text in examples if "]:" not in text]) == 0

@@ -126,6 +126,7 @@ def test_the_oracle_catches_what_word_chunking_shows():
     ]
 
 
+@pytest.mark.slow
 def test_no_example_of_the_specs_flashes():
     for case in suite("commonmark") + suite("gfm"):
         pieces = recut(list(text := case["markdown"]), "markdown")
@@ -149,6 +150,7 @@ def test_no_character_is_added_or_changed(deltas, gap):
     assert ("".join(result.items), result.error) == ("".join(deltas), None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mark", "*[`$|<【")
 def test_a_flood_of_markup_keeps_flowing(mark):
     pieces = recut([mark * 40] * 2_500, "markdown")

@@ -87,6 +87,7 @@ def test_a_language_brings_its_own_rules(language, sentences):
         assert recut(deltas, Sentences(language)) == sentences
 
 
+@pytest.mark.slow
 def test_the_golden_rules():
     def passes(case):
         wanted = [sentence.strip() for sentence in case["sentences"]]

@@ -69,6 +69,7 @@ def runnable(snippet):
     return snippet.replace("ClientV2()", "ClientV2(base_url=__import__('os').environ['CO_API_URL'])")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("heading", "snippet"), EACH_SNIPPET)
 def test_a_snippet_prints_the_answer_in_words(heading, snippet, serve):
     serve(format := wire_format(heading), SAMPLES[format]())
@@ -128,6 +129,7 @@ async def gemini_stream():
     return await gemini_stream.client.aio.models.generate_content_stream(model="m", contents="Hi")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", [case(name, name) for name in ASYNC_CLIENTS])
 def test_an_async_client_is_smoothed_and_closed_in_a_stall(client, serve):
     format, open_stream = ASYNC_CLIENTS[client]

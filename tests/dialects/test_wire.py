@@ -45,6 +45,7 @@ def test_the_message_is_the_same(format, load, shape, setting):
         assert accumulate(output) == accumulate(items)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["dict", "sdk"])
 @pytest.mark.parametrize(("format", "load"), streams(*TO_SDK, real=()))
 def test_every_delta_is_cut_anew(format, load, shape):

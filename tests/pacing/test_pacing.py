@@ -151,5 +151,6 @@ def test_real_streams_are_steady(recordings, max_lag_ms, chunking, wobble, mean_
     assert result.first_lag <= 0.05
 
 
+@pytest.mark.slow
 def test_real_streams_finish_promptly(recordings):
     assert mean(score(each, replayed(each, smooth_stream())).last_lag for each in recordings) <= 0.30

@@ -81,6 +81,7 @@ def ask(format, url, events):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("format", "load"), streams("openai-chat", "openai-responses", "anthropic", "gemini", "ollama")
 )

@@ -43,6 +43,7 @@ def test_an_exception_in_the_block_flushes_the_held_text_first(run):
     assert (result.error, result.left_running) == (error, [])
 
 
+@pytest.mark.slow
 @both_writers
 @pytest.mark.parametrize(("size", "count"), [(1, 25_000), (5000, 500)])
 def test_drain_waits_for_a_callback_that_is_behind(run, size, count):
