@@ -10,8 +10,8 @@ from random import Random
 from statistics import fmean
 
 from benchmarks.pacing import read_folder
-from benchmarks.scaling import cpu_seconds, filled, in_fours
-from tests.kit.markdown import cut_at_random, document, has_markup
+from benchmarks.scaling import cpu_seconds, filled
+from tests.kit.markdown import cut_at_random, document, has_markup, in_fours
 from tests.kit.oracle import flashing
 from tests.kit.runs import recut
 from wordpace import smooth_stream

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from random import Random
 from statistics import mean, median
 
+from tests.kit.markdown import in_fours
 from wordpace import Segmenter, smooth_stream
 
 SMALL, LARGE = 100_000, 1_000_000  # bytes of UTF-8
@@ -22,10 +23,6 @@ CHUNKINGS = {name: name for name in ("auto", "word", "line", "character", "sente
 
 def filled(sample: str, size: int) -> str:
     return sample * (size // len(sample.encode()))
-
-
-def in_fours(text: str) -> list[str]:
-    return [text[at : at + 4] for at in range(0, len(text), 4)]
 
 
 def inputs(size: int) -> dict[str, list[str]]:

@@ -16,6 +16,7 @@ from pydantic_ai.messages import ModelResponseOrigin
 
 from tests.dialects.oracles import TO_SDK
 from tests.kit.chunks import chat_chunk, chunk, delta
+from tests.kit.markdown import in_fours
 from tests.kit.runs import at_once, both_drivers, recut, run_async
 
 SAID = [["Hi ", "👩\u200d🚀"], ["Rainbows ", "form ", "in ", "falling ", "drops."]]
@@ -108,11 +109,6 @@ PROGRESS = {
 }
 
 
-def in_fours(pieces):
-    text = "".join(pieces)
-    return [text[at : at + 4] for at in range(0, len(text), 4)]
-
-
 def taking_turns(*streams):
     return [item for item in chain(*zip_longest(*streams)) if item is not None]
 
@@ -121,7 +117,9 @@ def taking_turns(*streams):
 @pytest.mark.parametrize("format", SPEAKERS)
 def test_each_speaker_keeps_its_words_and_its_ending(format, run):
     say, end = SPEAKERS[format]
-    streams = [[*(say(n, text) for text in in_fours(pieces)), end(n)] for n, pieces in enumerate(SAID)]
+    streams = [
+        [*(say(n, text) for text in in_fours("".join(pieces))), end(n)] for n, pieces in enumerate(SAID)
+    ]
     output = list(
         map(repr, run(at_once(taking_turns(*streams)), chunking="word", delay_in_ms=10, parallel=True).items)
     )
@@ -149,7 +147,9 @@ def test_progress_cuts_a_word_only_without_the_option(format):
 
 def test_a_responses_client_that_resumes_loses_no_agents_text():
     say, end = SPEAKERS["responses agents"]
-    streams = [[*(say(n, text) for text in in_fours(pieces)), end(n)] for n, pieces in enumerate(SAID)]
+    streams = [
+        [*(say(n, text) for text in in_fours("".join(pieces))), end(n)] for n, pieces in enumerate(SAID)
+    ]
     events = [*taking_turns(*reversed(streams)), responses("completed", response={"id": "r"})]
     events = [event | {"sequence_number": number} for number, event in enumerate(events)]
     output = run_async(at_once(events), chunking="word", delay_in_ms=10, parallel=True).items

@@ -58,6 +58,8 @@ class Chunker(ABC):
 
 def in_slices(text: str, size: int, feed: Callable[[str], list[str]]) -> list[str]:
     """For a chunker whose cost grows faster than the text that it sees at once."""
+    if len(text) <= size:
+        return feed(text)
     pieces, start = [], 0
     while start < len(text):
         end = outside_markers(text, start + size)

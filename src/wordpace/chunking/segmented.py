@@ -50,7 +50,7 @@ class SegmentChunker(Chunker):
             self._flag_was_cut = False
             if _HALF_A_FLAG.match(text):  # paired with what follows, it would spoil each flag after it
                 return [text[0], *self.feed(text[1:])] if text[1:] else [text]
-        return in_slices(text, _SLICE, self._feed) if len(text) > _SLICE else self._feed(text)
+        return in_slices(text, _SLICE, self._feed)
 
     def _feed(self, text: str) -> list[str]:
         self.held += text

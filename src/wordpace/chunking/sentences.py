@@ -46,7 +46,7 @@ class SentenceChunker(Chunker):
         self._open_quotes = ""  # from the sentences already given, so that their closers are known as such
 
     def feed(self, text: str) -> list[str]:
-        return in_slices(text, _WINDOW // 2, self._feed) if len(text) > _WINDOW // 2 else self._feed(text)
+        return in_slices(text, _WINDOW // 2, self._feed)
 
     def _feed(self, text: str) -> list[str]:
         recent = max(len(self.held) - _RECENT, 0)

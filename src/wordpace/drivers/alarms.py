@@ -58,9 +58,8 @@ class Alarms:
     def _adjust_slack(self, now: float, rung: int) -> None:
         """It grows in small steps, so that one hiccup does not make every stream stutter."""
         if rung >= _CROWD and (late := now - self._timer_at) > _LATE:
-            step = min(
-                max(late / 4, _SLACK_STEP), _LONGEST_SLACK_STEP
-            )  # a late loop has few turns to grow in
+            # A late loop has few turns to grow in.
+            step = min(max(late / 4, _SLACK_STEP), _LONGEST_SLACK_STEP)
             self.slack = min(self.slack + step, _MAX_SLACK)
         else:
             self.slack = max(self.slack - _SLACK_DECAY * (now - self._rang_at), 0.0)

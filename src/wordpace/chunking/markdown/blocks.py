@@ -155,15 +155,15 @@ class BlockScanner:
         if fence := _FENCE.match(line, content):
             self._fence, self._fence_column = fence[1] or fence[2], content
             self._item_column = content if markers else 0
-            self._start_block(len(line), self._marker_at(line), waits=True)
+            self._start_block(line, len(line), waits=True)
         elif _NO_CONTENT.match(line, content):
-            self._start_block(len(line), self._marker_at(line), waits=False)
+            self._start_block(line, len(line), waits=False)
         elif heading := _HEADING.match(line, content):
             self._in_heading = True
-            self._start_block(heading.end(), self._marker_at(line), waits=True)
+            self._start_block(line, heading.end(), waits=True)
             self._pass_on(line[heading.end() :])
         elif markers or depth > self._quote_depth:
-            self._start_block(content, self._marker_at(line), waits=True)
+            self._start_block(line, content, waits=True)
             self._read_text(line[content:])
         else:  # the paragraph goes on, and a quotation's markers are only white space to it
             self._markers = range(self._position, self._position + content)
@@ -172,11 +172,11 @@ class BlockScanner:
             return
         self._quote_depth = depth
 
-    def _start_block(self, size: int, marker_at: int, *, waits: bool) -> None:
+    def _start_block(self, line: str, size: int, *, waits: bool) -> None:
         """The line's first `size` characters are markers. If it `waits`, they need what follows them."""
         self.inline.end_paragraph()
         self._table.end()
-        self._spans.add(marker_at, self._position + size + waits)
+        self._spans.add(self._marker_at(line), self._position + size + waits)
         self._markers = range(self._position, self._position + size * waits)
         self._position += size
         self._in_paragraph = False

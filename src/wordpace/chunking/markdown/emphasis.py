@@ -97,10 +97,6 @@ class Openers:
             if openers and openers[0].start < position:
                 del openers[: bisect_left(openers, position, key=_start_of)]
 
-    def discard(self, position: int) -> None:
-        for openers in self._by_mark.values():
-            openers[:] = [each for each in openers if each.start != position]
-
     def _opener_for(self, closer: Delimiters) -> Delimiters | None:
         for opener in reversed(self._by_mark.get(closer.mark, ())):
             ambiguous = closer.mark != "~" and (opener.can_close or closer.can_open)

@@ -75,12 +75,10 @@ class InlineScanner:
         return not SURELY_MARKUP.match(self._text)
 
     def take_as_plain(self, position: int) -> None:
-        """Give up on the opener at this position."""
+        """Give up on the bracket, or the token that stopped the scan, at this position."""
         if self._text and self._offset == position:
             self._scan(plain_before=position + 1)
         self._brackets = deque(each for each in self._brackets if each.start != position)
-        self._bracketed = deque(each for each in self._bracketed if each.start != position)
-        self._openers.discard(position)
         self._pair_unbracketed()
 
     def forget(self, position: float) -> None:
