@@ -29,7 +29,9 @@ GRAPHEMES = [
     "1️⃣",
     "x" * 30,
 ]
-text = st.lists(st.sampled_from(GRAPHEMES), max_size=12).map("".join)
+MARKUP = ["</think>", "<div>", "[TOOL_CALLS]", "【4:0†source】", "**", "```", "](", "$", "\n| "]
+# A marker that is all of its delta takes a path of its own, and joining random parts would seldom make one.
+text = st.sampled_from(MARKUP) | st.lists(st.sampled_from(GRAPHEMES + MARKUP), max_size=12).map("".join)
 gaps = st.sampled_from([0, 0, 0.001, 0.02, 0.1, 0.45, 0.99, 3])
 
 GRAPHEME_SAFE = ["auto", "markdown", "character", Segmenter("ja"), Segmenter("th", granularity="word")]

@@ -5,7 +5,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.kit.runs import recut, run_async, spaced
+from tests.kit.runs import at_once, recut, run_async, spaced
 from wordpace import Segmenter
 from wordpace.core.slices import SLICE
 
@@ -107,6 +107,11 @@ class TestAMarkerThatArrivedWhole:
         items = run_async(script, chunking=chunking, delay_in_ms=delay).items
         assert marker in items
         assert set(map(type, items)) == {str}
+
+    @pytest.mark.parametrize("before", [[], ["Hi "]])
+    def test_may_end_the_stream(self, chunking, marker, delay, before):
+        result = run_async(at_once([*before, marker]), chunking=chunking, delay_in_ms=delay)
+        assert (result.items, result.error) == ([*before, marker], None)
 
     @pytest.mark.parametrize("before", ["responsibilities.", "虹", "word " * 24, "word " * 204])
     def test_among_text_is_not_cut(self, chunking, marker, delay, before):

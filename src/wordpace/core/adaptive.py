@@ -77,6 +77,11 @@ class AdaptiveBacklog(Backlog):
             pace.spend(len(piece))
             pieces.append(piece)
             queue.popleft()
-            if queue and LoneMarker in (piece.__class__, queue[0].__class__) and pace.deadline() > now:
+            if self._is_beside_marker(piece) and pace.deadline() > now:
                 break  # a marker goes by itself, unless there is no time left for another update
         return "".join(pieces)
+
+    def _is_beside_marker(self, piece: str) -> bool:
+        """Whether more text follows the piece, and one of the two is a lone marker."""
+        following = self.queue[0] if self.queue else None
+        return isinstance(following, str) and LoneMarker in (type(piece), type(following))
