@@ -10,12 +10,13 @@ import strands
 from claude_agent_sdk._internal.message_parser import parse_message
 from llama_index.core.agent.workflow import AgentStream, FunctionAgent
 from llama_index.core.llms import ChatMessage
-from llama_index.llms.openai import OpenAI
+from llama_index.llms.openai import OpenAI, OpenAIResponses
 from strands.models.openai import OpenAIModel
 from strands.multiagent import GraphBuilder
 
 from tests.dialects.checks import check_pieces, stream_of, unclassified_fields
 from tests.kit import samples
+from tests.kit.chunks import chat_chunk
 from tests.kit.docs import execute, snippets
 from tests.kit.objects import OF_FRAMEWORKS, anthropic_json, google_adk
 from tests.kit.runs import recut
@@ -117,3 +118,40 @@ def test_sub_agents_have_lanes(say):
     items = [say("a", "Rain"), say("b", "Sun"), say("a", "bows"), say("b", "light")]
     assert list(by_word(parallel=True)(items).text()) == ["Rainbows", "Sunlight"]
     assert list(by_word()(items).text()) == ["Rain", "Sun", "bows", "light"]
+
+
+def test_claudes_count_of_thinking_tokens_cuts_no_word():
+    count = parse_message({"type": "system", "subtype": "thinking_tokens", "session_id": "s"})
+    items = [claude_line(anthropic_json("Rain")), count, claude_line(anthropic_json("bows"))]
+    assert list(by_word()(items).text()) == ["Rainbows"]
+
+
+def test_claudes_reply_that_was_not_streamed_is_text():
+    whole = {"model": "<synthetic>", "content": [{"type": "text", "text": "Context: 3%"}]}
+    assert list(by_word()([parse_message({"type": "assistant", "message": whole})]).text()) == ["Context: 3%"]
+
+
+def test_llama_index_on_the_responses_api():
+    with serving_as("openai-responses", samples.openai_responses()) as endpoint:
+        model = OpenAIResponses(model="gpt-4.1", api_base=endpoint.url, api_key="none")
+        assert list(by_word()(model.stream_chat([ChatMessage("Hi")])).text()) == WORDS
+
+
+def test_strands_tool_use_is_seen_as_it_was_yielded(monkeypatch):
+    def call(**function):
+        return chat_chunk(tool_calls=[{"index": 0, "id": "1", "type": "function", "function": function}])
+
+    async def inputs(smooth):
+        seen = []
+        async for event in smooth(
+            strands.Agent(OpenAIModel(model_id="m"), callback_handler=None).stream_async("Hi")
+        ):
+            seen += [event["current_tool_use"]["input"]] if "current_tool_use" in event else []
+            if len(seen) == 2:
+                break
+        return seen
+
+    parts = [call(name="tide", arguments='{"port":'), call(arguments='"Brest"}'), chat_chunk("tool_calls")]
+    with serving_as("openai-chat", [chat_chunk(content=samples.TEXT), *parts]) as endpoint:
+        point_sdks_at(endpoint.url, monkeypatch)
+        assert asyncio.run(inputs(smooth_stream())) == ['{"port":', '{"port":"Brest"}']

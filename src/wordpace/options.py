@@ -9,7 +9,7 @@ from typing import Literal
 from wordpace.core.adaptive import AdaptiveBacklog
 from wordpace.core.backlog import Backlog
 from wordpace.core.fixed import FixedBacklog
-from wordpace.dialects.base import KINDS
+from wordpace.dialects.format import KINDS
 
 
 def backlog_factory(
@@ -21,9 +21,9 @@ def backlog_factory(
     if delay_in_ms == "auto":
         return partial(AdaptiveBacklog, max_lag, 1 / fps)
     if delay_in_ms is None:
-        return partial(FixedBacklog, 0.0)
+        return partial(FixedBacklog, 0.0, max_lag)
     accepted = "'auto', None or a finite number of milliseconds, 0 or more"
-    return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000)
+    return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000, max_lag)
 
 
 def checked_seconds(option: str, milliseconds: object) -> float:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
 from wordpace.chunking.base import Chunker
 from wordpace.core.backlog import Backlog
+from wordpace.core.items import Items
 from wordpace.core.lane import Lane
 from wordpace.core.parallel import ParallelLanes
 from wordpace.core.shared import SharedLane
-from wordpace.core.smoother import Smoother
-from wordpace.dialects import Dialect, candidates
-from wordpace.dialects.strangers import Strangers
-from wordpace.dialects.translator import Translator
+from wordpace.core.smoother import Adapter, Smoother
+from wordpace.dialects import Dialect, formats_factory
+from wordpace.dialects.answer import AnswerReader
+from wordpace.dialects.format import Format
+from wordpace.dialects.translator import Translator, Watcher
+from wordpace.dialects.unknown import UnknownItems
 from wordpace.options import backlog_factory, checked_kinds, checked_switch
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
@@ -48,7 +51,8 @@ def smooth_stream(
         chunking: Where pieces end: "auto", "word", "line", "character", "sentence", "markdown", a
             compiled pattern, `Sentences`, a `Segmenter`, or a function that returns a prefix of its buffer
             or None.
-        max_lag_ms: With the adaptive pace, the longest that anything is held.
+        max_lag_ms: With the adaptive pace, the longest that anything is held. At any pace, the longest
+            that an unfinished piece waits for its end.
         max_fps: With the adaptive pace, the most text updates a second.
         dialect: The items' format, as a name, a `TextField` or a `Dialect`. None detects it.
         read_ahead: False reads the source in the consumer's own task or thread. Stalls are then
@@ -63,13 +67,12 @@ def smooth_stream(
     return SmoothTransform(
         _new_backlog=backlog_factory(delay_in_ms, max_lag_ms, max_fps),
         _new_chunker=chunker_factory(chunking),
-        _dialects=tuple(candidates(dialect)),
+        _new_formats=formats_factory(dialect),
         _read_ahead=checked_switch("read_ahead", read_ahead),
         _parallel=checked_switch("parallel", parallel),
         _kinds=checked_kinds(kinds),
         _suggest_parallel=cache(_suggest_parallel),  # so that it is said once
         _max_lag=max_lag_ms / 1000,
-        _is_adaptive=delay_in_ms == "auto",
     )
 
 
@@ -77,7 +80,7 @@ def smooth_stream(
 class SmoothTransform:
     """What `smooth_stream()` returns. Any number of streams, tasks and threads can share one."""
 
-    _dialects: tuple[Callable[[], Dialect], ...]
+    _new_formats: Callable[[], Sequence[Format]]
     _new_chunker: Callable[[], Chunker]
     _new_backlog: Callable[[], Backlog]
     _read_ahead: bool
@@ -85,8 +88,6 @@ class SmoothTransform:
     _kinds: frozenset[str]
     _suggest_parallel: Callable[[], None]
     _max_lag: float
-    _is_adaptive: bool
-    _new_strangers: Callable[[], Strangers] | None = None
 
     @overload
     def __call__(self, source: AsyncIterable[T], /) -> AsyncSmoothedStream[T]: ...
@@ -100,11 +101,13 @@ class SmoothTransform:
         if _is_async(source):
             from wordpace.drivers.tasks import TaskDriver
 
-            return AsyncSmoothedStream(TaskDriver(source, self._new_smoother(), self._read_ahead))
+            smoother, answer = self._set_up()
+            return AsyncSmoothedStream(TaskDriver(source, smoother, self._read_ahead), answer)
         if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
             from wordpace.drivers.threads import ThreadDriver
 
-            return SmoothedStream(ThreadDriver(source, self._new_smoother(), self._read_ahead))
+            smoother, answer = self._set_up()
+            return SmoothedStream(ThreadDriver(source, smoother, self._read_ahead), answer)
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def into(self, callback: Callable[[T], object], /) -> Delivery[T]:
@@ -119,10 +122,17 @@ class SmoothTransform:
 
         return Delivery(replace(self, _read_ahead=True), callback)
 
-    def _new_smoother(self) -> Smoother:
-        lanes = ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane()
-        strangers = self._new_strangers() if self._new_strangers else None
-        return Smoother(Translator(self._dialects, self._kinds, strangers), lanes)
+    def _set_up(self) -> tuple[Smoother, AnswerReader]:
+        unknown = UnknownItems(formats := self._new_formats())
+        return self._new_smoother(Items(self._new_translator(formats, unknown))), AnswerReader(
+            formats, unknown
+        )
+
+    def _new_translator(self, formats: Sequence[Format], watcher: Watcher) -> Translator:
+        return Translator(formats, self._kinds, self._parallel, watcher)
+
+    def _new_smoother(self, adapter: Adapter) -> Smoother:
+        return Smoother(adapter, ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane())
 
     def _new_lane(self) -> Lane:
         return Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
@@ -134,26 +144,22 @@ class SmoothTransform:
         )
 
 
-def enclosed(
+def smooth_with(
     transform: SmoothTransform,
-    wrap: Callable[[Dialect], Dialect],
-    new_strangers: Callable[[], Strangers],
+    source: AsyncIterable[Any],
+    adapt: Callable[[Translator], Adapter],
+    watcher: Watcher,
     *,
     strings: bool,
-) -> SmoothTransform:
-    """The same transform for items that come wrapped. With `strings`, those are text in any dialect."""
+) -> AsyncSmoothedStream[Any]:
+    """For a transport, whose source does not yield items. With `strings`, those are text in any dialect."""
+    from wordpace.drivers.tasks import TaskDriver
 
-    def wrapped(new_dialect: Callable[[], Dialect]) -> Callable[[], Dialect]:
-        return lambda: wrap(new_dialect())
-
-    dialects = dict.fromkeys([*transform._dialects, *(candidates("str") if strings else ())])
-    return replace(
-        transform, _dialects=tuple(map(wrapped, dialects)), _read_ahead=True, _new_strangers=new_strangers
+    formats = [*transform._new_formats(), *(formats_factory("str")() if strings else ())]
+    smoother = transform._new_smoother(adapt(transform._new_translator(formats, watcher)))
+    return AsyncSmoothedStream(
+        TaskDriver(source, smoother, True), AnswerReader(formats, UnknownItems(formats))
     )
-
-
-def is_adaptive(transform: SmoothTransform) -> bool:
-    return transform._is_adaptive
 
 
 def lag_bound(transform: SmoothTransform) -> float:

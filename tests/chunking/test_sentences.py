@@ -7,8 +7,10 @@ import pytest
 from tests.kit.data import suite
 from tests.kit.markdown import in_fours
 from tests.kit.runs import recut, run_async, spaced
+from tests.kit.smoothers import played
 from wordpace import Sentences
 from wordpace.chunking.boundaries import Boundaries
+from wordpace.chunking.sentences import SentenceChunker
 
 
 @pytest.mark.parametrize(
@@ -192,3 +194,13 @@ def test_a_sad_face_opens_no_bracket():
 
 def test_a_first_quotation_is_not_hurried_away_from_its_speaker():
     assert run_async(spaced(['"Stop!" ', "he said."], 0.1), chunking="sentence").items == ['"Stop!" he said.']
+
+
+@pytest.mark.parametrize("unit", ["12. ", "\n\n\n\n"])
+@pytest.mark.parametrize("gap", [0.005, 2])
+def test_text_without_letters_is_not_searched_again_and_again(unit, gap):
+    real = SentenceChunker._is_worth_saying
+    with patch.object(SentenceChunker, "_is_worth_saying", autospec=True, side_effect=real) as asked:
+        played(spaced([unit] * 300, gap), chunking=Sentences("en"))
+    sizes = [len(call.args[1]) for call in asked.call_args_list]
+    assert max(sizes, default=0) < 600 if gap == 2 else len(sizes) < 600

@@ -156,3 +156,11 @@ def test_one_heavy_item_that_has_gone_out_frees_only_its_own_weight():
         limits.is_reached(bytes(1_000_000), is_small=False)
     held -= 1
     assert not limits.has_room()
+
+
+def test_half_a_word_keeps_its_lag_bound_after_pacing_has_stopped():
+    core = smoother(max_lag_ms=200)
+    core.stop_pacing()
+    core.feed("Rain", 0)
+    ((when, text),) = drain(core, 0)
+    assert (text, when <= 0.2) == ("Rain", True)

@@ -9,10 +9,14 @@ import pydantic
 from tests.kit.runs import recut
 from tests.kit.samples import DELTAS, TEXT
 from wordpace import smooth_stream
-from wordpace.dialects import shortcut
-from wordpace.dialects.classify import is_new
 from wordpace.dialects.fields import get
 from wordpace.dialects.formats import BUILT_IN
+from wordpace.dialects.split import Splitter
+
+
+def plain_splits():
+    """Counts the items that miss the fast path."""
+    return patch.object(Splitter, "split", autospec=True, side_effect=Splitter.split)
 
 
 def stream_of(maker):
@@ -26,13 +30,18 @@ def declared(node):
 
 
 def unclassified_fields(item):
-    """Those that the SDK declares beside a text, and that the dialect has not heard of."""
-    dialect = next(dialect for new in BUILT_IN.values() if (dialect := new()).claims(item))
-    paths = [text.path for text in dialect.texts(item)]
+    """Those that the SDK declares beside a text, and that the format has not heard of."""
+    format = next(format for format in BUILT_IN.values() if format.claims(item))
+    paths = [text.path for text in format.texts(item)]
     path = next(path for path in paths if get(item, *path))
-    texts = {step for path in paths for step in path}
+    bookmark = format.bookmark(item)
+    named = {step for path in [*paths, bookmark.path if bookmark else ()] for step in path}
+    named |= {"extra"}  # where Mastra's classes keep the fields that they do not declare
+    named |= format.envelope | format.varying | format.copies
     nodes = [get(item, *path[:depth]) for depth in range(len(path))]
-    return [name for node in nodes for name in declared(node) if name not in texts and is_new(dialect, name)]
+    return [
+        name for node in nodes for name in declared(node) if name not in named and not format.knows((name,))
+    ]
 
 
 def invalid_fields(node):
@@ -54,9 +63,9 @@ def check_pieces(maker):
     items = stream_of(maker)
     smooth = smooth_stream(chunking="word", delay_in_ms=None)
     assert list(smooth(items).text()) == re.findall(r"\S+ ?", TEXT)
-    with patch.object(shortcut, "take_apart", wraps=shortcut.take_apart) as take_apart:
+    with plain_splits() as split:
         recut(items * 10)
-    assert take_apart.call_count < 10, "the fast path is not taken"
+    assert split.call_count < 10, "the fast path is not taken"
     for piece in recut(items):
         assert type(piece) is type(items[0])
         assert invalid_fields(piece) == invalid_fields(items[0])

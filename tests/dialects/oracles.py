@@ -65,6 +65,7 @@ REPEATED = {
     *("id", "object", "created", "model", "provider", "system_fingerprint", "service_tier", "type", "role"),
     *("index", "output_index", "content_index", "summary_index", "contentBlockIndex", "format", "thought"),
     *("created_at", "modelVersion", "responseId", "createTime", "item_id", "sequence_number"),
+    "severity",  # Azure says the same of every delta
 }
 RUNNING_TOTALS = {"usage", "usageMetadata", "citations"}
 

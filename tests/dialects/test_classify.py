@@ -77,6 +77,9 @@ def test_a_new_identifier_is_on_every_piece_and_keeps_texts_apart(delta, name):
 
 
 @each_format
-def test_any_other_new_string_appears_once_and_keeps_texts_apart(delta):
-    items = [delta(text) | {"room": room} for room, text in [("a", "x "), ("a", "y z"), ("b", "w")]]
-    assert recut(items) == [items[0], delta("y "), delta("z") | {"room": "a"}, items[2]]
+def test_any_other_new_field_is_on_every_piece_once_a_second_delta_has_said_it(delta):
+    def said(*pairs):
+        return [delta(text) | {"room": room} for room, text in pairs]
+
+    output = recut(said(("a", "x "), ("a", "y z"), ("b", "v w")))
+    assert output == said(("a", "x "), ("a", "y "), ("a", "z"), ("b", "v w"))

@@ -198,3 +198,9 @@ def test_a_real_graph_that_fans_out():
     assert [item for item in output if item[0] != "messages"] == [
         item for item in items if item[0] != "messages"
     ]
+
+
+def test_two_calls_in_one_langgraph_node_have_a_lane_each():
+    said = [("a", "Rain"), ("b", "Sun"), ("a", "bows"), ("b", "light")]
+    items = [(AIMessageChunk(text, id=call), {"langgraph_node": "both"}) for call, text in said]
+    assert [chunk.text for chunk, _ in recut(items, parallel=True)] == ["Rainbows", "Sunlight"]

@@ -9,8 +9,10 @@ from contextlib import closing
 import pytest
 import trio
 
+from tests.asgi.exchange import SSE
 from tests.kit.servers import PATIENCE
 from wordpace import smooth_stream
+from wordpace.asgi import SmoothStreamMiddleware
 
 FORKING = """
 import os, threading
@@ -71,3 +73,20 @@ def test_a_source_that_is_tied_to_its_thread():
         with pytest.raises(sqlite3.ProgrammingError, match="read_ahead=False"):
             list(smooth_stream()(database.execute("select 'one two'")))
         assert "".join(smooth_stream(read_ahead=False)(database.execute("select 'one two'"))) == "one two"
+
+
+def test_into_under_trio():
+    async def main():
+        async with smooth_stream().into(print):
+            pass
+
+    with pytest.raises(RuntimeError, match=r"trio .* not supported"):
+        trio.run(main)
+
+
+def test_the_middleware_under_trio():
+    async def app(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200, "headers": SSE})
+
+    with pytest.raises(RuntimeError, match=r"trio .* not supported"):
+        trio.run(SmoothStreamMiddleware(app), {"type": "http"}, None, None)

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from wordpace.views import TextView
+from wordpace import smooth_stream
 
 _WORDS = ["light", "bends", "in", "a", "drop", "雨后", "彩虹。", "again,", "(twice)", "don't", "wow!"]
 _LOOKALIKES = ["3 * 4", "snake_case", "a[i]", r"\*", "2*3", "x < y", "~5", "AT&T", "&amp;", "[1]", "_x", "`"]
@@ -63,11 +63,11 @@ def has_markup(text):
 
 def snapshots(pieces):
     """What `.text(so_far=True, close_markdown=True)` gives for these pieces."""
-    view, shown = TextView(so_far=True, close_markdown=True), []
+    view, shown = smooth_stream()([])._view(False, True, True, 0), []
     for piece in pieces:
         view.add(piece)
         shown.append(view.take())
-    view.end()
+    view.ending = StopIteration()
     return list(filter(None, [*shown, view.take()]))
 
 

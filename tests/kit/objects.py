@@ -68,6 +68,13 @@ def openai_realtime(number, text):
     ]
 
 
+def openai_sessions(number, text):
+    where = {"session_id": "s1", "turn_id": "t1", "item_id": "m1", "output_index": 0, "content_index": 0}
+    return [
+        {"type": "agent.session.turn.output_text.delta", "event_id": f"e{number}", "delta": text, **where}
+    ]
+
+
 def openai_agents(number, text):
     from agents import RawResponsesStreamEvent
 
@@ -197,6 +204,6 @@ def _by_name(*makers):
 OF_SDKS = _by_name(
     *(openai_chat, openai_completions, openai_responses, openai_realtime, openai_agents, anthropic, gemini),
     *(gemini_interactions, ollama, bedrock, langchain, langgraph, langchain_events, pydantic_ai, ag_ui),
-    *(ai_sdk, mastra),
+    *(ai_sdk, mastra, openai_sessions),
 )
 OF_FRAMEWORKS = _by_name(mistral, claude_agent, google_adk, strands, llama_index)

@@ -6,7 +6,7 @@ from wordpace import smooth_stream
 
 
 def smoother(**options):
-    return smooth_stream(**options)._new_smoother()
+    return smooth_stream(**options)._set_up()[0]
 
 
 def drain(smoother, now, until=inf):

@@ -2,7 +2,7 @@
 
 import asyncio
 import ssl
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, suppress
 from unittest.mock import patch
 
 import pytest
@@ -12,8 +12,9 @@ import uvloop
 from tests.asgi.exchange import event
 from wordpace.proxy import overload
 from wordpace.proxy.forwarder import Forwarder
+from wordpace.proxy.headers import request_headers, response_headers
 from wordpace.proxy.settings import Settings
-from wordpace.proxy.upstream import Exchange, _tls_context, checked_upstream, connect
+from wordpace.proxy.upstream import Exchange, _tls_context, checked_upstream
 from wordpace.recordings.virtual_time import run_virtually
 
 TIMEOUTS = {"connect_timeout": 20, "read_timeout": 20}
@@ -59,10 +60,13 @@ async def call(app, method="GET", headers=(), upload=(), on_body=None):
         ("HEAD", OK + b"content-length: 9\r\n\r\n", (200, b"", True)),
         ("GET", b"HTTP/1.1 204 No Content\r\n\r\n", (204, b"", True)),
         ("GET", OK + b"content-length: 9\r\n\r\nshort", (200, b"short", False)),
-        ("GET", OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\nnonsense", (200, b"ok", False)),
         ("GET", b"HTTP/1.1 200 OK\ncontent-length: 2\nx: a\n b\n\nok", (200, b"ok", True)),
         ("GET", OK + b"transfer-encoding: chunked\r\n\r\n2 \r\nok\r\n0\r\n\r\n", (200, b"ok", True)),
         ("GET", OK + b"transfer-encoding: identity\r\n\r\nok", (200, b"ok", True)),
+        ("GET", OK + b"content-length: 2\r\ncontent-length: 2\r\n\r\nok", (502,)),
+        ("GET", OK + b"transfer-encoding: gzip, chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", (502,)),
+        ("GET", b"HTTP/1.1 999 Odd\r\ncontent-length: 2\r\n\r\nok", (502,)),
+        ("GET", OK + b"x: a\x01b\r\ncontent-length: 2\r\n\r\nok", (502,)),
         ("GET", b"SSH-2.0\r\n", (502,)),
         ("GET", b"", (502,)),
         ("GET", OK + b"x: y\r\n" * 300_000 + b"\r\n", (502,)),
@@ -199,21 +203,18 @@ def test_what_an_upstream_sends_before_it_hangs_up_during_a_rest_is_kept(is_secu
 
     async def answer(head, reader, writer):
         writer.write(OK + b"content-length: 3\r\n\r\n")
-        await reader.read(1)
+        await go_on.wait()
         writer.write(b"end")
 
     async def main():
         async with upstream(answer, ssl=server_side if is_secure else None) as url:
-            exchange = await connect(
-                checked_upstream(url.replace("p:", "ps:" if is_secure else "p:")), **TIMEOUTS
-            )
-            with closing(exchange):
-                await exchange.send(b"GET / HTTP/1.1", [], None)
-                await exchange.read_head()
-                await exchange.send(b"go on", [], None)
+            exchange, url = Exchange(**TIMEOUTS), url.replace("p:", "ps:" if is_secure else "p:")
+            async with exchange.request("GET", checked_upstream(url), [], None):
+                go_on.set()
                 await exchange.rest(0.1)
                 return await exchange.read()
 
+    go_on = asyncio.Event()
     assert uvloop.run(main()) == b"end"
 
 
@@ -225,4 +226,102 @@ def test_a_post_without_a_body_says_so():
         async with upstream(echo) as url:
             return await call(Forwarder(url, **TIMEOUTS), "POST")
 
-    assert b"content-length: 0" in asyncio.run(main())[1]
+    assert b"content-length: 0" in asyncio.run(main())[1].lower()
+
+
+def test_a_body_that_turns_to_nonsense_is_left_unfinished():
+    async def answer(head, reader, writer):
+        writer.write(OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\n")
+        await has_arrived.wait()
+        writer.write(b"nonsense\r\n")
+
+    async def main():
+        async with upstream(answer) as url:
+            return await call(Forwarder(url, **TIMEOUTS), on_body=has_arrived.set)
+
+    has_arrived = asyncio.Event()
+    assert asyncio.run(main()) == (200, b"ok", False)
+
+
+@pytest.mark.parametrize("run", [asyncio.run, uvloop.run])
+def test_an_answer_that_comes_before_the_upload_ends_is_passed_on(run):
+    async def refuse(head, reader, writer):
+        writer.write(b"HTTP/1.1 413 Too Large\r\ncontent-length: 3\r\n\r\nbig")
+
+    async def main():
+        headers, upload = [(b"content-length", b"%d" % 2**23)], [b"x" * 2**16] * 2**7
+        async with upstream(refuse) as url:
+            return {await call(Forwarder(url, **TIMEOUTS), "POST", headers, upload) for _ in range(20)}
+
+    assert run(main()) == {(413, b"big", True)}
+
+
+def test_a_client_that_leaves_while_its_upload_is_blocked_closes_the_upstream():
+    async def read_late(head, reader, writer):
+        has_begun.set()
+        await has_left.wait()
+        with suppress(ConnectionError):
+            await reader.read()
+        has_ended.set()
+
+    async def receive():
+        if upload:
+            return {"type": "http.request", "body": upload.pop(), "more_body": True}
+        await has_begun.wait()
+        return {"type": "http.disconnect"}
+
+    async def main():
+        headers = [(b"content-length", b"%d" % 2**30)]
+        scope = {"type": "http", "method": "POST", "raw_path": b"/", "query_string": b"", "headers": headers}
+        async with upstream(read_late) as url, asyncio.timeout(10):
+            await Forwarder(url, **TIMEOUTS)(scope, receive, None)
+            has_left.set()
+            return await has_ended.wait()
+
+    upload = [b"x" * 2**20] * 40  # more than the sockets take
+    has_begun, has_left, has_ended = asyncio.Event(), asyncio.Event(), asyncio.Event()
+    assert asyncio.run(main())
+
+
+def test_an_upload_that_no_one_reads_is_held_only_up_to_a_limit(monkeypatch):
+    async def main():
+        async with upstream(lambda *_: is_over.wait()) as url:
+            app, headers = (
+                Forwarder(url, connect_timeout=0.2, read_timeout=60),
+                [(b"content-length", b"9" * 9)],
+            )
+            found = await call(app, "POST", headers, [b"x" * 2**20] * 100)
+            is_over.set()
+            return found
+
+    is_over = asyncio.Event()
+    monkeypatch.setattr("wordpace.proxy.upload.MAX_WAITING", 2**22)
+    assert asyncio.run(main())[0] == 504
+
+
+@pytest.mark.parametrize(
+    ("location", "expected"),
+    [
+        ("http://model:8000/v1/moved?a=%20", "http://proxy:9/moved?a=%20"),
+        ("/v1/moved", "/moved"),
+        ("/v1//elsewhere", "/elsewhere"),  # two slashes would name a host
+        ("/v10/moved", "/v10/moved"),
+        ("moved", "moved"),
+        ("https://model:8000/v1/moved", "https://model:8000/v1/moved"),
+        ("http://[", "http://["),
+    ],
+)
+def test_a_redirect_to_the_upstream_points_at_the_proxy(location, expected):
+    scope, url = {"headers": [(b"host", b"proxy:9")]}, checked_upstream("http://model:8000/v1")
+    assert response_headers([(b"Location", location.encode())], scope, url) == [
+        (b"location", expected.encode())
+    ]
+
+
+@pytest.mark.parametrize("earlier", [[], [(b"x-forwarded-host", b"first")]])
+def test_the_upstream_is_told_of_the_proxy(earlier):
+    headers = request_headers({"headers": [(b"host", b"proxy:9"), *earlier]})
+    assert (b"via", b"1.1 wordpace") in headers
+    assert [pair for pair in headers if b"host" in pair[0]] == (
+        earlier or [(b"x-forwarded-host", b"proxy:9")]
+    )

@@ -113,7 +113,7 @@ def test_the_request_arrives_as_it_was_sent(upstream, url):
     [
         (429, {"retry-after": "7"}, b'{"error": "slow down"}'),
         (401, {"www-authenticate": "Bearer"}, b"no"),
-        (307, {"location": "/base/moved"}, b"moved"),
+        (307, {"location": "https://elsewhere.example/moved"}, b"moved"),
         (200, {"content-encoding": "gzip"}, gzip.compress(sse([chat_chunk(content="one two")])[0], mtime=0)),
     ],
     ids=["429", "401", "redirect", "compressed"],
@@ -215,7 +215,7 @@ def test_sigterm_waits_only_so_long():
         (["--upstream", "http://me:key@127.0.0.1"], "no credentials"),
         (["--upstream", "http://127.0.0.1", "--read-timeout", "nan"], "a timeout must be"),
         (["--upstream", "http://127.0.0.1", "--chunking", "words"], "chunking must be"),
-        (["--upstream", "http://127.0.0.1:port"], "Port could not"),
+        (["--upstream", "http://127.0.0.1:port"], "port"),
         (["--upstream", "http://127.0.0.1", "--kinds", "text,code"], "kinds must be"),
         (["--upstream", "http://127.0.0.1", "--kinds", ""], "kinds must be"),
         (["--upstream", "http://127.0.0.1", "--text-field", "a..b"], "joined by dots"),

@@ -1,27 +1,29 @@
-"""One response's body on its way through the smoother."""
+"""One response's body on its way through the smoother.
+
+The app writes bytes in the request's task. The codec makes events of them, which wait in an inbox that is
+the smoother's source. A second task sends what falls due, and a third notices if the client leaves. Once
+text is being smoothed, a keep-alive skips all that and is sent at once, since it is of no use late.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 
 from wordpace import SmoothTransform
-from wordpace.asgi.batches import Batches
 from wordpace.asgi.client import Client
-from wordpace.asgi.codecs import Codec
-from wordpace.asgi.events import Event, Origin
+from wordpace.asgi.codecs.base import Codec, Event
+from wordpace.asgi.events import Events
 from wordpace.asgi.protocol import Message, Send, body_message
-from wordpace.transform import is_adaptive, lag_bound
+from wordpace.asgi.unknown import UnknownEvents
+from wordpace.transform import lag_bound, smooth_with
 
 
 class SmoothedBody:
-    """The app writes to it in the request's task. A child task sends the pieces as they fall due."""
-
     def __init__(
-        self, codec: Codec, transform: SmoothTransform, batches: Batches, client: Client, send: Send
+        self, codec: Codec, transform: SmoothTransform, unknown: UnknownEvents, client: Client, send: Send
     ) -> None:
         self._codec = codec
         self._send = send
-        # At a fixed pause each piece is an event, and where deltas end may decide where pieces do.
-        self._batches = batches if is_adaptive(transform) else None
         self._inbox: list[Event] = []
         self._ended = self._complete = False
         self._arrived = asyncio.Event()
@@ -30,7 +32,7 @@ class SmoothedBody:
 
         self._is_smoothing = False  # until then, even keep-alives stay in their place
         self._fragments = 0
-        self._keep_alives: dict[Origin, bool] = {}  # those in the smoother, and whether each has been sent
+        self._keep_alives: dict[Event, bool] = {}  # those in the smoother, and whether each has been sent
 
         self._patience = lag_bound(transform) / 2  # for the rest of an event
         self._giving_up: asyncio.TimerHandle | None = None
@@ -38,7 +40,8 @@ class SmoothedBody:
         self.is_pacing = False
         """Whether the last thing sent was a piece of text."""
 
-        self._pieces = transform(self._events())
+        adapt = partial(Events, codec)
+        self._pieces = smooth_with(transform, self._events(), adapt, unknown, strings=codec.plain_text)
         self._sender = asyncio.create_task(self._send_all(), name="wordpace sender")
         self._watcher = asyncio.create_task(client.wait_until_left(), name="wordpace watcher")
         self._watcher.add_done_callback(lambda _: self._sender.cancel())
@@ -55,7 +58,7 @@ class SmoothedBody:
             # The client has left, and the app learns that in the server's own way.
             await self._send(message)
             return
-        if events := self._codec.feed(message.get("body", b""), self._batches if self.is_pacing else None):
+        if events := self._codec.feed(message.get("body", b"")):
             self._stop_waiting()
         if keep_alives := self._accept(events):
             await self._write(keep_alives)
@@ -84,12 +87,12 @@ class SmoothedBody:
         """Hand events to the smoother. Returns the keep-alives that go out ahead of it."""
         ahead = b""
         for event in events:
-            self._fragments += event.origin.is_fragment
+            self._fragments += event.is_fragment
             if not event.id_line and event.is_keep_alive:
                 if self._is_smoothing and not self._fragments:
-                    ahead += event.origin.raw
+                    ahead += event.raw
                     continue
-                self._keep_alives[event.origin] = False
+                self._keep_alives[event] = False
             self._inbox.append(event)
         if self._inbox:
             self._arrived.set()
@@ -121,17 +124,16 @@ class SmoothedBody:
                 yield event
 
     async def _send_all(self) -> None:
-        async with self._pieces as events:
-            async for event in events:
-                data = self._codec.encode(event)
-                if event.is_recut and not self._is_smoothing:
+        async with self._pieces as pieces:
+            async for data, event in pieces:
+                if not event and not self._is_smoothing:
                     self._is_smoothing = True
-                    data = b"".join(origin.raw for origin in self._keep_alives) + data
+                    data = b"".join(each.raw for each in self._keep_alives) + data
                     self._keep_alives = dict.fromkeys(self._keep_alives, True)
-                if not self._keep_alives.pop(event.origin, False):
+                if data and not self._keep_alives.pop(event, False):
                     await self._write(data)
-                self._fragments -= event.origin.is_fragment
-                self.is_pacing = event.is_recut
+                self._fragments -= bool(event and event.is_fragment)
+                self.is_pacing = not event
         if self._complete:
             await self._send(body_message(b"", more=False))
 

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from wordpace import SmoothTransform, smooth_stream
-from wordpace.asgi.batches import Batches
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import codec_for
-from wordpace.asgi.events import OnTheWire
 from wordpace.asgi.protocol import App, Headers, Message, Receive, Scope, Send
 from wordpace.asgi.unknown import UnknownEvents
+from wordpace.drivers.tasks import running_loop
 from wordpace.options import checked_switch
-from wordpace.transform import enclosed
 
 # OpenAI's SDK resumes such a stream by dropping events up to a number, and pieces share their numbers.
 _RETRIEVED_RESPONSE = re.compile(r"/responses/[^/]+$")
@@ -59,9 +57,8 @@ class SmoothStreamMiddleware:
     def _body_for(self, client: Client, send: Send, headers: Headers) -> SmoothedBody | None:
         if not (codec := codec_for(headers, plain_text=self._plain_text)):
             return None
-        batches, unknown = Batches(), partial(UnknownEvents, self._logged)
-        transform = enclosed(self._transform, partial(OnTheWire, batches), unknown, strings=self._plain_text)
-        return SmoothedBody(codec, transform, batches, client, send)
+        running_loop()  # under trio, this says what is wrong
+        return SmoothedBody(codec, self._transform, UnknownEvents(self._logged), client, send)
 
 
 class Response:

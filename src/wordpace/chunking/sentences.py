@@ -69,8 +69,9 @@ class SentenceChunker(Chunker):
         held, size = self.held, len(self.held)
         if not self._terminator.search(held, max(size - _WINDOW, 0)):
             return []
-        if overdue < size:
-            return self._take(self._outside_brackets(end for end in self._likely_ends("") if end <= overdue))
+        if overdue < size:  # text is still coming, and this is asked for each delta
+            ends = self._likely_ends("") if _LETTER.search(held, max(size - _WINDOW, 0)) else []
+            return self._take(self._outside_brackets(end for end in ends if end <= overdue))
         needs_space = not held[-1].isspace() and not _NUMBER_AT_END.search(held[-2:])
         ends = self._likely_ends(" " * needs_space)
         is_finished = size in ends or self._ends_in_an_english_word()
@@ -144,7 +145,10 @@ class SentenceChunker(Chunker):
         return pieces
 
     def _is_worth_saying(self, piece: str) -> bool:
-        return len(piece.strip()) >= self._min_length and bool(_LETTER.search(piece))  # "1. " is not
+        """Not "1. " or a blank line, unless it is so long that holding it would cost more and more."""
+        if len(piece) > max(_WINDOW, self._min_length):
+            return True
+        return len(piece.strip()) >= self._min_length and bool(_LETTER.search(piece))
 
     def _unclosed(self, piece: str) -> str:
         text = "" if "\n\n" in piece else self._open_quotes + piece

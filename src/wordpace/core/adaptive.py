@@ -1,10 +1,10 @@
 """Release at the adaptive pace. The pieces that are due together go out as one item."""
 
 from math import inf
-from typing import Any
 
 from wordpace.chunking.markers import LoneMarker
 from wordpace.core.backlog import Backlog, RunEnd
+from wordpace.dialects.parts import Output
 from wordpace.pacing.adaptive import AdaptivePace
 
 
@@ -47,16 +47,16 @@ class AdaptiveBacklog(Backlog):
     def read_by(self) -> float:
         return self._pace.read_by()
 
-    def release(self, now: float) -> list[Any]:
+    def release(self, now: float) -> list[Output]:
         return self._update(now, due_by=now if now >= self.resume_at else None)
 
-    def release_all(self, now: float) -> list[Any]:
+    def release_all(self, now: float) -> list[Output]:
         return self._update(now, due_by=inf)
 
-    def _update(self, now: float, due_by: float | None) -> list[Any]:
+    def _update(self, now: float, due_by: float | None) -> list[Output]:
         """Release the text that is due by then, none if that is None, and the items that it held up."""
         queue = self.queue
-        items: list[Any] = []
+        items: list[Output] = []
         while queue:
             if isinstance(queue[0], str):
                 if due_by is None or not (text := self._take_text(due_by, now)):

@@ -8,11 +8,9 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
-from typing import Any
 
 from wordpace.core.ledger import Ledger
-from wordpace.dialects.base import LaneName
-from wordpace.dialects.deltas import Passing
+from wordpace.dialects.parts import LaneName, Output, Passing
 from wordpace.pacing.patience import Patience
 
 
@@ -88,14 +86,14 @@ class Backlog(ABC):
         """When a driver that cannot read while it waits must stop waiting, to keep up."""
 
     @abstractmethod
-    def release(self, now: float) -> list[Any]:
+    def release(self, now: float) -> list[Output]:
         """The items that are due."""
 
     @abstractmethod
-    def release_all(self, now: float) -> list[Any]:
+    def release_all(self, now: float) -> list[Output]:
         """The items up to a closed gate, due or not."""
 
-    def _take_item(self) -> list[Any]:
+    def _take_item(self) -> list[Output]:
         """Take the head of the queue, which is not a piece."""
         entry = self.queue.popleft()
         if isinstance(entry, Gate):
@@ -103,4 +101,4 @@ class Backlog(ABC):
         if not isinstance(entry, Passing):
             return []
         self.items_taken += 1
-        return [entry.item]
+        return [entry]

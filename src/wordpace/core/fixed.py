@@ -1,23 +1,22 @@
 """Release with a fixed pause after each piece, or none. Each piece is an item of its own."""
 
 from math import inf
-from typing import Any
 
 from wordpace.core.backlog import Backlog, RunEnd
-from wordpace.dialects.deltas import Passing
+from wordpace.dialects.parts import Output, Passing
 from wordpace.pacing.patience import Patience
 
 _BATCH = 256  # pieces made into items at a time when there is no pause
 
 
 class FixedBacklog(Backlog):
-    # Behind a backlog, cutting a piece short would not show it any sooner.
-    patience = Patience(first=1.0, word=1.0, other=1.0, behind_backlog=inf)
     holds_metadata = True
 
-    def __init__(self, pause: float) -> None:
+    def __init__(self, pause: float, max_lag: float) -> None:
         super().__init__()
         self._pause = pause
+        # Behind a backlog, cutting a piece short would not show it any sooner.
+        self.patience = Patience(first=max_lag, word=max_lag, other=max_lag, behind_backlog=inf)
 
     def due_at(self) -> float:
         if not self.queue:
@@ -32,8 +31,8 @@ class FixedBacklog(Backlog):
     def read_by(self) -> float:
         return inf
 
-    def release(self, now: float) -> list[Any]:
-        items: list[Any] = []
+    def release(self, now: float) -> list[Output]:
+        items: list[Output] = []
         while not items and self.due_at() <= now:
             if pieces := self._take_pieces(1 if self._pause else _BATCH):
                 self.resume_at = now + self._pause
@@ -43,8 +42,8 @@ class FixedBacklog(Backlog):
             items = self._take_item()
         return items
 
-    def release_all(self, now: float) -> list[Any]:
-        items: list[Any] = []
+    def release_all(self, now: float) -> list[Output]:
+        items: list[Output] = []
         while self.queue and not self.closed_gate():
             pieces = self._take_pieces(_BATCH)
             items += self.ledger.write(pieces) if pieces else self._take_item()

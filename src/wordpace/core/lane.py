@@ -8,17 +8,18 @@ longer than the lane's patience, the chunker is asked to cut it short.
 """
 
 from collections import deque
-from typing import Any
 
 from wordpace.chunking.base import Chunker
 from wordpace.chunking.tool_input import ToolInputChunker
+from wordpace.chunking.uncut import UncutChunker
 from wordpace.core.backlog import Backlog, Gate, RunEnd
 from wordpace.core.fixed import FixedBacklog
 from wordpace.core.limits import MAX_ITEMS
 from wordpace.core.surrogates import rejoin
-from wordpace.dialects.base import Role, ToolInput
-from wordpace.dialects.deltas import Delta, Passing
-from wordpace.dialects.templates import Template
+from wordpace.dialects.base import Role
+from wordpace.dialects.fields import are_equal
+from wordpace.dialects.format import ToolInput
+from wordpace.dialects.parts import Delta, Output, Passing, Template
 from wordpace.pacing.patience import LONGEST_FREEZE
 
 
@@ -35,10 +36,12 @@ class Lane:
 
     def add_delta(self, delta: Delta, now: float) -> None:
         template, text = delta.template, delta.text
-        if template is not self._open:
-            if self._open is None or (self._open.run is not template.run and self._open.run != template.run):
-                self._begin_run(template, now)
-            self._open = template
+        if not self._open or not (self._open.run is template.run or are_equal(self._open.run, template.run)):
+            self._begin_run(template, now)
+        elif type(uncut := self._chunker) is UncutChunker:  # this delta has said the same labels again
+            self._use(uncut.cutter)
+            self._queue(self._chunker.feed(uncut.held) if uncut.held else [], 0, now)
+        self._open = template
         if self._half or not text.isascii():
             text, self._half = rejoin(self._half, text)
             delta.text = text
@@ -51,27 +54,27 @@ class Lane:
         elif not self._backlog.holds_metadata:
             self._queue_loose_metadata()
 
-    def add_item(self, passing: Passing, now: float) -> list[Any]:
-        """Queue an item without text. Returns what an urgent one flushes."""
-        if passing.role is not Role.BYSTANDER:
+    def add_item(self, passing: Passing, now: float, role: Role | None = None) -> list[Output]:
+        """Queue an item without text, in its own role unless given another. Returns what that flushes."""
+        if (role := role or passing.role) is not Role.BYSTANDER:
             self._end_run(now, hurry=True)
         self._backlog.add_item(passing)
-        return self.flush(now) if passing.role is Role.URGENT else []
+        return self.flush(now) if role is Role.URGENT else []
 
     def end(self, now: float) -> None:
         """End the open run, because something is waiting behind it."""
         self._end_run(now, hurry=True)
 
-    def flush(self, now: float) -> list[Any]:
+    def flush(self, now: float) -> list[Output]:
         """The whole backlog, due or not."""
         return self._backlog.release_all(now)
 
     def stop_pacing(self) -> None:
-        unpaced = FixedBacklog(0.0)
+        unpaced = FixedBacklog(0.0, self._backlog.patience.other)
         unpaced.take_over(self._backlog)
         self._backlog = unpaced
 
-    def pull(self, now: float) -> list[Any]:
+    def pull(self, now: float) -> list[Output]:
         """The items that are due."""
         if self._held_since and self._expires_at() <= now:
             self._expire(now)
@@ -95,9 +98,8 @@ class Lane:
         backlog, ledger = self._backlog, self._ledger
         if not backlog.queue:
             return 0, 0
-        return ledger.received - ledger.written, len(
-            ledger.deltas
-        ) + backlog.items_added - backlog.items_taken
+        items = len(ledger.deltas) + backlog.items_added - backlog.items_taken
+        return ledger.received - ledger.written, items
 
     # For ordering it with other lanes. A position counts the characters and the other items before it.
 
@@ -141,7 +143,8 @@ class Lane:
     def _begin_run(self, template: Template, now: float) -> None:
         if self._open:
             self._end_run(now, hurry=False)
-        self._use(ToolInputChunker() if isinstance(template.run.text, ToolInput) else self._text_chunker)
+        chunker = ToolInputChunker() if isinstance(template.run.text, ToolInput) else self._text_chunker
+        self._use(UncutChunker(chunker) if template.run.labels else chunker)
 
     def _use(self, chunker: Chunker) -> None:
         self._chunker: Chunker = chunker
@@ -161,8 +164,8 @@ class Lane:
         self._queue_loose_metadata()
 
     def _queue_loose_metadata(self) -> None:
-        for item in self._ledger.take_loose():
-            self._backlog.add_item(Passing(item))
+        for output in self._ledger.take_loose():
+            self._backlog.add_item(Passing(output.item, output.frame, output.receipts))
 
     def _finished(self) -> int:
         """How many characters have been made into pieces."""

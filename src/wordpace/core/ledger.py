@@ -6,10 +6,8 @@ of its characters, and goes out with the piece that has that character.
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
 
-from wordpace.dialects.deltas import Delta
-from wordpace.dialects.templates import Metadata, Template
+from wordpace.dialects.parts import Delta, Output, Template, Values
 
 
 @dataclass(slots=True)
@@ -17,7 +15,7 @@ class _Tied:
     position: int
     """The character that the metadata goes with."""
     delta_end: int
-    metadata: Metadata
+    metadata: Values
 
 
 class Ledger:
@@ -48,7 +46,7 @@ class Ledger:
         if delta.last:
             self._metadata.append(_Tied(end - 1, end, delta.last))
 
-    def write(self, pieces: list[str]) -> list[Any]:
+    def write(self, pieces: list[str]) -> list[Output]:
         """The items for the next stretches of text."""
         deltas, metadata, end, items = self.deltas, self._metadata, self.written, []
         for text in pieces:
@@ -65,15 +63,15 @@ class Ledger:
         self.written = end
         return items
 
-    def take_loose(self) -> list[Any]:
+    def take_loose(self) -> list[Output]:
         """Items for the metadata that was waiting for more text."""
         items = []
         while self.deltas and self.deltas[-1][0] > self.received:
             _, template = self.deltas.pop()
-            items.append(template.write_with("", self._metadata.pop().metadata))
+            items.append(template.write("", self._metadata.pop().metadata))
         return items[::-1]
 
-    def _write_with_metadata(self, text: str, template: Template, end: int) -> list[Any]:
+    def _write_with_metadata(self, text: str, template: Template, end: int) -> list[Output]:
         """The item for the text, then an empty one for each metadata that had no room on it."""
         waiting = self._metadata
         merged = [dict(waiting.popleft().metadata)]
@@ -83,7 +81,4 @@ class Ledger:
                     break  # the rest of its own text will take it
                 merged.append(dict(tied.metadata))
             waiting.popleft()
-        items: list[Any] = []
-        for metadata in merged:
-            items.append(template.write_with("" if items else text, metadata))
-        return items
+        return [template.write("" if number else text, metadata) for number, metadata in enumerate(merged)]

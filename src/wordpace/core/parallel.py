@@ -17,13 +17,12 @@ from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from typing import Any
 
 from wordpace.core.backlog import Gate
 from wordpace.core.lane import Lane
 from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES
-from wordpace.dialects.base import LaneName, Role
-from wordpace.dialects.deltas import Delta, Passing
+from wordpace.dialects.base import Role
+from wordpace.dialects.parts import Delta, LaneName, Output, Passing
 
 _IDLE_LANES_KEPT = 64  # a speaker that goes on after its tool call keeps its pace
 
@@ -76,14 +75,14 @@ class ParallelLanes:
         while len(self._open) > MAX_OPEN_LANES or self._unfinished > MAX_CHARACTERS:
             self._end_run(next(iter(self._open)), now)
 
-    def add_item(self, passing: Passing, now: float) -> list[Any]:
+    def add_item(self, passing: Passing, now: float) -> list[Output]:
         speaker = self._enter(passing.lane)
         if passing.role in (Role.BYSTANDER, Role.PROGRESS):
             self._wait_for(speaker.active_since_item, speaker)
-            speaker.lane.add_item(Passing(passing.item, Role.BYSTANDER), now)
+            speaker.lane.add_item(passing, now, Role.BYSTANDER)
         else:
             self._end_group(speaker, now)
-            speaker.lane.add_item(Passing(passing.item, Role.BARRIER), now)
+            speaker.lane.add_item(passing, now, Role.BARRIER)
             speaker.barrier = speaker.lane.queued()
         self._update(speaker)
         return self._flush(speaker, speaker.barrier, now) if passing.role is Role.URGENT else []
@@ -92,7 +91,7 @@ class ParallelLanes:
         self._end_group(self._everyone, now)
         self._update(self._everyone)
 
-    def flush(self, now: float) -> list[Any]:
+    def flush(self, now: float) -> list[Output]:
         items = []
         for speaker in list(self._speakers.values()):
             items += self._flush(speaker, speaker.lane.queued(), now)
@@ -104,7 +103,7 @@ class ParallelLanes:
             speaker.lane.stop_pacing()
             self._reschedule(speaker)
 
-    def pull(self, now: float) -> list[Any]:
+    def pull(self, now: float) -> list[Output]:
         due, schedule = [], self._schedule
         while schedule and schedule[0][0] <= now:
             wake_at, _, speaker = heappop(schedule)
@@ -170,7 +169,7 @@ class ParallelLanes:
             waiting.lane.add_gate(gate)
             heappush(awaited.gates, (position, next(self._order), gate, waiting))
 
-    def _flush(self, speaker: _Speaker, position: int, now: float) -> list[Any]:
+    def _flush(self, speaker: _Speaker, position: int, now: float) -> list[Output]:
         """Release a lane at least up to `position`, and first whatever that waits for."""
         items = []
         while speaker.lane.released() < position:

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from wordpace.chunking.base import Chunker
 from wordpace.core.backlog import Backlog
 from wordpace.core.lane import Lane
-from wordpace.dialects.base import LaneName
-from wordpace.dialects.templates import Template
+from wordpace.dialects.parts import LaneName, Template
 
 _MOST_REMEMBERED = 1000
 

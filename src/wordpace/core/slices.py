@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wordpace.chunking.markers import outside_markers
-from wordpace.dialects.deltas import Delta, Passing
+from wordpace.dialects.parts import Delta, Part
 
 SLICE = 64 * 1024
 """A slice has between one and two times as many characters."""
@@ -13,11 +13,11 @@ _WORD_START = re.compile(r"\s\S")
 _LONGEST_GRAPHEME = 256
 
 
-def is_huge(part: Delta | Passing) -> bool:
+def is_huge(part: Part) -> bool:
     return isinstance(part, Delta) and len(part.text) > 2 * SLICE
 
 
-def sliced(parts: Iterable[Delta | Passing]) -> Iterator[Delta | Passing]:
+def sliced(parts: Iterable[Part]) -> Iterator[Part]:
     for part in parts:
         if not isinstance(part, Delta) or not part.text:
             yield part

@@ -1,57 +1,68 @@
 """One stream's smoothing, with no clock and no I/O.
 
-A driver calls `feed` with each item of the source, and `end` after the last. It calls `pull` for the
-items that are due, and sleeps until `wake_at`. While the smoother `is_full`, it does not read.
+A driver calls `feed` with each item of the source, and `end` after the last. It calls `pull` when the
+consumer wants more, and sleeps until `wake_at`. While the smoother `is_full`, it does not read.
 
-The smoother has the translator take each item apart, and hands the parts to the lanes: one that all
-speakers share, or one for each.
+The smoother has each item taken apart, and hands the parts to the lanes: one that all speakers share, or
+one for each.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf
-from typing import Any
+from typing import Any, Protocol
 
 from wordpace.core.lane import Lane
 from wordpace.core.limits import Limits
 from wordpace.core.parallel import ParallelLanes
 from wordpace.core.slices import is_huge, sliced
-from wordpace.dialects.deltas import Delta, Passing
-from wordpace.dialects.translator import Translator
+from wordpace.core.tools import ToolWait
+from wordpace.dialects.parts import Delta, Output, Part
 
 _TOKEN = 256  # characters; a longer delta is checked against the limits at once
 
 
+class Adapter(Protocol):
+    """Makes parts of what the source yields, and items of what is due."""
+
+    def read(self, item: Any, /) -> Sequence[Part]: ...
+    def write(self, outputs: list[Output], /) -> list[Any]: ...
+    def end(self) -> None: ...
+
+
 class Smoother:
-    def __init__(self, translator: Translator, lanes: Lane | ParallelLanes) -> None:
-        self._translator = translator
+    def __init__(self, adapter: Adapter, lanes: Lane | ParallelLanes) -> None:
+        self._adapter = adapter
         self._lanes = lanes
         self._limits = Limits(self._size)
-        self._guess = translator.guess
-        self._flushed: list[Any] = []  # to go out at once
-        self._slices: Iterator[Delta | Passing] | None = None  # what is left of a huge item
+        self._tool_wait = ToolWait()
+        self._flushed: list[Output] = []  # to go out at once
+        self._slices: Iterator[Part] | None = None  # what is left of a huge item
         self._slices_arrived_at = 0.0
         self._is_full = self._has_ended = False
         self._error: BaseException | None = None
 
     def feed(self, item: object, now: float) -> bool:
         """Take the source's next item, and say whether it `is_full`. If this raises, pass that to `end`."""
-        if (delta := self._guess(item)) and len(delta.text) <= _TOKEN:
+        if self._tool_wait.began_at is not None:
+            now = self._tool_wait.arrival(now)
+        parts = self._adapter.read(item)
+        if len(parts) == 1 and type(delta := parts[0]) is Delta and len(delta.text) <= _TOKEN:
             self._lanes.add_delta(delta, now)
             self._is_full = self._limits.is_reached(item, is_small=True)
-        elif any(map(is_huge, parts := [delta] if delta else self._translator.read(item))):
+        elif any(map(is_huge, parts)):
             self._slices, self._slices_arrived_at, self._is_full = sliced(parts), now, True
         else:
             for part in parts:
                 self._add(part, now)
-            self._is_full = self._limits.is_reached(item, is_small=False)
+            self._is_full = self._limits.is_reached(item, is_small=False) or bool(self._tool_wait.call)
         return self._is_full
 
     def end(self, now: float, error: BaseException | None = None) -> None:
         """The source has ended, or has failed with `error`."""
         self._lanes.end(now)
         if error is None:
-            self._translator.end()
+            self._adapter.end()
         else:
             self._flushed += self._lanes.flush(now)
         self._has_ended, self._error = True, error
@@ -63,9 +74,10 @@ class Smoother:
         items = self._lanes.pull(now)
         if self._flushed:
             items, self._flushed = self._flushed + items, []
-        if self._is_full and not self._slices and not self._has_ended:
-            self._is_full = not self._limits.has_room()
-        return self._translator.outgoing(items) if items else items
+        if self._is_full and not self._has_ended:
+            self._tool_wait.pulled(items, now)
+            self._is_full = bool(self._slices or self._tool_wait.call) or not self._limits.has_room()
+        return self._adapter.write(items) if items else []
 
     def stop_pacing(self) -> None:
         self._lanes.stop_pacing()
@@ -74,6 +86,7 @@ class Smoother:
         """When `pull` will next have work, unless more is fed."""
         if (
             self._flushed
+            or self._tool_wait.is_out
             or (self._slices and self._limits.has_room())
             or (self._has_ended and self.is_done())
         ):
@@ -89,6 +102,7 @@ class Smoother:
         return not self._has_ended and not self._is_full and self.wake_at() >= self._lanes.read_by()
 
     def is_full(self) -> bool:
+        """Whether it holds as much as it may, or a tool call that the consumer has yet to go past."""
         return self._is_full
 
     def has_ended(self) -> bool:
@@ -103,19 +117,15 @@ class Smoother:
         error, self._error = self._error, None
         return error
 
-    def insist_on_text(self) -> None:
-        self._translator.insist_on_text()
-
-    def text_of(self, item: Any, *, reasoning: bool) -> str:
-        return self._translator.text_of(item, reasoning=reasoning)
-
-    def _add(self, part: Delta | Passing, now: float) -> None:
+    def _add(self, part: Part, now: float) -> None:
         if isinstance(part, Delta):
             self._lanes.add_delta(part, now)
-        else:
-            self._flushed += self._lanes.add_item(part, now)
+            return
+        self._flushed += self._lanes.add_item(part, now)
+        if part.calls_tool:
+            self._tool_wait.begin(part, now)
 
-    def _add_slice(self, slices: Iterator[Delta | Passing], now: float) -> None:
+    def _add_slice(self, slices: Iterator[Part], now: float) -> None:
         if (part := next(slices, None)) is None:
             self._slices = None
             return

@@ -1,29 +1,39 @@
-"""Where is the text in this item, and how is a piece put back? Nothing here knows of time or pieces."""
+"""Where is the text in this item, and how is a piece put back? Nothing here knows of time or boundaries.
+
+A format is one way for items to carry text. Its description only answers questions about an item:
+
+    base.py       what any description says, and `Dialect`, which is the one that users write
+    format.py     what a built-in one says besides
+    formats/      the built-in ones
+
+The rest does the work, the same for every format. Start at `translator.py`, which the smoother calls.
+"""
 
 import copy
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 
 from wordpace.dialects.base import Dialect, Role, Text
-from wordpace.dialects.text_field import TextField
+from wordpace.dialects.format import Format, UsersFormat
+from wordpace.dialects.text_field import TextField, TextFieldFormat
 
-__all__ = ["Dialect", "Role", "Text", "TextField", "candidates"]
+__all__ = ["Dialect", "Role", "Text", "TextField", "formats_factory"]
 
 
-def candidates(dialect: str | Dialect | type[Dialect] | None) -> list[Callable[[], Dialect]]:
-    """Check the `dialect` option, and return what makes the dialects that a stream may be in."""
+def formats_factory(dialect: str | Dialect | type[Dialect] | None) -> Callable[[], Sequence[Format]]:
+    """Check the `dialect` option, and return what gives each stream the formats that it may be in."""
     from wordpace.dialects.formats import BUILT_IN  # here, to keep them out of `import wordpace`
 
     if dialect is None:
-        return list(BUILT_IN.values())
+        return lambda: list(BUILT_IN.values())
     if isinstance(dialect, str) and dialect in BUILT_IN:
-        return [BUILT_IN[dialect]]
+        return lambda: [BUILT_IN[dialect]]
     if dialect is TextField:
         raise TypeError("dialect must be a TextField with the path to the text, such as TextField('token')")
-    if isinstance(dialect, type) and issubclass(dialect, Dialect):
-        dialect = dialect()
-    if isinstance(dialect, Dialect):
-        return [partial(copy.deepcopy, dialect)]
+    own = dialect() if isinstance(dialect, type) and issubclass(dialect, Dialect) else dialect
+    if isinstance(own, TextField):
+        return lambda: [TextFieldFormat(copy.deepcopy(own))]
+    if isinstance(own, Dialect):
+        return lambda: [UsersFormat(copy.deepcopy(own))]
     raise (ValueError if isinstance(dialect, str) else TypeError)(
         f"dialect must be {', '.join(map(repr, BUILT_IN))}, a TextField, a Dialect, "
         f"or None to detect it, not {dialect!r}"

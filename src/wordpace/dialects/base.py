@@ -1,4 +1,4 @@
-"""What a dialect says about its format."""
+"""What the description of a format says. All of this is public."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
@@ -6,11 +6,6 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from wordpace.dialects.fields import Path, get
-
-KINDS = ("text", "reasoning", "tool-input")
-DEFAULT_KINDS = frozenset({"text", "reasoning"})
-
-LaneName = tuple[Hashable, ...]
 
 
 class Text(NamedTuple):
@@ -23,14 +18,6 @@ class Text(NamedTuple):
     """Equal for the texts that continue one another."""
 
     reasoning: bool = False
-
-
-class ToolInput(Text):
-    """The arguments of a tool call. A dialect names these only if `kinds` has them."""
-
-
-class Unpaced(Text):
-    """Text that `.text()` gives, but that must pass as it came, such as an audio transcript."""
 
 
 class Role(Enum):
@@ -57,17 +44,14 @@ def usual_role(item: Any) -> Role:
     return Role.BYSTANDER if kind in ("ping", "keepalive") else Role.BARRIER
 
 
-class Dialect(ABC):
-    """A description of one stream format. Each stream gets its own instance.
-
-    The fields beside the path to a text are its envelope, which every piece repeats, or its metadata,
-    which appears once. Metadata goes with the text's last character unless it is named below.
-    """
+class Description(ABC):
+    """Where a format has its text, and what the fields beside that are. Their names count at any depth."""
 
     envelope: Set[str] = frozenset()
+    """The fields that every piece repeats. The others are metadata, which appears once."""
 
     opening: Set[str] = frozenset()
-    """Metadata that goes with the text's first character."""
+    """Metadata that goes with the text's first character, and not with its last."""
 
     closing: Set[str] = frozenset()
     """Metadata that ends the text, and follows it in an item of its own."""
@@ -107,6 +91,10 @@ class Dialect(ABC):
         """Whether a field is envelope, where its name alone does not tell."""
         return name in self.envelope
 
+
+class Dialect(Description):
+    """A format of your own. Each stream gets its own instance, so these two hooks may keep state."""
+
     def incoming(self, item: Any) -> Iterable[Any]:
         """What to read in place of a claimed item."""
         return (item,)
@@ -114,49 +102,3 @@ class Dialect(ABC):
     def outgoing(self, item: Any) -> Iterable[Any]:
         """What to give out in place of a claimed item or piece, to restore what splitting spoils."""
         return (item,)
-
-    # The rest is for the built-in dialects, and may change.
-
-    _kinds: Set[str] = DEFAULT_KINDS
-
-    _metadata: Set[str] | None = None
-    """The known fields that are not named above. With it, `classify.py` is wary of all others."""
-
-    _calls: str | None = None
-    """The list of tool calls. A call's id and name go with its first character, whatever `envelope` says."""
-
-    _varying: Set[str] = frozenset()
-    """Envelope fields that change from delta to delta, and say nothing of the run."""
-
-    _latest_wins = False
-    """Whether a piece has the envelope of the last delta in it, and not of the first."""
-
-    _is_predictable = False
-    """Lets the fast path skip every hook for a delta like an earlier one. See `shortcut.py`."""
-
-    _listens = False
-    """Whether `incoming` learns from each delta, so that the fast path must still call it."""
-
-    def _choose(self, kinds: Set[str]) -> None:
-        object.__setattr__(self, "_kinds", kinds)  # a user's dialect may be frozen
-
-    def _rewrites_output(self) -> bool:
-        return type(self).outgoing is not Dialect.outgoing
-
-    def _learn_from(self, item: Any, delta: Any) -> None:
-        """Called when an item of a new shape turns out to be just this delta."""
-        return
-
-    def _explain_silence(self, names: str) -> str | None:
-        """Why no item was claimed, given the names of the fields that they had."""
-        return None
-
-
-def lane_of(dialect: Dialect, item: Any) -> LaneName:
-    lane = dialect.lane(item)
-    name = () if lane is None else lane if isinstance(lane, tuple) else (lane,)
-    try:
-        hash(name)
-    except TypeError:  # a server may send anything as an id
-        return tuple(map(repr, name))
-    return name

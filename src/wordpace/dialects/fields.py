@@ -2,14 +2,15 @@
 
 import copy
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache, lru_cache, partial
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 Step = str | int
 Path = tuple[Step, ...]
 
-_NOTHING: Mapping[str, Any] = {}
+_IDENTIFIER = re.compile(r"(^|_)(id|uuid|name|index|author|agent|speaker)$|[a-z](Id|ID|Name|Index)$")
 
 
 class Slot(int):
@@ -21,13 +22,19 @@ def get(node: Any, *path: Step) -> Any:
     for step in path:
         if isinstance(node, dict):
             node = node.get(step)
-        elif not isinstance(step, str):
-            node = node[step] if isinstance(node, (list, tuple)) and step < len(node) else None
-        elif (attributes := _class_attributes(node.__class__)) is None or step in attributes:
+        elif isinstance(step, str):
             node = getattr(node, step, None)
-        else:  # pydantic is slow to say that a model has no such attribute
-            node = node.__dict__[step] if step in node.__dict__ else (node.model_extra or _NOTHING).get(step)
+        else:
+            node = node[step] if isinstance(node, (list, tuple)) and step < len(node) else None
     return node
+
+
+def stored(node: Any, name: str) -> Any:
+    """Like `get`, for a field that is often absent, which pydantic is slow to say."""
+    if isinstance(node, dict):
+        return node.get(name)
+    extra = getattr(node, "__pydantic_extra__", None)
+    return extra[name] if extra and name in extra else getattr(node, "__dict__", {}).get(name)
 
 
 def type_of(node: Any) -> str:
@@ -47,7 +54,7 @@ def in_both_cases(*names: str) -> set[str]:
 
 
 def either_case(node: Any, name: str) -> Any:
-    return get(node, name) or get(node, camel_case(name))
+    return get(node, name) or stored(node, camel_case(name))
 
 
 def spelling(node: Any, name: str) -> str:
@@ -61,132 +68,109 @@ def elements(node: Any, *path: Step) -> Iterable[tuple[int, Any]]:
     return enumerate(found if isinstance(found, list) else ())
 
 
+def is_model(node: Any) -> bool:
+    return hasattr(node, "__pydantic_fields_set__")
+
+
+def is_record(node: Any) -> bool:
+    """Whether it is an object that consists of its fields: a pydantic model or a dataclass."""
+    return not isinstance(node, type) and (is_model(node) or dataclasses.is_dataclass(node))
+
+
 def fields(node: Any) -> Mapping[str, Any]:
     """A node's named fields. Those of a pydantic model are left out while they have their default."""
     if isinstance(node, dict):
         return node
-    if hasattr(node, "model_fields_set"):
-        defaults, given = _defaults(node.__class__), node.model_fields_set
-        declared = {
-            name: value
-            for name, value in vars(node).items()
-            if value is not (default := defaults.get(name))
-            and (name in given or not hasattr(default, "model_fields_set"))  # a default like Mistral's UNSET
-        }
-        return declared | (node.model_extra or {})
-    if dataclasses.is_dataclass(node):
+    if not is_record(node):
+        return getattr(node, "__dict__", {})
+    if not is_model(node):
         return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}
-    return getattr(node, "__dict__", {})
-
-
-def values(node: Any) -> Mapping[str, Any]:
-    """Like `fields`, with the defaults too. It is quicker than asking `get` for several."""
-    if isinstance(node, dict):
-        return node
-    own, extra = getattr(node, "__dict__", None) or fields(node), getattr(node, "model_extra", None)
-    return {**own, **extra} if extra else own
+    defaults, given = _defaults(node.__class__), node.model_fields_set
+    declared = {
+        name: value
+        for name, value in vars(node).items()
+        if value is not (default := defaults.get(name))
+        and (name in given or not is_model(default))  # a default like Mistral's UNSET
+    }
+    return declared | (node.model_extra or {})
 
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, (str, list, dict, set, bool)) and not value)
 
 
+def is_identifier(name: Step) -> bool:
+    """Whether a field's name says that it tells whose text this is."""
+    return bool(_IDENTIFIER.search(str(name)))
+
+
+def are_equal(one: object, other: object) -> bool:
+    try:
+        return bool(one == other)
+    except Exception:  # as numpy's arrays raise
+        return False
+
+
+def copied(node: Any, depth: int = 8) -> Any:
+    """A copy of the dicts and lists. Any other object may be a whole agent or client, and is shared."""
+    if depth and type(node) is dict:
+        return {name: copied(value, depth - 1) for name, value in node.items()}
+    if depth and type(node) in (list, tuple):
+        return type(node)([copied(value, depth - 1) for value in node])
+    return node
+
+
+def replaced(node: Any, changes: Mapping[Any, Any]) -> Any:
+    """A shallow copy of `node`, with these fields or elements changed."""
+    if type(node) is dict:
+        return {**node, **changes}
+    if is_model(node):
+        return node.model_copy(update=changes)
+    if isinstance(node, (list, tuple)):
+        elements = list(node)
+        for index, value in changes.items():
+            elements[index] = value
+        return getattr(node, "_make", type(node))(elements)
+    if isinstance(node, dict):  # a subclass is kept, as LangChain's are added up, unless it may be frozen
+        node = copy.copy(node) if type(node).__setitem__ is dict.__setitem__ else dict(node)
+        node.update(changes)
+        return node
+    node = copy.copy(node)
+    for name, value in changes.items():
+        object.__setattr__(node, name, value)  # also on frozen classes
+    return node
+
+
 def put(node: Any, path: Path, value: object) -> Any:
     """A copy of `node` with `value` at the end of the path. Only the path is copied."""
     if not path:
         return value
-    step = path[0]
-    if len(path) > 1:
-        value = put(get(node, step), path[1:], value)
-    if isinstance(step, int) and not isinstance(node, dict):
-        return getattr(node, "_make", type(node))((*node[:step], value, *node[step + 1 :]))
-    node = copier(node)()
-    assign(node, step, value)
-    return node
+    return replaced(node, {path[0]: put(get(node, path[0]), path[1:], value) if path[1:] else value})
 
 
-def copier(node: Any) -> Callable[[], Any]:
-    """What makes shallow copies of a dict or an object."""
-    if type(node) is dict:
-        return node.copy
-    if isinstance(node, dict):  # a subclass is kept, as LangChain's are added up, unless it may be frozen
-        return partial(copy.copy if type(node).__setitem__ is dict.__setitem__ else dict, node)
-    if hasattr(node, "__copy__"):
-        return node.__copy__  # type: ignore[no-any-return]
-    return partial(_copy_attributes if _is_only_attributes(node.__class__) else copy.copy, node)
-
-
-def _copy_attributes(node: Any) -> Any:
-    """What `copy.copy` comes down to for most objects, in a fifth of the time."""
-    new = object.__new__(node.__class__)
-    new.__dict__.update(node.__dict__)
-    return new
-
-
-@lru_cache(maxsize=1024)
-def _is_only_attributes(kind: Any) -> bool:
-    special = {"__slots__", "__new__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}
-    is_ordinary = all(special.isdisjoint(vars(each)) for each in kind.__mro__[:-1])
-    return is_ordinary and dataclasses.is_dataclass(kind)
-
-
-def assign(node: Any, name: Any, value: object) -> None:
-    """Set a field in place. Only for a copy that no one else has seen."""
-    if isinstance(node, dict):
-        node[name] = value
-    elif (given := getattr(node, "model_fields_set", None)) is None:
-        object.__setattr__(node, name, value)  # also on frozen classes
-    else:
-        home = node.__dict__
-        if (
-            name not in home
-            and (extra := node.model_extra) is not None
-            and name not in _defaults(node.__class__)
-        ):
-            home = extra
-        # A value that a factory or the SDK put there does not count as given, and nor does its successor.
-        if name not in given and not is_blank(value) and _is_unset(node, name, home.get(name)):
-            given.add(name)
-        home[name] = value
-
-
-def _is_unset(model: Any, name: str, value: object) -> bool:
-    default = _defaults(model.__class__).get(name)
-    return is_blank(value) or value is default or hasattr(default, "model_fields_set")
-
-
-def without(node: Any, name: str) -> Any:
+def without(node: Any, name: Any) -> Any:
     """A copy of `node` as if the field had never been set. One that must be set is left empty."""
     value = get(node, name)
     empty = type(value)() if type(value) in (list, dict, str, bool) else None
-    node = copier(node)()
     if isinstance(node, dict):
-        del node[name]
-    elif hasattr(node, "model_fields_set"):
-        # An extra field stays, as None: LiteLLM's `content` is one, and its consumers expect it.
-        field = type(node).model_fields.get(name)
-        is_required = field and field.is_required()
-        assign(node, name, empty if is_required else field and field.get_default(call_default_factory=True))
-        if not is_required:
-            node.model_fields_set.discard(name)
-    else:
-        assign(node, name, _default(node, name, empty))
+        del (node := replaced(node, {}))[name]
+        return node
+    if not is_model(node):
+        return replaced(node, {name: _dataclass_default(node, name, empty)})
+    if (field := type(node).model_fields.get(name)) and field.is_required():
+        return replaced(node, {name: empty})
+    # An extra field stays, as None: LiteLLM's `content` is one, and its consumers expect it.
+    node = replaced(node, {name: field and field.get_default(call_default_factory=True)})
+    node.model_fields_set.discard(name)
     return node
 
 
 @lru_cache(maxsize=1024)  # not for ever, since a program may make classes as it goes
-def _class_attributes(kind: Any) -> frozenset[str] | None:
-    """For a pydantic model that finds its attributes in the usual way, those that are not its fields."""
-    is_usual = getattr(getattr(kind, "__getattr__", None), "__module__", None) == "pydantic.main"
-    return frozenset(dir(kind)) if is_usual and hasattr(kind, "model_extra") else None
-
-
-@cache
 def _defaults(model: Any) -> dict[str, object]:
     return {name: field.default for name, field in model.model_fields.items()}
 
 
-def _default(node: Any, name: str, empty: object) -> object:
+def _dataclass_default(node: Any, name: str, empty: object) -> object:
     if not (field := getattr(node, "__dataclass_fields__", {}).get(name)):
         return None
     if field.default_factory is not dataclasses.MISSING:

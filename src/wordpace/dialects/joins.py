@@ -20,3 +20,10 @@ def concatenated(earlier: Any, later: Any) -> Any:
         if isinstance(value, list):
             earlier = put(earlier, (name,), (get(earlier, name) or []) + value)
     return earlier
+
+
+def grown(earlier: Any, later: Any) -> Any:
+    """For a counter or a clock, whose later value tells all that the earlier one did."""
+    if later < earlier:
+        raise TypeError("this is no counter after all")
+    return later

@@ -1,148 +1,183 @@
-"""The fast path. It gives what `take_apart` would, and nothing else in wordpace knows how.
+"""The one fast path. `Shortcut.split` gives what `Splitter.split` does, and may be replaced by it.
 
 Nearly every delta is like the one before it, apart from its text and a few values such as a sequence
-number. So each delta that was taken apart the slow way leaves a `Precedent`. For an item that matches
-one, the template is used again and the differing values are read straight from the match.
+number. So each delta that was split the plain way leaves a precedent: its template, and a pattern of its
+item with a `Hole` for each value that may differ. `pattern == item` does nearly all its work inside
+Python's own comparison of dicts and lists, and leaves those values in the holes.
 
-`read` still asks the dialect's hooks, and goes by a precedent only if they answer as they did then.
-`guess` skips them. That is sound for a dialect that `_is_predictable`: its answers do not depend on the
-text, on `_varying` fields, or on metadata that is a plain string or number or of which the latest wins.
-They depend on its own state only where `incoming` has since rewritten an item, which cancels all guesses.
+That is sound because the format is pure: what it says about an item does not depend on those values.
 """
 
 from collections import OrderedDict
-from collections.abc import Sequence
-from functools import partial
+from operator import attrgetter
 from typing import Any
 
-from wordpace.dialects.base import Dialect, LaneName, Role, Text, lane_of
-from wordpace.dialects.deltas import Delta, Passing, take_apart
-from wordpace.dialects.fields import Path, fields, get, is_blank
-from wordpace.dialects.joins import latest
-from wordpace.dialects.patterns import Hole, pattern_of
-from wordpace.dialects.templates import Metadata, Template
+from wordpace.dialects.base import Role
+from wordpace.dialects.fields import Path, fields, get, is_model, is_record
+from wordpace.dialects.parts import Delta, LaneName, Part, Passing, Template, Values
+from wordpace.dialects.split import Splitter
 
 _MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
 _MOST_LANES = 2048
-_NO_METADATA: Metadata = {}
+_DEEPEST = 16  # below this, as in a dict that holds itself, only the very same object is alike
+_OF_A_MODEL = ("__dict__", "__pydantic_extra__", "__pydantic_fields_set__", "__pydantic_private__")
+_NONE: Values = {}
 
 
 class Shortcut:
-    def __init__(self) -> None:
+    def __init__(self, splitter: Splitter) -> None:
+        self._splitter, self._lessons = splitter, 0
         self._by_lane: OrderedDict[LaneName, list[Precedent]] = OrderedDict()
-        self._latest: Sequence[Precedent] = ()  # those of the lane that spoke last
-        self._predictable: Dialect | None = None  # the stream's dialect, while its hooks may be skipped
-        self._rewrites = 0  # how many items `incoming` has rewritten
+        self._latest: list[Precedent] = []  # those of the lane that spoke last
 
-    def guess(self, item: Any) -> Delta | None:
-        if not (dialect := self._predictable):
-            return None
+    def split(self, item: Any, frame: Any) -> list[Part]:
+        splitter = self._splitter
+        if self._lessons != splitter.habits.lessons:
+            self._lessons, self._by_lane, self._latest = splitter.habits.lessons, OrderedDict(), []
         if len(self._by_lane) > 1:
-            self._latest = self._by_lane.get(lane_of(dialect, item), ())
+            self._latest = self._by_lane.get(splitter.lane(item), [])
         for precedent in self._latest:
-            if precedent.trusted_at == self._rewrites and (delta := precedent.apply(item)):
-                if dialect._listens:
-                    dialect.incoming(item)
-                return delta
-        return None
-
-    def read(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
-        """The parts of an item that the dialect has claimed."""
-        items = list(dialect.incoming(item))
-        self._predictable = dialect if dialect._is_predictable else None
-        parts = [part for each in items for part in self._parts(dialect, each)]
-        if len(items) != 1 or items[0] is not item:
-            self._rewrites += 1
-        return parts
-
-    def _parts(self, dialect: Dialect, item: Any) -> list[Delta | Passing]:
-        places, lane = list(dialect.texts(item)), lane_of(dialect, item)
-        for precedent in self._by_lane.get(lane, ()):
-            is_current = precedent.places == places and precedent.blanks == dialect.blanks
-            if is_current and (delta := precedent.apply(item)) and _is_once(dialect, delta):
-                precedent.trust(self._rewrites)
+            if delta := precedent.apply(item, frame):
                 return [delta]
-        parts = take_apart(dialect, item, places)
-        if len(parts) == 1 and isinstance(parts[0], Delta):
-            self._learn(dialect, item, places, parts[0])
-        elif lane and isinstance(parts[-1], Passing) and parts[-1].role is Role.BARRIER:
-            self._by_lane.pop(lane, None)  # it may have ended
+        parts = splitter.split(item, frame)
+        if isinstance(last := parts[-1], Passing):
+            if last.lane and last.role is Role.BARRIER:  # the lane may have ended
+                self._by_lane.pop(last.lane, None)
+                self._latest = next(reversed(self._by_lane.values()), [])
+        elif len(parts) == 1 and self._is_typical(item, last):
+            self._learn(item, last)
         return parts
 
-    def _learn(self, dialect: Dialect, item: Any, places: Sequence[Text], delta: Delta) -> None:
-        may_hide_text = any(text.path[: len(at)] == at for text in places for at in delta.first | delta.last)
-        if not delta.text or may_hide_text:
-            return
-        earlier = self._by_lane.get(lane := delta.template.run.lane, [])[: _MOST_PRECEDENTS - 1]
-        precedents = [Precedent(dialect, item, places, delta), *earlier]
-        precedents[0].trust(self._rewrites)
-        dialect._learn_from(item, delta)
+    def _is_typical(self, item: Any, delta: Delta) -> bool:
+        """Not if other values of its metadata might be text, or might be envelope."""
+        places, format, joins = self._splitter.places(item), self._splitter.format, delta.template.joins
+        return bool(delta.text) and all(
+            (isinstance(value, str | int | float) or path in joins or path[-1] in joins)
+            and path[-1] not in format.copies
+            and not any(place.path[: len(path)] == path for place in places)
+            for path, value in (delta.first | delta.last).items()
+        )
+
+    def _learn(self, item: Any, delta: Delta) -> None:
+        format, lane, path = self._splitter.format, delta.template.run.lane, delta.template.run.text.path
+        paths = [
+            (*path[:depth], name) for depth in range(len(path)) for name in fields(get(item, *path[:depth]))
+        ]
+        varying = [each for each in paths if format.varies(each) and path[: len(each)] != each]
+        varying += [bookmark.path] if (bookmark := format.bookmark(item)) else []
+        precedents = [Precedent(item, delta, varying), *self._by_lane.get(lane, [])[: _MOST_PRECEDENTS - 1]]
         # A shape with some of its metadata blank is the rare one.
-        self._latest = self._by_lane[lane] = sorted(precedents, key=lambda each: -each.metadata_count)
+        self._latest = self._by_lane[lane] = sorted(precedents, key=lambda each: -len(each.last))
         if len(self._by_lane) > _MOST_LANES:
             self._by_lane.popitem(last=False)
 
 
 class Precedent:
-    def __init__(self, dialect: Dialect, item: Any, places: Sequence[Text], delta: Delta) -> None:
-        path, identity = delta.template.run.text.path, delta.template.run.identity
-
-        def holes(values: Metadata) -> dict[Path, Hole]:
-            return {at: Hole(type(value), only=identity.get(at)) for at, value in values.items()}
-
-        self.places, self.blanks = places, dict(dialect.blanks)
-        self._kind, self._template = type(item), delta.template
-        self._text = Hole(type(delta.text))
-        self._first, self._last = holes(delta.first), holes(delta.last)
-        varying = _varying_in(dialect, item, path)
-        self._varying = holes(varying)
-        self._strings = varying if all(type(value) is str for value in varying.values()) else None
-        self.metadata_count = len(self._first) + len(self._last)
-        self._has_only_text = not (self._first or self._last or self._varying)
-        self._pattern = pattern_of(item, {path: self._text} | self._first | self._last | self._varying)
-        self._is_plain = all(
-            hole.kind in (str, int, float) or dialect.joins.get(str(at[-1])) is latest
-            for at, hole in (self._first | self._last).items()
+    def __init__(self, item: Any, delta: Delta, varying: list[Path]) -> None:
+        self._template = template = delta.template
+        self.first, self.last, self._copies, self._varying = (
+            {path: Hole(type(get(item, *path))) for path in paths}
+            for paths in (delta.first, delta.last, template.copies, varying)
         )
-        self.trusted_at: int | None = None
+        self._text = Hole(type(delta.text))
+        holes = {template.run.text.path: self._text} | self.first | self.last | self._copies | self._varying
+        self._pattern = _pattern(item, (), holes)
 
-    def trust(self, rewrites: int) -> None:
-        """Let `guess` go by this until the next rewrite."""
-        self.trusted_at = rewrites if self._is_plain else None
-
-    def apply(self, item: Any) -> Delta | None:
-        try:
-            if item.__class__ is not self._kind or not self._pattern == item or not self._text.value:  # noqa: SIM201
-                return None
-        except Exception:
-            return None
+    def apply(self, item: Any, frame: Any) -> Delta | None:
         template = self._template
-        if self._has_only_text:
-            return Delta(self._text.value, template, _NO_METADATA, _NO_METADATA)
-        last = {}
-        for at, hole in self._last.items():
-            if is_blank(value := hole.value):
-                return None  # a blank value is no metadata
-            last[at] = value
-        if self._varying and (varying := _found(self._varying)) != self._strings:
-            write = partial(template.write_with, metadata=varying)
-            template = Template(write, template.run, template.joins, template.latest_wins)
-        return Delta(self._text.value, template, _found(self._first) if self._first else _NO_METADATA, last)
+        try:
+            if type(item) is not template.run.item_type or frame != template.run.frame:
+                return None
+            if not (self._pattern == item and (text := self._text.take())):
+                return None
+            first = _taken(self.first) if self.first else _NONE
+            last = _taken(self.last) if self.last else _NONE
+            if not all(last.values()) or not all(first.values()):  # a blank value is no metadata
+                return None
+        except Exception:  # as numpy's arrays raise
+            return None
+        if self._copies and any(hole.take() != text for hole in self._copies.values()):
+            return None
+        if self._varying:
+            shared = template.levels, template.run, template.joins, template.latest_wins, template.copies
+            template = Template(*shared, _taken(self._varying))
+        return Delta(text, template, first, last)
 
 
-def _found(holes: dict[Path, Hole]) -> Metadata:
-    return {path: hole.value for path, hole in holes.items()}
+class Hole:
+    """Equal to any value of one type, which it keeps."""
+
+    __slots__ = ("_kind", "_value")
+
+    def __init__(self, kind: type) -> None:
+        self._kind = kind
+        self._value: Any = None
+
+    def __eq__(self, other: object) -> bool:
+        self._value = other
+        return type(other) is self._kind
+
+    def take(self) -> Any:
+        value, self._value = self._value, None
+        return value
 
 
-def _varying_in(dialect: Dialect, item: Any, path: Path) -> Metadata:
-    return {
-        (*path[:depth], name): value
-        for depth in range(len(path) if dialect._varying else 0)
-        for name, value in fields(get(item, *path[:depth])).items()
-        if name in dialect._varying and name != path[depth] and value is not None
-    }
+def _taken(holes: dict[Path, Hole]) -> Values:
+    return {path: hole.take() for path, hole in holes.items()}
 
 
-def _is_once(dialect: Dialect, delta: Delta) -> bool:
-    """Whether the dialect still takes these values for metadata."""
-    return not any(dialect.repeats(str(at[-1]), value) for at, value in (delta.first | delta.last).items())
+def _pattern(node: Any, at: Path, holes: dict[Path, Hole], *, opens_records: bool = True) -> object:
+    if at in holes:
+        return holes[at]
+    if node is None or type(node) is str:
+        return node
+    if len(at) < _DEEPEST:
+        if isinstance(node, dict):
+            return {
+                key: _pattern(each, (*at, key), holes, opens_records=opens_records)
+                for key, each in node.items()
+            }
+        if isinstance(node, list | tuple):
+            inner = [
+                _pattern(each, (*at, n), holes, opens_records=opens_records) for n, each in enumerate(node)
+            ]
+            return inner if isinstance(node, list) else tuple(inner)
+        if isinstance(node, set):
+            return set(node)
+        # Off the way to a hole, only one record deep, since its fields may lead to a whole agent or client.
+        has_hole = any(path[: len(at)] == at for path in holes)
+        if has_hole or (opens_records and is_record(node)):
+            return _Object(node, at, holes, opens_records=has_hole)
+    return _Same(node)
+
+
+class _Object:
+    """Compares all of an object's state. Its own `==` may leave fields out."""
+
+    __slots__ = ("_read", "_state")
+
+    def __init__(self, node: Any, at: Path, holes: dict[Path, Hole], *, opens_records: bool) -> None:
+        names = _OF_A_MODEL if is_model(node) else ["__dict__"] if hasattr(node, "__dict__") else fields(node)
+        paths = {name: at if name in _OF_A_MODEL else (*at, name) for name in names}
+        state = [
+            _pattern(getattr(node, name), paths[name], holes, opens_records=opens_records) for name in paths
+        ]
+        self._read, self._state = attrgetter("__class__", *names), (type(node), *state)
+
+    def __eq__(self, other: object) -> Any:
+        return self._state == self._read(other)
+
+
+class _Same:
+    """Equal to the very object, or to a number of the same type: 1 is neither True nor 1.0."""
+
+    __slots__ = ("_value",)
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __eq__(self, other: object) -> bool:
+        value = self._value
+        return other is value or (
+            type(other) is type(value) and type(value) in (int, float) and other == value
+        )

@@ -1,13 +1,13 @@
 """`TextField`: the dialect of a stream whose text is in one named field."""
 
 from collections.abc import Collection, Iterable, Mapping
-from copy import copy
 from enum import Enum
 from numbers import Number
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, fields, get, is_blank
+from wordpace.dialects.fields import Path, fields, get
+from wordpace.dialects.format import UsersFormat
 
 _VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
 
@@ -30,8 +30,6 @@ class TextField(Dialect):
         TypeError, ValueError: An argument is not one of the values it accepts.
     """
 
-    _latest_wins = True
-
     def __init__(
         self, path: str, *, when: Mapping[str, object] | None = None, varying: Collection[str] = ()
     ) -> None:
@@ -43,12 +41,7 @@ class TextField(Dialect):
         self._when = {
             _parse("keys in when", key): _alternatives(value) for key, value in (when or {}).items()
         }
-        self._varying_paths = {_parse("names in varying", name) for name in varying}
-        self._varying = {str(at[-1]) for at in self._varying_paths}
-        self._is_predictable = all(len(at) == 1 for at in self._varying_paths) and not any(
-            at == self._path or at[-1] in self._varying for at in self._when
-        )
-        self.blanks: dict[str, object] = {}
+        self._varying = {_parse("names in varying", name) for name in varying}
 
     def claims(self, item: Any) -> bool:
         text = get(item, *self._path)
@@ -59,26 +52,39 @@ class TextField(Dialect):
         )
 
     def texts(self, item: Any) -> Iterable[Text]:
-        repeated = {}
-        for depth, step in enumerate(self._path):
-            for name, value in fields(get(item, *self._path[:depth])).items():
-                if name != step and is_blank(value) and value != "":
-                    self.blanks.setdefault(name, copy(value))  # so a client may count on the field
-                varies = not self._varying_paths.isdisjoint([(name,), (*self._path[:depth], name)])
-                if name != step and not varies and value is not False and self.repeats(name, value):
-                    repeated[depth, name] = value
+        repeated = {
+            (depth, name): value
+            for depth, step in enumerate(self._path)
+            for name, value in fields(get(item, *self._path[:depth])).items()
+            if name != step and value is not False and self.repeats(name, value)
+            if not self._varies((*self._path[:depth], name))
+        }
         return [Text(self._path, run=repeated)]
 
     def repeats(self, name: str, value: Any) -> bool:
         is_value = isinstance(value, str | Number | Enum) or type(value).__module__ in _VALUE_MODULES
-        return (is_value and value is not True) or name in self._varying
+        return (is_value and value is not True) or any(name == path[-1] for path in self._varying)
 
-    def _explain_silence(self, names: str) -> str:
-        wanted = " and ".join(
-            f"{_dotted(at)} is {' or '.join(map(repr, ok))}" for at, ok in self._when.items()
-        )
+    def _varies(self, path: Path) -> bool:
+        return path in self._varying or path[-1:] in self._varying
+
+
+class TextFieldFormat(UsersFormat):
+    dialect: TextField
+    has_loose_shape = True
+
+    def __init__(self, dialect: TextField) -> None:
+        super().__init__(dialect)
+        self.is_pure = type(dialect) is TextField
+
+    def varies(self, path: Path) -> bool:
+        return self.dialect._varies(path)
+
+    def explain_silence(self, names: str) -> str:
+        path, when = self.dialect._path, self.dialect._when
+        wanted = " and ".join(f"{_dotted(at)} is {' or '.join(map(repr, ok))}" for at, ok in when.items())
         condition = f" where {wanted}" if wanted else ""
-        return f"TextField found no text at {_dotted(self._path)!r}{condition}. The fields were: {names}"
+        return f"TextField found no text at {_dotted(path)!r}{condition}. The fields were: {names}"
 
 
 def _parse(what: str, path: object) -> Path:

@@ -1,86 +1,104 @@
-"""Between a stream's items and the smoother's parts: finding the dialect, and calling its hooks."""
+"""Between one stream's items and the smoother's parts.
 
-from collections.abc import Callable, Sequence, Set
-from typing import Any
+On the way in, an item goes to the first format that claims it. The format's memory may rewrite it, and
+then it is split (`split.py`). On the way out, its bookmark is made safe (`resume.py`), and the memory may
+rewrite it again. An item that no format claims passes as it came.
 
-from wordpace.dialects.base import DEFAULT_KINDS, Dialect, ToolInput, usual_role
-from wordpace.dialects.deltas import Delta, Passing
-from wordpace.dialects.fields import get
+The stream's first text settles its format, because formats share many of their other events.
+"""
+
+from collections.abc import Iterable, Sequence, Set
+from typing import Any, Protocol
+
+from wordpace.dialects.base import usual_role
+from wordpace.dialects.format import Format, Memory
+from wordpace.dialects.parts import Delta, Output, Part, Passing
+from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
-from wordpace.dialects.strangers import Strangers
+from wordpace.dialects.split import Splitter
+
+
+class Watcher(Protocol):
+    """Sees the items that come before any text, and reports a stream that has none."""
+
+    def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool: ...
+    def report(self) -> None: ...
 
 
 class Translator:
-    """For one stream. Its first text settles the dialect, because formats share their other events."""
+    def __init__(self, formats: Sequence[Format], kinds: Set[str], parallel: bool, watcher: Watcher) -> None:
+        self._formats, self._kinds, self._parallel = formats, kinds, parallel
+        self._watcher: Watcher | None = watcher
+        self._passages: dict[Format, _Passage] = {}
+        self._is_settled = False
 
-    def __init__(
-        self, candidates: Sequence[Callable[[], Dialect]], kinds: Set[str], strangers: Strangers | None = None
-    ) -> None:
-        self._kinds = kinds
-        self._dialects: list[Dialect] = []
-        self._unmade = list(reversed(candidates))  # most streams never get as far as asking these
-        named = self._make_next() if len(candidates) == 1 else None
-        self._strangers: Strangers | None = strangers or Strangers(named)
-        self._shortcut = Shortcut()
-        self._rewrites_output = False
-        self.guess = self._shortcut.guess
-        """May be tried before `read`: the item's one delta, if that is quickly told."""
+    def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
+        for format in self._formats:
+            if format.claims(item):
+                passage = self._passages.get(format) or self._add_passage(format)
+                parts = passage.read(item, frame)
+                if not self._is_settled:
+                    self._watch(item, parts, passage)
+                return parts
+        if self._watcher:
+            self._watcher.note(item, None)
+        return [Passing(item, frame, role=usual_role(item))]
 
-    def read(self, item: object) -> Sequence[Delta | Passing]:
-        """The parts of an item of the source."""
-        dialect = self._dialect_of(item)
-        if dialect is None:
-            if self._strangers:
-                self._strangers.note(item)
-            return (Passing(item, usual_role(item)),)
-        parts = self._shortcut.read(dialect, item)
-        self._rewrites_output = self._rewrites_output or dialect._rewrites_output()
-        if (self._unmade or len(self._dialects) > 1) and any(isinstance(part, Delta) for part in parts):
-            self._dialects, self._unmade = [dialect], []
-        if self._strangers and self._strangers.is_settled_by(parts):
-            self._strangers = None
-        return parts
-
-    def outgoing(self, items: list[Any]) -> list[Any]:
-        """What to give the consumer in place of these items."""
-        if not self._rewrites_output:
-            return items
-        rewritten: list[Any] = []
-        for item in items:
-            dialect = self._dialect_of(item)
-            rewritten += dialect.outgoing(item) if dialect else (item,)
-        return rewritten
-
-    def text_of(self, item: Any, *, reasoning: bool) -> str:
-        """The text of an item that has come out of the smoother."""
-        dialect, shown = self._dialect_of(item), ""
-        for text in dialect.texts(item) if dialect else ():
-            is_wanted = (reasoning or not text.reasoning) and not isinstance(text, ToolInput)
-            if is_wanted and isinstance(value := get(item, *text.path), str):
-                shown += "" if text.reasoning and value == shown else value  # some give it in two fields
-        return shown
-
-    def insist_on_text(self) -> None:
-        """Make it an error if the stream turns out to be in no known format."""
-        if strangers := self._strangers:
-            strangers.is_an_error = True
+    def write(self, output: Output) -> Iterable[Any]:
+        """What to give the consumer for an item that is due."""
+        for format, passage in self._passages.items():
+            if passage.rewrites and format.claims(output.item):
+                return passage.write(output)
+        return (output.item,)
 
     def end(self) -> None:
-        strangers, self._strangers = self._strangers, None
-        if strangers:
-            strangers.report()
+        watcher, self._watcher = self._watcher, None
+        if watcher:
+            watcher.report()
 
-    def _dialect_of(self, item: object) -> Dialect | None:
-        for dialect in self._dialects:
-            if dialect.claims(item):
-                return dialect
-        while self._unmade:
-            if (dialect := self._make_next()).claims(item):
-                return dialect
-        return None
+    def waits_at_tools(self) -> bool:
+        return all(format.waits_at_tools for format in self._passages)
 
-    def _make_next(self) -> Dialect:
-        self._dialects.append(dialect := self._unmade.pop()())
-        if self._kinds != DEFAULT_KINDS:
-            dialect._choose(self._kinds)
-        return dialect
+    def _add_passage(self, format: Format) -> "_Passage":
+        passage = self._passages[format] = _Passage(
+            format, format.memory(format, self._kinds, self._parallel)
+        )
+        return passage
+
+    def _watch(self, item: Any, parts: Sequence[Part], passage: "_Passage") -> None:
+        if self._watcher and (passage.splitter.has_found_text or not self._watcher.note(item, parts)):
+            self._watcher = None
+        if any(isinstance(part, Delta) for part in parts):
+            self._formats, self._passages, self._is_settled = (
+                [passage.format],
+                {passage.format: passage},
+                True,
+            )
+            self._watcher = None
+
+
+class _Passage:
+    """The way in and out for one format."""
+
+    def __init__(self, format: Format, memory: Memory) -> None:
+        self.format, self.splitter = format, Splitter(format, memory)
+        self._memory, self._bookmarks = memory, Bookmarks()
+        self._split = Shortcut(self.splitter).split if format.is_pure else self.splitter.split
+        self._has_bookmarks = type(format).bookmark is not Format.bookmark
+        self.rewrites = type(memory).outgoing is not Memory.outgoing
+
+    def read(self, item: Any, frame: Any) -> list[Part]:
+        parts: list[Part] = []
+        habits = self.splitter.habits
+        for each in self._memory.incoming(item):
+            parts += self._split(each, frame)
+            if isinstance(last := parts[-1], Delta) and (last.template.run.labels or habits.latest):
+                habits.note_labels(last.template.run.labels)
+            if self._has_bookmarks and (bookmark := self.format.bookmark(each)):
+                self._bookmarks.note(bookmark, each, last)
+                self.rewrites = True
+        return parts
+
+    def write(self, output: Output) -> Iterable[Any]:
+        bookmark = self.format.bookmark(output.item)
+        return self._memory.outgoing(self._bookmarks.stamped(bookmark, output) if bookmark else output.item)

@@ -15,9 +15,6 @@ from wordpace.core.smoother import Smoother
 
 CLOSE_TIMEOUT = 5.0
 
-NOTHING_YET = object()
-"""What a consumer gets in place of an item, if it would wait only so long."""
-
 _ABANDONED = (
     "this stream was closed early, because a read was cancelled or interrupted, "
     "or because a loop over it was left outside its `with` or `async with` block"
@@ -39,20 +36,11 @@ class Driver:
         self._source = source
         self._smoother = smoother
         self._read_ahead = read_ahead
-        self.due: deque[Any] = deque()
+        self._due: deque[Any] = deque()
         self._iterator: Any = None
         self._life = Life.NEW
-        self._consumer_waits = self._has_run_out = False
-
-    def insist_on_text(self) -> None:
-        self._smoother.insist_on_text()
-
-    def has_run_out(self) -> bool:
-        """Whether the source ended or failed and all was given out, as opposed to being closed early."""
-        return self._has_run_out
-
-    def _text_of(self, item: Any, *, reasoning: bool) -> str:
-        return "" if item is NOTHING_YET else self._smoother.text_of(item, reasoning=reasoning)
+        self._consumer_waits = False
+        self._has_run_out = False  # the source ended or failed and all was given out: it was not closed early
 
     def _check_readable(self) -> None:
         if self._consumer_waits:
@@ -64,7 +52,7 @@ class Driver:
         if self._life is Life.CLOSED and not abandoned:  # closed again, and this time on purpose
             self._has_run_out = False
         self._life = Life.ABANDONED if abandoned and self._life is not Life.CLOSED else Life.CLOSED
-        self.due.clear()
+        self._due.clear()
 
     def _fail(self, now: float, error: BaseException) -> None:
         """Queue a failure to read behind the held text, unless it interrupted the consumer itself."""

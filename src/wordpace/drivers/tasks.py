@@ -13,7 +13,7 @@ from math import inf
 from typing import Any
 
 from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
-from wordpace.drivers.base import CLOSE_TIMEOUT, NOTHING_YET, Driver, Life, logging_close_errors
+from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
@@ -42,16 +42,18 @@ class TaskDriver(Driver):
     _rang_for = -inf
 
     async def next(self, until: float = inf) -> Any:
-        """Wait for an item. Those in `due` come first, and need no waiting."""
+        """Wait for an item, or give None at `until`."""
+        if self._due:
+            return self._due.popleft()
         if self._life is not _OPEN or self._consumer_waits or self._loop.is_closed():
             self._prepare()
         self._consumer_waits = True
         try:
-            smoother, due = self._smoother, self.due
+            smoother, due = self._smoother, self._due
             while self._life is _OPEN and not smoother.is_done():
                 if (wake_at := smoother.wake_at()) > (now := self.now()):
                     if until <= now:
-                        return NOTHING_YET
+                        return None
                     if not self._read_ahead and smoother.should_read():
                         await self._read_one()
                         continue
@@ -77,12 +79,11 @@ class TaskDriver(Driver):
         finally:
             self._consumer_waits = False
 
-    async def next_text(self, until: float, *, reasoning: bool) -> str:
-        return self._text_of(self.due.popleft() if self.due else await self.next(until), reasoning=reasoning)
-
-    async def sleep_until(self, when: float) -> None:
-        if when > self.now():
-            await asyncio.sleep(when - self.now())
+    async def wait_after_end(self, until: float) -> bool:
+        """For a view that still owes text. Returns False if the stream was closed before it ran out."""
+        if self._has_run_out and until > self.now():
+            await asyncio.sleep(until - self.now())
+        return self._has_run_out
 
     async def close(self, *, abandoned: bool = False) -> None:
         self._stop(abandoned=abandoned)
@@ -120,7 +121,7 @@ class TaskDriver(Driver):
             raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
 
     def _start(self) -> None:
-        self._loop, self._life = _running_loop(), _OPEN
+        self._loop, self._life = running_loop(), _OPEN
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
@@ -210,7 +211,7 @@ class TaskDriver(Driver):
             reader.cancel()
 
     async def _close_source(self) -> None:
-        task = asyncio.current_task(_running_loop())
+        task = asyncio.current_task(running_loop())
         cancelled = task is not None and task is not self._reader and task.cancelling()
         for closable in self._take_closables():
             close = getattr(closable, "aclose", None) or getattr(closable, "close", None)
@@ -222,7 +223,7 @@ class TaskDriver(Driver):
                         await closing
 
 
-def _running_loop() -> asyncio.AbstractEventLoop:
+def running_loop() -> asyncio.AbstractEventLoop:
     try:
         return asyncio.get_running_loop()
     except RuntimeError:

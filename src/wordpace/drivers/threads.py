@@ -13,7 +13,7 @@ from time import monotonic
 from typing import Any
 
 from wordpace.core.smoother import Smoother
-from wordpace.drivers.base import CLOSE_TIMEOUT, NOTHING_YET, Driver, Life, logging_close_errors
+from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
 
 _BLOCKED_READ_GRACE = 0.1  # a read cannot be interrupted; the reader closes the source after it
 
@@ -40,8 +40,8 @@ class ThreadDriver(Driver):
         if self._has_lost_reader() and not self._smoother.has_ended():
             raise RuntimeError(_FORKED)
         with self._changed:
-            if self.due:
-                return self.due.popleft()
+            if self._due:
+                return self._due.popleft()
             self._check_readable()
             self._consumer_waits = True
         try:
@@ -52,16 +52,14 @@ class ThreadDriver(Driver):
         finally:
             self._consumer_waits = False
 
-    def next_text(self, until: float, *, reasoning: bool) -> str:
-        return self._text_of(self.next(until), reasoning=reasoning)
-
     def now(self) -> float:
         return monotonic()
 
-    def sleep_until(self, when: float) -> None:
+    def wait_after_end(self, until: float) -> bool:
         with self._changed:
-            while (wait := when - monotonic()) > 0:
+            while self._has_run_out and (wait := until - monotonic()) > 0:
                 self._changed.wait(min(wait, TIMEOUT_MAX))
+        return self._has_run_out
 
     def close(self, *, abandoned: bool = False) -> None:
         if self._has_lost_reader():
@@ -94,13 +92,13 @@ class ThreadDriver(Driver):
                 if self._life is not Life.OPEN or smoother.is_done():
                     raise self._take_error() or StopIteration
                 was_full = smoother.is_full()
-                self.due += smoother.pull(monotonic())
+                self._due += smoother.pull(monotonic())
                 if was_full and not smoother.is_full():
                     self._changed.notify_all()
-                if self.due:
-                    return self.due.popleft()
+                if self._due:
+                    return self._due.popleft()
                 if until <= monotonic():
-                    return NOTHING_YET
+                    return None
                 if self._read_ahead or not smoother.should_read():
                     wait = min(smoother.wake_at(), until) - monotonic()
                     self._changed.wait(None if wait == inf else min(max(wait, 0), TIMEOUT_MAX))

@@ -55,7 +55,7 @@ class AdaptivePace:
 
     def arrive(self, now: float, size: int) -> None:
         """Text has arrived, and its lag counts from now."""
-        self._advance(now)
+        self._advance(now := max(now, self._last_arrival))
         law, gap = self.law, min(now - self._last_arrival, self._bound) if self._arrived else 0.0
         self._last_arrival, self._last_gap = now, gap
         self._arrived += size

@@ -1,187 +1,174 @@
-"""One request to the upstream, on a connection of its own. httptools parses the answer.
+"""One request to the upstream, through aiohttp.
 
-HTTP client libraries do not fit. Their pools send requests on idle connections that the upstream may be
-closing, they re-encode header bytes, and they spend more on each chunk than smoothing it does.
+Each request has a connection of its own, since one that has been idle may be closing. And a proxy needs
+three things that an ordinary client does not: header bytes arrive as they were sent, no request is ever
+sent twice, and what came before a failure is still delivered. Each has its few lines below.
 """
 
 import asyncio
+import re
+import selectors
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from functools import cache
-from typing import cast
-from urllib.parse import quote, urlsplit
+from typing import Any
 
-import httptools
+import aiohttp
+from aiohttp.connector import Connection
+from yarl import URL
 
 from wordpace.asgi.protocol import Headers, header
 
-_MAX_HEAD = 1024 * 1024
-_READ_SIZE = 64 * 1024
+_MOST_HEADERS, _LONGEST_HEADER = 1000, 256 * 1024
+_CONTROL = re.compile(rb"[\0-\x08\n-\x1f\x7f]")
+_TOKEN = re.compile(rb"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 
 
 class BadAnswerError(Exception):
-    """The upstream's answer is not HTTP, or it broke off."""
+    """The upstream's answer is not HTTP that can be passed on, or it broke off."""
 
 
-@dataclass(frozen=True)
-class Address:
-    host: str
-    port: int
-    is_secure: bool
-    authority: bytes
-    path: bytes
+FAILURES = OSError, BadAnswerError, aiohttp.ClientError, aiohttp.http.HttpProcessingError
 
 
-def checked_upstream(url: str) -> Address:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+def checked_upstream(url: str) -> URL:
+    if not url.lower().startswith(("http://", "https://")) or not (parsed := URL(url)).host:
         raise ValueError("the upstream must be a URL that starts with http:// or https://")
-    if parts.username or parts.password or parts.query or parts.fragment:
+    if parsed.user or parsed.password or parsed.query_string or parsed.fragment:
         raise ValueError(
             "the upstream may have no credentials, query or fragment; clients send their own keys"
         )
-    is_secure = parts.scheme == "https"
-    usual_port = 443 if is_secure else 80
-    authority = parts.netloc.removesuffix(f":{usual_port}").encode("idna")
-    path = quote(parts.path.rstrip("/"), safe="/%:@!$&'()*+,;=").encode()
-    return Address(parts.hostname, parts.port or usual_port, is_secure, authority, path)
-
-
-async def connect(address: Address, *, connect_timeout: float, read_timeout: float) -> "Exchange":
-    loop, reader, tls = asyncio.get_running_loop(), _Reader(), _tls_context() if address.is_secure else None
-    async with asyncio.timeout(connect_timeout):
-        transport, protocol = await loop.create_connection(
-            lambda: asyncio.StreamReaderProtocol(reader), address.host, address.port, ssl=tls
-        )
-    return Exchange(reader, asyncio.StreamWriter(transport, protocol, reader, loop), read_timeout)
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context()
-
-
-class _Reader(asyncio.StreamReader):
-    """Its base class drops the bytes that it still has when the connection fails."""
-
-    has_failed = False
-
-    def set_exception(self, exc: BaseException) -> None:
-        self.has_failed = True
-        self.feed_eof()
+    return parsed
 
 
 class Exchange:
-    """A request and its answer. Reading raises `TimeoutError` or `BadAnswerError`."""
+    """A request and its answer. It raises `FAILURES`, of which `TimeoutError` is one."""
 
-    def __init__(self, reader: _Reader, writer: asyncio.StreamWriter, timeout: float) -> None:
-        self._reader, self._writer, self._timeout = reader, writer, timeout
-        self._transport = cast(asyncio.Transport, writer.transport)
-        self._answer = _Answer()
-        self._deadline: asyncio.Timeout | None = None  # of the read in progress
+    def __init__(self, *, connect_timeout: float, read_timeout: float) -> None:
+        self._timeouts = aiohttp.ClientTimeout(connect=connect_timeout)
+        self._read_timeout = read_timeout
+        self._request: Any = None
+        self._deadline: asyncio.Timeout | None = None  # for the answer's head
 
-    async def send(self, line: bytes, headers: Headers, body: AsyncIterator[bytes] | None) -> None:
-        is_chunked = body is not None and not header(headers, b"content-length")
-        lines = [line, *map(b": ".join, headers), *[b"transfer-encoding: chunked"] * is_chunked]
-        self._writer.write(b"\r\n".join([*lines, b"", b""]))
-        if body is None:
-            return
-        with suppress(OSError, RuntimeError):  # it may answer and hang up first, which reading will tell
-            async for data in body:
-                self._writer.write(b"%x\r\n%s\r\n" % (len(data), data) if is_chunked else data)
-                await self._writer.drain()
-                if self._deadline:  # an upstream that is still listening is not silent
-                    self._deadline.reschedule(asyncio.get_running_loop().time() + self._timeout)
-            if is_chunked:
-                self._writer.write(b"0\r\n\r\n")
-
-    async def read_head(self) -> tuple[int, list[tuple[bytes, bytes]]]:
-        size = 0
-        while not self._answer.status:
-            if size > _MAX_HEAD:
-                raise BadAnswerError
-            size += await self._receive()
-        return self._answer.status, self._answer.headers
+    @asynccontextmanager
+    async def request(
+        self, method: str, url: URL, headers: Headers, body: AsyncIterator[bytes] | None
+    ) -> AsyncIterator[tuple[int, Headers]]:
+        """Gives the answer's status and headers. Leaving the block drops the connection."""
+        async with aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(force_close=True, ssl=_tls_context()),
+            request_class=_Request,
+            middlewares=[self._send_once],
+            timeout=self._timeouts,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            skip_auto_headers=["accept", "user-agent", "content-type"],
+            auto_decompress=False,
+            max_headers=_MOST_HEADERS,
+            max_field_size=_LONGEST_HEADER,
+        ) as session:
+            try:
+                async with asyncio.timeout(self._read_timeout) as self._deadline:
+                    self._response = await session.request(
+                        method,
+                        url,
+                        headers=[
+                            (name.decode("latin-1"), value.decode("latin-1")) for name, value in headers
+                        ],
+                        data=body and self._upload(body),
+                        allow_redirects=False,
+                    )
+                self._deadline = None
+                async with self._response:
+                    yield _checked_head(self._response)
+            finally:
+                if self._request and self._request.transport:
+                    self._request.transport.abort()  # closing would wait for an upload that no one reads
 
     async def read(self) -> bytes:
         """As much of the body as has arrived. It is empty at the end."""
-        answer = self._answer
-        while not answer.parts and not answer.is_complete:
-            await self._receive()
-        data = b"".join(answer.parts)
-        answer.parts.clear()
-        return data
+        content = self._response.content
+        if error := content.exception():  # which aiohttp would raise ahead of what it still has
+            content.set_exception(None)  # type: ignore[arg-type]
+            data = content.read_nowait()
+            content.set_exception(error)
+            return data or await content.readany()
+        async with asyncio.timeout(self._read_timeout):
+            return await content.readany()
 
     async def rest(self, seconds: float) -> None:
         """Let what arrives gather for a while: in the socket if it can, where it wakes no one."""
-        transport = self._transport
+        transport = self._request.transport
         # uvloop's TLS drops what it has not delivered if the connection closes during a pause.
-        pauses = (
-            not (transport.is_closing() or transport.get_extra_info("sslcontext")) and transport.is_reading()
-        )
-        if pauses:
+        is_plain = not (transport.is_closing() or transport.get_extra_info("sslcontext"))
+        if pauses := is_plain and transport.is_reading():
             transport.pause_reading()
         await asyncio.sleep(seconds)
         if pauses and not transport.is_closing():
             transport.resume_reading()
 
-    def close(self) -> None:
-        self._transport.abort()
+    async def _upload(self, body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+        async for data in body:
+            if self._deadline:  # an upstream that is still listening is not silent
+                self._deadline.reschedule(asyncio.get_running_loop().time() + self._read_timeout)
+            # It may have refused the upload and hung up. A write would then fail, and lose that answer.
+            while self._deadline and _has_input(self._request.transport):
+                await asyncio.sleep(0)
+            yield data
 
-    async def _receive(self) -> int:
-        if self._answer.is_broken:
-            raise BadAnswerError
+    async def _send_once(self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> Any:
+        self._request = request
         try:
-            async with asyncio.timeout(self._timeout) as self._deadline:
-                data = await self._reader.read(_READ_SIZE)
-        finally:
-            self._deadline = None
-        if not data and self._reader.has_failed:
-            raise BadAnswerError
-        self._answer.feed(data)
-        return len(data)
+            return await send(request)
+        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:  # which it would retry
+            raise BadAnswerError from error
 
 
-class _Answer:
-    """Collects what the parser finds."""
+class _Request(aiohttp.ClientRequest):
+    transport: Any = None
 
-    def __init__(self) -> None:
-        self.status = 0
-        self.headers: list[tuple[bytes, bytes]] = []
-        self.parts: list[bytes] = []
-        self.is_complete = self.is_broken = False
-        self.on_body = self.parts.append
-        self._parser = httptools.HttpResponseParser(self)
-        # Home-made servers need these. They are safe here, since the answer is framed anew for the client.
-        self._parser.set_dangerous_leniencies(
-            lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
-        )
+    async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        protocol: Any = conn.protocol
+        self.transport, protocol.transport = protocol.transport, _HeadInLatin1(protocol)
+        return await super().send(conn)
 
-    def feed(self, data: bytes) -> None:
-        """Empty data is the end of the connection."""
-        if not data:
-            is_framed = header(self.headers, b"content-length") or b"chunked" in header(
-                self.headers, b"transfer-encoding"
-            )
-            self.is_complete = bool(self.status) and not is_framed
-            self.is_broken = not self.is_complete
-            return
-        try:
-            self._parser.feed_data(data)
-        except (httptools.HttpParserError, httptools.HttpParserUpgrade):
-            self.is_broken = True
 
-    def on_header(self, name: bytes, value: bytes) -> None:
-        if not self.status:  # or it is a trailer
-            self.headers.append((name, value.strip()))
+class _HeadInLatin1:
+    """Stands in for the transport until the first write, whose head aiohttp has put in UTF-8."""
 
-    def on_headers_complete(self) -> None:
-        if (status := self._parser.get_status_code()) >= 200:
-            self.status = status
-        else:  # such as 103 Early Hints; the real answer follows
-            self.headers = []
+    def __init__(self, protocol: Any) -> None:
+        self._protocol, self._transport = protocol, protocol.transport
 
-    def on_message_complete(self) -> None:
-        self.is_complete = bool(self.status)
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        self._protocol.transport = self._transport
+        head, gap, body = bytes(data).partition(b"\r\n\r\n")
+        self._transport.write(head.decode().encode("latin-1") + gap + body)
+
+    def writelines(self, parts: Iterable[bytes]) -> None:
+        self.write(b"".join(parts))
+
+
+def _checked_head(response: aiohttp.ClientResponse) -> tuple[int, Headers]:
+    """aiohttp accepts more than the server can send on."""
+    headers = [(name, value.strip()) for name, value in response.raw_headers]
+    is_coded = header(headers, b"transfer-encoding") not in (b"", b"chunked", b"identity")
+    is_clean = all(_TOKEN.fullmatch(name) and not _CONTROL.search(value) for name, value in headers)
+    if is_coded or not is_clean or not 200 <= response.status <= 599:
+        raise BadAnswerError
+    return response.status, headers
+
+
+def _has_input(transport: asyncio.Transport) -> bool:
+    if transport.is_closing():
+        return False
+    with selectors.DefaultSelector() as selector:
+        selector.register(transport.get_extra_info("socket"), selectors.EVENT_READ)
+        return bool(selector.select(0))
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    return ssl.create_default_context()

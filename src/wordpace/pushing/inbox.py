@@ -2,11 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable
+from itertools import islice
 from threading import Lock
 from typing import Any
 
+from wordpace.core.saved import Saver
+from wordpace.dialects.fields import fields
+
 MAX_ITEMS, MAX_CHARACTERS = 250_000, 16 * 1024 * 1024
 _ROOM_ITEMS, _ROOM_CHARACTERS = 1000, 64 * 1024  # below both, there is room
+_MOST_NODES = 1000  # of one item, that are looked at
 
 EMPTY = object()
 
@@ -27,7 +32,8 @@ class Inbox:
         self.callback_error: BaseException | None = None
         self._on_change = on_change
         self._lock = Lock()
-        self._items: deque[Any] = deque()
+        self._items: deque[tuple[Any, int]] = deque()  # each with its characters
+        self._saver = Saver()
         self._characters = 0
         self._is_closed = self._has_failed = False
 
@@ -39,8 +45,9 @@ class Inbox:
             if len(self._items) >= MAX_ITEMS or self._characters >= MAX_CHARACTERS:
                 raise BufferError(_FULL)
             was_empty = not self._items
-            self._items.append(item)
-            self._characters += _size(item)
+            size = _characters_in(item)
+            self._items.append((item if isinstance(item, str) else self._saver.save(item), size))
+            self._characters += size
         if was_empty:
             self._on_change()
 
@@ -49,8 +56,8 @@ class Inbox:
         with self._lock:
             if not self._items:
                 return EMPTY
-            had_room, item = self.has_room(), self._items.popleft()
-            self._characters -= _size(item)
+            had_room, (item, size) = self.has_room(), self._items.popleft()
+            self._characters -= size
         if not had_room and self.has_room():
             self._on_change()
         return item
@@ -78,5 +85,12 @@ class Inbox:
             raise self.callback_error
 
 
-def _size(item: object) -> int:
-    return len(item) if isinstance(item, str) else 0
+def _characters_in(item: object) -> int:
+    """In a string, or in the strings of an item of any shape. It may lead to a whole agent, or to itself."""
+    size, nodes = 0, [item]
+    for node in islice(nodes, _MOST_NODES):
+        if isinstance(node, str | bytes):
+            size += len(node)
+        else:
+            nodes += node if isinstance(node, list | tuple) else fields(node).values()
+    return size

@@ -9,6 +9,7 @@ from threading import Condition, Thread
 from typing import Any, Generic, TypeVar
 
 from wordpace.drivers.base import CLOSE_TIMEOUT
+from wordpace.drivers.tasks import running_loop
 from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
@@ -55,10 +56,10 @@ class Writer(Generic[T]):
         self._has_left = False
         self._inbox = Inbox(self._notify)
         self._stream = smooth(self._source())
-        self._courier = Thread(
+        self._deliverer = Thread(
             target=copy_context().run, args=[self._deliver, callback], name="wordpace callback", daemon=True
         )
-        self._courier.start()
+        self._deliverer.start()
 
     def write(self, item: T, /) -> None:
         """Add an item, from any thread. It never waits, and raises what the callback has raised."""
@@ -97,7 +98,7 @@ class Writer(Generic[T]):
                 if error is not None:
                     self._stream.stop_pacing()
                 self._inbox.close(failed=error is not None)
-                self._courier.join()
+                self._deliverer.join()
         finally:  # at once, if it was interrupted
             self._has_left = True
             self._inbox.close()
@@ -119,11 +120,11 @@ class AsyncWriter(Generic[T]):
     def __init__(
         self, smooth: Callable[[Any], AsyncSmoothedStream[T]], callback: Callable[[T], object]
     ) -> None:
-        self._loop = asyncio.get_running_loop()
+        self._loop = running_loop()
         self._changed = asyncio.Event()
         self._inbox = Inbox(self._notify)
         self._stream = smooth(self._source())
-        self._courier = self._loop.create_task(self._deliver(callback), name="wordpace callback")
+        self._deliverer = self._loop.create_task(self._deliver(callback), name="wordpace callback")
 
     def write(self, item: T, /) -> None:
         """Add an item, from any thread. It never waits, and raises what the callback has raised."""
@@ -160,13 +161,13 @@ class AsyncWriter(Generic[T]):
                 if error is not None:
                     self._stream.stop_pacing()
                 self._inbox.close(failed=error is not None)
-                await self._courier
+                await self._deliverer
         finally:  # at once, if it was cancelled
-            self._courier.cancel()
+            self._deliverer.cancel()
             await self._stream.aclose()
             self._inbox.close()
-            if not self._courier.done():  # the callback may be cleaning up
-                await asyncio.wait([self._courier], timeout=CLOSE_TIMEOUT)
+            if not self._deliverer.done():  # the callback may be cleaning up
+                await asyncio.wait([self._deliverer], timeout=CLOSE_TIMEOUT)
         if error is None:
             self._inbox.check()
 

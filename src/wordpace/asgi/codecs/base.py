@@ -1,15 +1,54 @@
-"""What a codec does."""
+"""An event of a response body, and what a codec does."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from wordpace.asgi.batches import Batches
-from wordpace.asgi.events import Event
+from wordpace.dialects.base import Role, usual_role
+
+
+class Frame(NamedTuple):
+    """What each piece of an event is sent with."""
+
+    event_line: bytes = b""
+    newline: bytes = b"\n"
+
+    @property
+    def name(self) -> bytes:
+        return self.event_line.partition(b":")[2].strip()
+
+
+@dataclass(eq=False, slots=True)
+class Event:
+    raw: bytes
+    data: Any = None
+    """The event's JSON, if that is an object or array, or its plain text."""
+    frame: Frame = Frame()  # noqa: RUF009 (it is a tuple)
+    id_line: bytes = b""
+    other_lines: bytes = b""
+    is_aside: bool = False
+    """What dispatches no event, such as a comment or a blank line."""
+    is_fragment: bool = False
+    """Not a whole event, so nothing may be sent in the middle of it."""
+
+    @property
+    def is_keep_alive(self) -> bool:
+        if self.is_aside or (self.frame.event_line and self.frame.name == b"ping"):
+            return True
+        return type(self.data) is dict and "type" in self.data and usual_role(self.data) is Role.BYSTANDER
+
+    def without_id(self) -> bytes:
+        lines = self.raw.splitlines(keepends=True) if self.id_line else [self.raw]
+        return b"".join(line for line in lines if line.rstrip(b"\r\n").partition(b":")[0] != b"id")
 
 
 class Codec(ABC):
+    plain_text = True
+    """Whether an event's data may be a bare string."""
+
     @abstractmethod
-    def feed(self, data: bytes, batches: Batches | None) -> list[Event]:
-        """The events that these bytes complete. With `batches`, several may come as one."""
+    def feed(self, data: bytes) -> list[Event]:
+        """The events that these bytes complete."""
 
     @abstractmethod
     def is_waiting(self) -> bool:
@@ -23,4 +62,5 @@ class Codec(ABC):
         return self.give_up()
 
     @abstractmethod
-    def encode(self, event: Event) -> bytes: ...
+    def encode(self, data: Any, frame: Frame, lines: bytes) -> bytes:
+        """An event with this data, and with these other lines if the format has any."""

@@ -1,9 +1,10 @@
 """Server-sent events, by the WHATWG's rules."""
 
 import re
+from typing import Any
 
+from wordpace.asgi.codecs.base import Event, Frame
 from wordpace.asgi.codecs.framed import Framed
-from wordpace.asgi.events import Event, Origin
 from wordpace.asgi.jsontext import dump_json, parse_json
 
 # What a server says among the text: [DONE], [done], <END>, __END__, or "[ERROR] rate limit".
@@ -17,23 +18,31 @@ class EventStream(Framed):
     _event_end = re.compile(rb"\n\n|[\r\n]\r\n?")
     _beginnings = (b"data:", b"event:", b"id:", b"retry:", b":")
 
+    _frame = Frame()  # of the latest event
     _quotes_text: bool | None = None
     """Whether plain text comes as JSON strings, or bare. The first event decides: a token may be either."""
 
-    def encode(self, event: Event) -> bytes:
-        origin = event.origin
-        if not event.is_recut:
-            if origin.has_id and not event.id_line:
-                lines = origin.raw.splitlines(keepends=True)
-                return b"".join(line for line in lines if line.rstrip(b"\r\n").partition(b":")[0] != b"id")
-            return origin.raw
-        head = (event.other_lines or b"") + event.event_line + (event.id_line or b"")
-        if not isinstance(text := event.data, str):
-            return head + b"data: " + dump_json(event.data) + origin.newline * 2
+    _spaces_lead = _spaces_trail = False  # whether any event's text has begun with a space, or ended with one
+    _held_spaces = ""
+
+    def encode(self, data: Any, frame: Frame, lines: bytes) -> bytes:
+        head = lines + frame.event_line
+        if not isinstance(data, str):
+            return head + b"data: " + dump_json(data) + frame.newline * 2
+        if not (text := self._with_spaces_as_sent(data)):
+            return b""
         if _SIGNAL.fullmatch(text):  # the model wrote it, so it must not pass for the server's
-            first = event.event_line + self._lines(text[:2], origin.newline)
-            return first + head + self._lines(text[2:], origin.newline)
-        return head + self._lines(text, origin.newline)
+            first = frame.event_line + self._lines(text[:2], frame.newline)
+            return first + head + self._lines(text[2:], frame.newline)
+        return head + self._lines(text, frame.newline)
+
+    def _with_spaces_as_sent(self, piece: str) -> str:
+        """If no event ends with a space, the client may well strip its lines. So no piece does either."""
+        text = self._held_spaces + piece
+        must_lead = self._spaces_lead and not self._spaces_trail and not self._quotes_text
+        kept = text.rstrip(" ") if must_lead else text
+        self._held_spaces = text[len(kept) :]
+        return kept
 
     def _lines(self, text: str, newline: bytes) -> bytes:
         data = dump_json(text) if self._quotes_text else text.encode()
@@ -41,25 +50,25 @@ class EventStream(Framed):
 
     def _parse(self, raw: bytes) -> Event:
         newline = b"\r\n" if raw.endswith(b"\r\n") else raw[-1:]
-        event, data, others = Event(Origin(raw, None, newline)), [], []
+        data, others, event_line, id_line = [], [], b"", b""
         for line in raw.splitlines()[:-1]:
             name, _, value = line.partition(b":")
             if name == b"data":
                 data.append(value.removeprefix(b" "))
             elif name == b"event":
-                event.event_line = line + newline
+                event_line = line + newline
             elif name == b"id" and b"\0" not in value:
-                event.id_line, event.origin.has_id = line + newline, True
+                id_line = line + newline
             else:
                 others.append(line + newline)
-        event.other_lines = b"".join(others) or None
+        if (event_line, newline) != self._frame:
+            self._frame = Frame(event_line, newline)
         parsed = parse_json(joined := b"\n".join(data))
         if not isinstance(parsed, (dict, list)):
-            is_wanted = self._plain_text and event.name in (b"", b"message")
+            is_wanted = self.plain_text and self._frame.name in (b"", b"message")
             parsed = self._text_in(joined, parsed) if is_wanted else None
-        event.data = event.origin.data = parsed
-        event.origin.is_aside = not (data or event.id_line or event.event_line)  # such as a lone `retry`
-        return event
+        is_aside = not (data or id_line or event_line)  # such as a lone `retry`
+        return Event(raw, parsed, self._frame, id_line, b"".join(others), is_aside)
 
     def _text_in(self, data: bytes, unquoted: str | None) -> str | None:
         try:
@@ -70,4 +79,6 @@ class EventStream(Framed):
             return None
         if self._quotes_text is None:
             self._quotes_text = unquoted is not None
+        self._spaces_lead |= text.startswith(" ")
+        self._spaces_trail |= text.endswith(" ")
         return text if self._quotes_text == (unquoted is not None) else None

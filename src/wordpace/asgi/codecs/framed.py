@@ -8,9 +8,7 @@ import re
 from abc import abstractmethod
 from codecs import BOM_UTF8
 
-from wordpace.asgi.batches import Batches
-from wordpace.asgi.codecs.base import Codec
-from wordpace.asgi.events import Event, Origin
+from wordpace.asgi.codecs.base import Codec, Event
 
 MAX_EVENT = 16 * 1024 * 1024
 """A larger event is passed on unparsed."""
@@ -26,7 +24,7 @@ class Framed(Codec):
     _beginnings: tuple[bytes, ...]
 
     def __init__(self, plain_text: bool) -> None:
-        self._plain_text = plain_text
+        self.plain_text = plain_text
         self._buffer = bytearray()
         self._scanned = 0
         self._at_start = True
@@ -36,7 +34,7 @@ class Framed(Codec):
     @abstractmethod
     def _parse(self, raw: bytes) -> Event: ...
 
-    def feed(self, data: bytes, batches: Batches | None) -> list[Event]:
+    def feed(self, data: bytes) -> list[Event]:
         buffer, events = self._buffer, []
         buffer += data[1:] if self._after_cr and data.startswith(b"\n") else data
         self._after_cr = self._after_cr and not data
@@ -45,12 +43,9 @@ class Framed(Codec):
                 return []
             self._at_start = False
             if buffer.startswith(BOM_UTF8):
-                events.append(Event(Origin(self._take(len(BOM_UTF8)), is_aside=True)))
+                events.append(Event(self._take(len(BOM_UTF8)), is_aside=True))
         if self._passed and buffer:
             events.append(self._next_fragment())
-        if batches and (batch := batches.join(buffer)) and (joined := self._parse(batch[1])).data:
-            self._take(batch[0])
-            events.append(joined)
         while buffer and (event := self._next_event()):
             events.append(event)
         if buffer and (len(buffer) > MAX_EVENT or not self._may_begin_an_event()):
@@ -65,20 +60,20 @@ class Framed(Codec):
             return []
         raw = self._take(len(self._buffer))
         self._passed, self._at_start = raw[-1:], False
-        return [Event(Origin(raw, is_fragment=True))]
+        return [Event(raw, is_fragment=True)]
 
     def _next_fragment(self) -> Event:
         end = self._event_end.search(self._passed + self._buffer)
         raw = self._take(end.end() - 1 if end else len(self._buffer))
         self._passed = b"" if end else raw[-1:]
-        return Event(Origin(raw, is_fragment=True))
+        return Event(raw, is_fragment=True)
 
     def _next_event(self) -> Event | None:
         buffer = self._buffer
         # A comment has no end until a line break comes, so a long one is not scanned again before that.
         may_be_aside = not self._scanned or _LINE_BREAK.search(buffer, self._scanned)
         if may_be_aside and (aside := self._aside.match(buffer)):
-            return Event(Origin(self._take(aside.end()), is_aside=True))
+            return Event(self._take(aside.end()), is_aside=True)
         if not (end := self._event_end.search(buffer, self._scanned)):
             self._scanned = len(buffer) - 1
             return None
@@ -86,7 +81,7 @@ class Framed(Codec):
         if not buffer and raw.endswith(b"\r"):
             # The event is complete, so the LF of a CRLF is not waited for.
             raw, self._after_cr = raw + b"\n" if raw.endswith(b"\r\n\r") else raw, True
-        return Event(Origin(raw, is_fragment=True)) if len(raw) > MAX_EVENT else self._parse(raw)
+        return Event(raw, is_fragment=True) if len(raw) > MAX_EVENT else self._parse(raw)
 
     def _may_begin_an_event(self) -> bool:
         return any(each.startswith(self._buffer[: len(each)]) for each in self._beginnings)

@@ -2,18 +2,16 @@
 
 from codecs import getincrementaldecoder
 
-from wordpace.asgi.batches import Batches
-from wordpace.asgi.codecs.base import Codec
-from wordpace.asgi.events import Event, Origin
+from wordpace.asgi.codecs.base import Codec, Event, Frame
 
 
 class PlainText(Codec):
     def __init__(self) -> None:
         self._decoder = getincrementaldecoder("utf-8")("surrogateescape")
 
-    def feed(self, data: bytes, batches: Batches | None) -> list[Event]:
+    def feed(self, data: bytes) -> list[Event]:
         text = self._decoder.decode(data)
-        return [Event(Origin(b""), text)] if text else []
+        return [Event(b"", text)] if text else []
 
     def is_waiting(self) -> bool:
         return bool(self._decoder.getstate()[0])
@@ -21,8 +19,7 @@ class PlainText(Codec):
     def give_up(self) -> list[Event]:
         raw, _ = self._decoder.getstate()
         self._decoder.reset()
-        return [Event(Origin(raw, is_fragment=True))] if raw else []
+        return [Event(raw, is_fragment=True)] if raw else []
 
-    def encode(self, event: Event) -> bytes:
-        text: str | None = event.data
-        return event.origin.raw if text is None else text.encode("utf-8", "surrogateescape")
+    def encode(self, data: str, frame: Frame, lines: bytes) -> bytes:
+        return data.encode("utf-8", "surrogateescape")

@@ -1,8 +1,6 @@
-"""The built-in dialects, one format a file."""
+"""The built-in formats, one a file."""
 
-from collections.abc import Callable
-
-from wordpace.dialects.base import Dialect
+from wordpace.dialects.format import Format
 from wordpace.dialects.formats.ag_ui import AGUI
 from wordpace.dialects.formats.ai_sdk import AISDK
 from wordpace.dialects.formats.anthropic import Anthropic
@@ -23,33 +21,35 @@ from wordpace.dialects.formats.openai_chat import OpenAIChat
 from wordpace.dialects.formats.openai_chat_events import OpenAIChatEvents
 from wordpace.dialects.formats.openai_completions import OpenAICompletions
 from wordpace.dialects.formats.openai_responses import OpenAIResponses
+from wordpace.dialects.formats.openai_sessions import OpenAISessions
 from wordpace.dialects.formats.plain import Plain
 from wordpace.dialects.formats.pydantic_ai import PydanticAI
 from wordpace.dialects.formats.strands import Strands
 
 # An item goes to the first that claims it.
-BUILT_IN: dict[str, Callable[[], Dialect]] = {
-    "str": Plain,
-    "mastra": Mastra,
-    "openai-chat": OpenAIChat,
-    "openai-chat-events": OpenAIChatEvents,
-    "openai-completions": OpenAICompletions,
-    "openai-responses": OpenAIResponses,
-    "openai-agents": OpenAIAgents,
-    "anthropic": Anthropic,
-    "gemini": Gemini,
-    "ollama": Ollama,
-    "bedrock": Bedrock,
-    "langchain": LangChain,
-    "langgraph": LangGraph,
-    "pydantic-ai": PydanticAI,
-    "ag-ui": AGUI,
-    "ai-sdk": AISDK,
-    "gemini-interactions": GeminiInteractions,
-    "mistral": Mistral,
-    "langchain-events": LangChainEvents,
-    "llama-index": LlamaIndex,
-    "google-adk": GoogleADK,
-    "claude-agent": ClaudeAgent,
-    "strands": Strands,
+BUILT_IN: dict[str, Format] = {
+    "str": Plain(),
+    "mastra": Mastra(),
+    "openai-chat": OpenAIChat(),
+    "openai-chat-events": OpenAIChatEvents(),
+    "openai-completions": OpenAICompletions(),
+    "openai-responses": OpenAIResponses(),
+    "openai-agents": OpenAIAgents(),
+    "anthropic": Anthropic(),
+    "gemini": Gemini(),
+    "ollama": Ollama(),
+    "bedrock": Bedrock(),
+    "langchain": LangChain(),
+    "langgraph": LangGraph(),
+    "pydantic-ai": PydanticAI(),
+    "ag-ui": AGUI(),
+    "ai-sdk": AISDK(),
+    "gemini-interactions": GeminiInteractions(),
+    "mistral": Mistral(),
+    "langchain-events": LangChainEvents(),
+    "llama-index": LlamaIndex(),
+    "google-adk": GoogleADK(),
+    "claude-agent": ClaudeAgent(),
+    "openai-sessions": OpenAISessions(),
+    "strands": Strands(),
 }

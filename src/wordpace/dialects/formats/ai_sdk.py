@@ -3,17 +3,17 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text, ToolInput, usual_role
+from wordpace.dialects.base import Role, Text, usual_role
 from wordpace.dialects.fields import either_case, get, in_both_cases, spelling, type_of
+from wordpace.dialects.format import Format, ToolInput
 
 _OF_A_PART = {f"{part}-{step}" for part in ("text", "reasoning") for step in ("start", "delta", "end")}
 _OTHERS = ("start-step", "finish-step", "tool-input-", "tool-output-", "tool-approval-")
 
 
-class AISDK(Dialect):
+class AISDK(Format):
     envelope = in_both_cases("type", "id", "tool_call_id")
-    _metadata = in_both_cases("provider_metadata")
-    _is_predictable = True
+    metadata = in_both_cases("provider_metadata")
 
     def claims(self, item: Any) -> bool:
         if (kind := type_of(item)) in _OF_A_PART:
@@ -23,7 +23,7 @@ class AISDK(Dialect):
     def texts(self, item: Any) -> Iterable[Text]:
         if (kind := type_of(item)) in ("text-delta", "reasoning-delta"):
             yield Text(("delta",), get(item, "id"), reasoning=kind == "reasoning-delta")
-        elif kind == "tool-input-delta" and "tool-input" in self._kinds:
+        elif kind == "tool-input-delta":
             yield ToolInput((spelling(item, "input_text_delta"),), either_case(item, "tool_call_id"))
 
     def lane(self, item: Any) -> Hashable:

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text, ToolInput
+from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import get
+from wordpace.dialects.format import Format, ToolInput
 from wordpace.dialects.joins import concatenated
 
 
-class Bedrock(Dialect):
+class Bedrock(Format):
     envelope = {"contentBlockIndex"}
     joins = {"p": concatenated}  # padding
-    _metadata = {"signature", "redactedContent", "citation", "toolUse", "toolResult", "image"}
-    _is_predictable = True
+    metadata = {"signature", "redactedContent", "citation", "toolUse", "toolResult", "image"}
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, dict) and (
@@ -23,8 +23,7 @@ class Bedrock(Dialect):
         block = get(item, "contentBlockDelta", "contentBlockIndex")
         yield Text(("contentBlockDelta", "delta", "reasoningContent", "text"), block, reasoning=True)
         yield Text(("contentBlockDelta", "delta", "text"), block)
-        if "tool-input" in self._kinds:
-            yield ToolInput(("contentBlockDelta", "delta", "toolUse", "input"), block)
+        yield ToolInput(("contentBlockDelta", "delta", "toolUse", "input"), block)
 
     def role(self, item: Any) -> Role:
         return Role.URGENT if _fails(item) else Role.BARRIER

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get, type_of
+from wordpace.dialects.format import Format
 from wordpace.dialects.joins import latest
 
 _DELTAS = ("step.delta", "content.delta")  # the second is its older name
 
 
-class GeminiInteractions(Dialect):
+class GeminiInteractions(Format):
     envelope = {"event_type", "index", "type"}
     # A client resumes after an event's id, so that goes with the last of its text.
     joins = {"event_id": latest, "metadata": latest}
-    _metadata = {"annotations"}
-    _is_predictable = True
+    metadata = {"annotations"}
 
     def claims(self, item: Any) -> bool:
         return str(get(item, "event_type")).startswith(("interaction.", "step.", *_DELTAS))

@@ -1,45 +1,37 @@
 """LangChain's message chunks, whose content is a string or a list of blocks."""
 
-from collections.abc import Hashable, Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text, ToolInput, Unpaced
-from wordpace.dialects.fields import elements, get, is_blank, type_of
+from wordpace.dialects.base import Text
+from wordpace.dialects.fields import Path, elements, get, is_blank, type_of
+from wordpace.dialects.format import Format, ToolInput, Unpaced, Whole
 from wordpace.dialects.joins import latest
 
-_PARSED_CALLS = ("tool_calls", "invalid_tool_calls")  # `+` parses them anew from the chunks
 
-
-class LangChain(Dialect):
+class LangChain(Format):
     envelope = {"type", "id", "index", "name", "role"}
-    closing = {"chunk_position", "tool_call_chunks", "tool_calls"}
+    closing = {"chunk_position", "tool_call_chunks"}
     blanks = {"content": "", "id": None, "name": None}
-    _metadata = {
-        *("content", "additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls"),
+    metadata = {
+        *("content", "additional_kwargs", "response_metadata", "usage_metadata"),
         *("reasoning_content", "signature", "encrypted_content", "status", "phase"),
     }
-    _calls = "tool_call_chunks"
-    _is_predictable = True
+    joins = {"tool_calls": latest, "invalid_tool_calls": latest}  # `+` parses them anew from the chunks
+    calls = "tool_call_chunks"
+    has_whole_answers = True
 
     def claims(self, item: Any) -> bool:
         kind = type_of(item)
         return kind.endswith("MessageChunk") or (kind != "" and get(item, "additional_kwargs") is not None)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if type_of(item) not in ("AIMessageChunk", "ChatMessageChunk"):
-            return
-        message = _shared_id(item)
-
-        yield Text(("additional_kwargs", "reasoning_content"), message, reasoning=True)
-        yield Text(("content",), message)
-        for position, block in elements(item, "content"):
-            yield from _texts_of_block(block, position, message)
-        for position, call in elements(item, "tool_call_chunks") if "tool-input" in self._kinds else ():
-            if (index := get(call, "index")) is not None:  # without one, each chunk is a call of its own
-                yield ToolInput(("tool_call_chunks", position, "args"), (message, index))
+        if type_of(item) == "ai":
+            return whole_texts(item, ())
+        return _texts_of(item) if type_of(item) in ("AIMessageChunk", "ChatMessageChunk") else ()
 
     def lane(self, item: Any) -> Hashable:
-        return _shared_id(item) if type_of(item).endswith("MessageChunk") else None
+        return shared_id(item) if type_of(item).endswith("MessageChunk") else None
 
     def repeats(self, name: str, value: Any) -> bool:
         if name != "response_metadata" or not isinstance(value, dict):
@@ -47,11 +39,25 @@ class LangChain(Dialect):
         # `content_blocks` needs these on each chunk, and they are the only ones that `+` does not add up.
         return all(key in ("model_provider", "output_version") or is_blank(value[key]) for key in value)
 
-    def _choose(self, kinds: Set[str]) -> None:
-        super()._choose(kinds)
-        if "tool-input" in kinds:
-            self.closing = self.closing - {"tool_calls"}
-            self.joins = dict.fromkeys(_PARSED_CALLS, latest)
+
+def whole_texts(item: Any, at: Path) -> Iterator[Text]:
+    """Of the message at this place, as a cached or non-streaming model gives it."""
+    for text in _texts_of(message := get(item, *at)):
+        if not isinstance(text, ToolInput):
+            yield Whole(
+                at + text.path, get(message, "id") and (get(message, "id"), text.path), text.reasoning
+            )
+
+
+def _texts_of(item: Any) -> Iterator[Text]:
+    message = shared_id(item)
+    yield Text(("additional_kwargs", "reasoning_content"), message, reasoning=True)
+    yield Text(("content",), message)
+    for position, block in elements(item, "content"):
+        yield from _texts_of_block(block, position, message)
+    for position, call in elements(item, "tool_call_chunks"):
+        if (index := get(call, "index")) is not None:  # without one, each chunk is a call of its own
+            yield ToolInput(("tool_call_chunks", position, "args"), (message, index))
 
 
 def _texts_of_block(block: Any, position: int, message: str | None) -> Iterator[Text]:
@@ -68,7 +74,7 @@ def _texts_of_block(block: Any, position: int, message: str | None) -> Iterator[
             yield text((*at, "summary", number, "text"), (run, get(summary, "index")), reasoning=True)
 
 
-def _shared_id(item: Any) -> str | None:
+def shared_id(item: Any) -> str | None:
     """A chunk that was given no id makes up one of its own, which says nothing about its message."""
     chunk_id = str(get(item, "id") or "lc_")
     return None if chunk_id.startswith("lc_") and not chunk_id.startswith("lc_run") else chunk_id

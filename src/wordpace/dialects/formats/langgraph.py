@@ -3,71 +3,39 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role
-from wordpace.dialects.enclosed import Enclosing
-from wordpace.dialects.fields import Path, Slot, get
-from wordpace.dialects.formats.langchain import LangChain
-from wordpace.dialects.joins import latest
+from wordpace.dialects.base import Role, Text
+from wordpace.dialects.fields import Path, Slot, Step, elements, get, type_of
+from wordpace.dialects.format import Bookmark, Memory, Wrapper
+from wordpace.dialects.formats.langchain import LangChain, whole_texts
 
-_OTHER_MODES = ("values", "updates", "checkpoints", "tasks", "debug", "custom", "tools")
+_OTHER_MODES = ("values", "updates", "checkpoints", "tasks", "debug", "custom", "tools", "messages/metadata")
+_SNAPSHOT_MODES = ("messages/partial", "messages/complete")  # a server's, with each message so far
 
 
-class LangGraph(Enclosing):
-    envelope = {"ns", "part_type"}
-    joins = {"part_id": latest}
+class Calls(Memory):
+    """Tells which model call an item without text ends, which only lanes need to know."""
 
-    def __init__(self) -> None:
-        super().__init__(LangChain())
-        self._has_sdk_parts = False
+    def start(self) -> None:
         self._marks_ends = False  # whether each message has a last chunk that says so
-
-    def locate(self, item: Any) -> Path | None:
-        if isinstance(item, dict):
-            return ("data", Slot(0)) if item.get("type") == "messages" else None
-        if not isinstance(item, tuple | list) or len(item) not in (2, 3):
-            return None
-        if _is_sdk_part(item):
-            return Slot(1), Slot(0)
-        return (Slot(0),) if isinstance(item[-1], dict) else (Slot(len(item) - 1), Slot(0))
-
-    def claims(self, item: Any) -> bool:
-        return super().claims(item) or _other_mode(item) is not None
+        self._speaking: set[str] = set()  # the ids of messages
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        self._marks_ends = self._marks_ends or get(item, *self.locate(item) or (), "chunk_position") == "last"
-        if _is_sdk_part(item) and super().claims(item):
-            # A client resumes after a part's id, so that must go with the last of its text, as a field can.
-            self._has_sdk_parts, (event, data, part_id) = True, item
-            return (
-                {
-                    "type": "messages",
-                    "ns": (event,),
-                    "data": data,
-                    "part_id": part_id,
-                    "part_type": type(item),
-                },
-            )
+        if self.parallel:
+            chunk = self.format.unwrap(item)
+            self._marks_ends = self._marks_ends or get(chunk, "chunk_position") == "last"
+            if get(chunk, "content") and (message := self.format.inner.lane(chunk)):
+                self._speaking.add(message)
         return (item,)
 
-    def outgoing(self, item: Any) -> Iterable[Any]:
-        if isinstance(item, dict) and "part_type" in item:
-            return (item["part_type"](*item["ns"], item["data"], item.get("part_id")),)
-        return (item,)
+    def lane(self, item: Any) -> Any:
+        if node := self._node_ended_by(item):
+            return _namespace(item), node
+        # LangChain may close a call with a chunk of another id, which must wait for all the node's calls.
+        lane = self.format.lane(item)
+        return lane if not lane or lane[-1] in self._speaking else lane[:-1]
 
-    def lane(self, item: Any) -> Hashable:
-        if super().claims(item):
-            metadata = get(item, *(self.locate(item) or ())[:-1], 1)
-            return _namespace(item), get(metadata, "langgraph_node"), get(metadata, "langgraph_checkpoint_ns")
-        node = self._node_ended_by(item)
-        return None if node is None else (_namespace(item), node)
-
-    def role(self, item: Any) -> Role:
-        if super().claims(item):
-            return super().role(item)
-        return Role.PROGRESS if self._node_ended_by(item) is None else Role.BARRIER
-
-    def _rewrites_output(self) -> bool:
-        return self._has_sdk_parts
+    def role(self, item: Any) -> Any:
+        return Role.BARRIER if self._node_ended_by(item) else self.format.role(item)
 
     def _node_ended_by(self, item: Any) -> object:
         """An update does not say which call of its node is over, so it ends text only as a last resort."""
@@ -75,6 +43,45 @@ class LangGraph(Enclosing):
             return None
         update = item.get("data") if isinstance(item, dict) else getattr(item, "data", item[-1])
         return next(iter(update), None) if isinstance(update, dict) else None
+
+
+class LangGraph(Wrapper):
+    inner = LangChain()
+    envelope = {"ns"}
+    memory = Calls
+    has_whole_answers = True
+
+    def locate(self, item: Any) -> Path | None:
+        if isinstance(item, dict):
+            return ("data", Slot(0)) if item.get("type") == "messages" else None
+        if not isinstance(item, (tuple, list)) or len(item) not in (2, 3):
+            return None
+        if _is_sdk_part(item):
+            return None if _other_mode(item) else (Slot(1), Slot(0))
+        return (Slot(0),) if isinstance(item[-1], dict) else (Slot(len(item) - 1), Slot(0))
+
+    def claims(self, item: Any) -> bool:
+        return super().claims(item) or _other_mode(item) is not None
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if _other_mode(item) not in _SNAPSHOT_MODES:
+            return super().texts(item)
+        at: Step = "data" if isinstance(item, dict) else 1
+        answers = [n for n, message in elements(item, at) if type_of(message) in ("ai", "AIMessageChunk")]
+        return [text for position in answers for text in whole_texts(item, (at, position))]
+
+    def lane(self, item: Any) -> Hashable:
+        if not super().claims(item):
+            return None
+        about = get(item, *(self.locate(item) or ())[:-1], 1)
+        node = get(about, "langgraph_node"), get(about, "langgraph_checkpoint_ns")
+        return _namespace(item), *node, super().lane(item)
+
+    def role(self, item: Any) -> Role:
+        return super().role(item) if super().claims(item) else Role.PROGRESS
+
+    def bookmark(self, item: Any) -> Bookmark | None:
+        return Bookmark((2,)) if _is_sdk_part(item) and item.id is not None else None
 
 
 def _is_sdk_part(item: Any) -> bool:
@@ -90,9 +97,11 @@ def _other_mode(item: Any) -> str | None:
         mode = item.event.partition("|")[0]
     elif isinstance(item, tuple | list) and len(item) in (2, 3):
         mode = item[-2]
-    return mode if isinstance(mode, str) and mode in _OTHER_MODES else None
+    return mode if isinstance(mode, str) and mode in _OTHER_MODES + _SNAPSHOT_MODES else None
 
 
 def _namespace(item: Any) -> tuple[object, ...]:
+    if _is_sdk_part(item):
+        return tuple(item.event.split("|")[1:])
     namespace = item.get("ns") if isinstance(item, dict) else item[0]
     return tuple(namespace) if isinstance(namespace, tuple | list) else ()

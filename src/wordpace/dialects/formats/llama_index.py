@@ -1,54 +1,67 @@
 """LlamaIndex's chat and completion responses, and its agents' events. Each also has the text so far."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, elements, get, put, values
+from wordpace.dialects.base import Text
+from wordpace.dialects.fields import Path, elements, get, put, type_of
+from wordpace.dialects.format import Format, Memory, Whole
 from wordpace.dialects.joins import concatenated, latest
 
-_SO_FAR = {"message", "text", "response"}
 
+class TextSoFar(Memory):
+    """Ends the text so far where each piece does."""
 
-class LlamaIndex(Dialect):
-    envelope = {*_SO_FAR, "current_agent_name"}
-    joins = {"raw": latest, "additional_kwargs": latest, "tool_calls": latest, "logprobs": concatenated}
-    _metadata = {"prompt_tokens", "completion_tokens", "total_tokens"}
-    _varying = _SO_FAR
-
-    def __init__(self) -> None:
+    def start(self) -> None:
         self._shown: dict[object, str] = {}
+        self._has_only_deltas = False
 
-    def claims(self, item: Any) -> bool:
-        names = item if isinstance(item, dict) else getattr(item, "__dict__", ())
-        return "current_agent_name" in names or ("delta" in names and "additional_kwargs" in names)
-
-    def texts(self, item: Any) -> Iterable[Text]:
-        names, found = values(item), []
-        if names.get("thinking_delta"):
-            found.append(Text(("thinking_delta",), reasoning=True))
-        if get(names, "additional_kwargs", "thinking_delta"):
-            found.append(Text(("additional_kwargs", "thinking_delta"), reasoning=True))
-        if names.get("delta"):
-            found.append(Text(("delta",)))
-        return found
-
-    def lane(self, item: Any) -> Hashable:
-        agent: Hashable = values(item).get("current_agent_name")
-        return agent
+    def incoming(self, item: Any) -> Iterable[Any]:
+        # With OpenAI's Responses API, a message has just its delta.
+        if not self._shown and type_of(get(item, "raw")).startswith("response.") and get(item, "message"):
+            self._has_only_deltas = True
+        return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        """End the text so far where the piece does."""
         agent = str(self.lane(item))
         if get(item, "delta") is None:  # an agent's next call starts afresh
             self._shown.pop((agent, False), None)
-        for path, _, reasoning in self.texts(item):
-            if at := _so_far_in(item, reasoning=reasoning):
+            return (item,)
+        for path, _, reasoning in self.format.texts(item):
+            if (piece := get(item, *path)) and (at := _so_far_in(item, reasoning=reasoning)):
                 shown = self._shown.get((agent, reasoning), "")
-                shown = shown if get(item, *at).startswith(shown) else ""
-                self._shown[agent, reasoning] = shown = shown + get(item, *path)
+                goes_on = not self._has_only_deltas and get(item, *at).startswith(shown)
+                self._shown[agent, reasoning] = shown = shown + piece if goes_on else piece
                 item = put(item, at, shown)
         return (item,)
+
+
+class LlamaIndex(Format):
+    envelope = {"current_agent_name"}
+    varying = {"message", "text", "response"}
+    metadata = {"prompt_tokens", "completion_tokens", "total_tokens"}
+    joins = {"raw": latest, "additional_kwargs": latest, "tool_calls": latest, "logprobs": concatenated}
+    memory = TextSoFar
+    has_whole_answers = True
+
+    def claims(self, item: Any) -> bool:
+        names = _own(item)
+        return "current_agent_name" in names or ("delta" in names and "additional_kwargs" in names)
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if "delta" not in (names := _own(item)):  # an agent's output
+            return [Whole(("response", "blocks", n, "text")) for n, _ in elements(item, "response", "blocks")]
+        thoughts = (
+            ("thinking_delta",) if "current_agent_name" in names else ("additional_kwargs", "thinking_delta")
+        )
+        return [Text(thoughts, reasoning=True), Text(("delta",))]
+
+    def lane(self, item: Any) -> Any:
+        return _own(item).get("current_agent_name")
+
+
+def _own(item: Any) -> Mapping[str, Any]:
+    return item if isinstance(item, dict) else getattr(item, "__dict__", {})
 
 
 def _so_far_in(item: Any, *, reasoning: bool) -> Path | None:

@@ -3,16 +3,16 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text, ToolInput
-from wordpace.dialects.fields import either_case, get, in_both_cases, spelling, type_of
+from wordpace.dialects.base import Role, Text
+from wordpace.dialects.fields import Path, either_case, get, in_both_cases, is_identifier, spelling, type_of
+from wordpace.dialects.format import Bookmark, Format, ToolInput
 
 
-class Mastra(Dialect):
-    envelope = in_both_cases("type", "run_id", "from_", "id", "tool_call_id", "tool_name")
+class Mastra(Format):
+    envelope = in_both_cases("type", "run_id", "from_", "id", "tool_call_id", "tool_name", "trace_id")
     opening = in_both_cases("metadata", "provider_metadata")
     absorbs_empty = True
-    _metadata = {"extra"}
-    _is_predictable = True
+    waits_at_tools = False
 
     def claims(self, item: Any) -> bool:
         if (kind := type_of(item)) in ("text-delta", "reasoning-delta") and get(item, "payload") is not None:
@@ -23,7 +23,7 @@ class Mastra(Dialect):
         if (kind := type_of(item)) in ("text-delta", "reasoning-delta"):
             run = (get(item, "payload", "id"), either_case(item, "from_"))
             yield Text(("payload", "text"), run, reasoning=kind == "reasoning-delta")
-        elif kind == "tool-call-delta" and "tool-input" in self._kinds:
+        elif kind == "tool-call-delta":
             payload = get(item, "payload")
             yield ToolInput(
                 ("payload", spelling(payload, "args_text_delta")), either_case(payload, "tool_call_id")
@@ -31,6 +31,14 @@ class Mastra(Dialect):
 
     def lane(self, item: Any) -> Hashable:
         return (run_id,) if (run_id := either_case(item, "run_id")) else None
+
+    def bookmark(self, item: Any) -> Bookmark | None:
+        path = ("index",) if isinstance(item, dict) else ("extra", "index")
+        return Bookmark(path, str(self.lane(item))) if isinstance(get(item, *path), int) else None
+
+    def knows(self, path: Path) -> bool:
+        # As in Mastra, a word is joined whatever else its deltas' payloads have.
+        return super().knows(path) or (path[0] == "payload" and not is_identifier(path[-1]))
 
     def repeats(self, name: str, value: Any) -> bool:
         # A piece without the mark of a private tool would be sent to the browser.

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path, get
+from wordpace.dialects.format import Wrapper
 from wordpace.dialects.formats.openai_chat import OpenAIChat
 
 
-class Mistral(Enclosing):
-    def __init__(self) -> None:
-        super().__init__(OpenAIChat())
+class Mistral(Wrapper):
+    inner = OpenAIChat()
 
     def locate(self, item: Any) -> Path | None:
         return ("data",) if isinstance(get(item, "data", "choices"), list) else None

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path, type_of
+from wordpace.dialects.format import Bookmark, Wrapper
 from wordpace.dialects.formats.openai_responses import OpenAIResponses
 
 
-class OpenAIAgents(Enclosing):
-    def __init__(self) -> None:
-        super().__init__(OpenAIResponses())
+class OpenAIAgents(Wrapper):
+    inner = OpenAIResponses()
 
     def locate(self, item: Any) -> Path | None:
         return ("data",) if type_of(item) == "raw_response_event" else None
+
+    def bookmark(self, item: Any) -> Bookmark | None:
+        inner = self.inner.bookmark(self.unwrap(item))
+        return inner and inner._replace(path=("data", *inner.path))

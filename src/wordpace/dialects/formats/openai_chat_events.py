@@ -4,49 +4,33 @@ import copy
 from collections.abc import Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role
+from wordpace.dialects.base import Role, Text
 from wordpace.dialects.echoes import Echoes, parse_partial
-from wordpace.dialects.enclosed import Enclosing
 from wordpace.dialects.fields import Path, elements, get, put, type_of
+from wordpace.dialects.format import Memory, Wrapper
 from wordpace.dialects.formats.openai_chat import OpenAIChat
 
 _ECHOES = ("content.delta", "refusal.delta")
 _CALL_ECHO = "tool_calls.function.arguments.delta"
-_ASIDES = (*_ECHOES, "logprobs.content.delta", "logprobs.refusal.delta")
-_OF_ANY_CHOICE = (
-    "content.done",
-    "refusal.done",
-    "logprobs.",
-    "tool_calls.",
-)  # they follow their choice's chunk
+# These follow their choice's chunk, and do not name it.
+_OF_ANY_CHOICE = ("content.done", "refusal.done", "logprobs.", "tool_calls.")
 
 
-class OpenAIChatEvents(Enclosing):
-    envelope = {"snapshot"}
-    _varying = {"snapshot"}
-
-    def __init__(self) -> None:
-        super().__init__(OpenAIChat())
+class HelperEchoes(Memory):
+    def start(self) -> None:
         self._echoes = Echoes()
 
-    def locate(self, item: Any) -> Path | None:
-        return ("chunk",) if type_of(item) == "chunk" else None
-
-    def claims(self, item: Any) -> bool:
-        return type_of(item).startswith(_ASIDES + _OF_ANY_CHOICE) or super().claims(item)
-
-    def role(self, item: Any) -> Role:
-        if type_of(item) in _ASIDES or self._is_echo(item):
-            return Role.BYSTANDER
-        return Role.PROGRESS if type_of(item).startswith(_OF_ANY_CHOICE) else super().role(item)
+    def role(self, item: Any) -> Any:
+        return Role.BYSTANDER if self._is_echo(item) else self.format.role(item)
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if self._is_echo(item):
             return self._echoes.take(type_of(item), item)
-        if any(get(item, *text.path) for text in self.texts(item)) and get(item, "snapshot", "choices"):
+        texts = (text for text in self.format.texts(item) if "tool-input" in self.kinds or type(text) is Text)
+        if any(get(item, *text.path) for text in texts) and get(item, "snapshot", "choices"):
             # The SDK goes on changing its one snapshot while we read ahead.
             item = put(item, ("snapshot", "choices"), list(map(copy.copy, get(item, "snapshot", "choices"))))
-        return super().incoming(item)
+        return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
         if self._is_echo(item):
@@ -55,12 +39,12 @@ class OpenAIChatEvents(Enclosing):
             for name in ("content", "refusal"):
                 if isinstance(text := get(choice, "delta", name), str) and text:
                     item = self._echo(item, get(choice, "index"), name, text)
-            for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self._kinds else ():
+            for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self.kinds else ():
                 item = self._echo_call(item, get(choice, "index"), call)
-        return [*super().outgoing(item), *self._echoes.due()]
+        return [item, *self._echoes.due()]
 
     def _is_echo(self, item: Any) -> bool:
-        return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self._kinds)
+        return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self.kinds)
 
     def _echo_call(self, item: Any, choice: int, call: Any) -> Any:
         index, text = get(call, "index"), get(call, "function", "arguments") or ""
@@ -88,3 +72,20 @@ class OpenAIChatEvents(Enclosing):
         for field, value in (so_far | parsed).items() if get(item, *message) else ():
             item = put(item, (*message, field), value)
         return item
+
+
+class OpenAIChatEvents(Wrapper):
+    inner = OpenAIChat()
+    varying = {"snapshot"}
+    memory = HelperEchoes
+
+    def locate(self, item: Any) -> Path | None:
+        return ("chunk",) if type_of(item) == "chunk" else None
+
+    def claims(self, item: Any) -> bool:
+        return type_of(item).startswith(_ECHOES + _OF_ANY_CHOICE) or super().claims(item)
+
+    def role(self, item: Any) -> Role:
+        if type_of(item) in ("logprobs.content.delta", "logprobs.refusal.delta"):
+            return Role.BYSTANDER
+        return Role.PROGRESS if type_of(item).startswith(_OF_ANY_CHOICE) else super().role(item)

@@ -3,25 +3,34 @@
 from collections.abc import Hashable, Iterable, Set
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.base import Text
 from wordpace.dialects.fields import elements, get
+from wordpace.dialects.format import Format
 from wordpace.dialects.joins import concatenated, latest
 
 
-class OpenAICompletions(Dialect):
+class OpenAICompletions(Format):
     envelope = {"id", "object", "created", "model", "provider", "system_fingerprint", "index"}
     closing = {"finish_reason", "error"}
     blanks = {"finish_reason": None, "logprobs": None, "usage": None}
-    joins = {"logprobs": concatenated, "obfuscation": concatenated, "usage": latest}
-    _metadata: Set[str] = {"moderation", "native_finish_reason", "stop_reason", "matched_stop"}
-    _is_predictable = True
+    joins = {
+        **dict.fromkeys(["logprobs", "token_ids"], concatenated),
+        **dict.fromkeys(["obfuscation", "p"], concatenated),  # padding, the second by Mistral and Cloudflare
+        **dict.fromkeys(["usage", "timings", "token_id"], latest),  # the last two by llama.cpp and Together
+    }
+    metadata: Set[str] = {
+        "moderation",
+        "native_finish_reason",
+        "stop_reason",
+        "matched_stop",
+        "prompt_logprobs",
+    }
 
     def claims(self, item: Any) -> bool:
         return get(item, "object") == "text_completion" or isinstance(get(item, "choices", 0, "text"), str)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        for position, choice in elements(item, "choices"):
-            yield Text(("choices", position, "text"), (get(item, "id"), get(choice, "index")))
+        return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]
 
     def lane(self, item: Any) -> Hashable:
         completion, choices = get(item, "id"), get(item, "choices")

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.base import Text
+from wordpace.dialects.format import Format
 
 
-class Plain(Dialect):
+class Plain(Format):
     absorbs_empty = True
-    _is_predictable = True
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, str)

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text, ToolInput, Unpaced
+from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import get, put
+from wordpace.dialects.format import Format, Memory, ToolInput, Unpaced
 from wordpace.dialects.joins import latest
 
 _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
@@ -15,31 +16,33 @@ _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
 }
 
 
-class PydanticAI(Dialect):
-    envelope = {"event_kind", "index", "origin", "part_delta_kind", "tool_call_id"}
-    opening = {"tool_name_delta"}
-    joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
-    _metadata = {"signature_delta", "provider_details", "citations_delta"}
-    _is_predictable = True
-
-    def claims(self, item: Any) -> bool:
-        return isinstance(get(item, "event_kind"), str)
-
+class PartStarts(Memory):
     def incoming(self, item: Any) -> Iterable[Any]:
         """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
         if get(item, "event_kind") == "part_start" and (
             part := _PARTS.get(str(get(item, "part", "part_kind")))
         ):
             kind, field, *delta = part
-            if kind in self._kinds and isinstance(text := get(item, "part", field), str) and text:
+            if kind in self.kinds and isinstance(text := get(item, "part", field), str) and text:
                 return put(item, ("part", field), ""), _delta_after(item, text, *delta)
         return (item,)
+
+
+class PydanticAI(Format):
+    envelope = {"event_kind", "index", "origin", "part_delta_kind", "tool_call_id"}
+    opening = {"tool_name_delta"}
+    joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
+    metadata = {"signature_delta", "provider_details", "citations_delta"}
+    memory = PartStarts
+
+    def claims(self, item: Any) -> bool:
+        return isinstance(get(item, "event_kind"), str)
 
     def texts(self, item: Any) -> Iterable[Text]:
         kind, run = get(item, "delta", "part_delta_kind"), (get(item, "index"), get(item, "origin"))
         if kind in ("text", "thinking"):
             yield Text(("delta", "content_delta"), run, reasoning=kind == "thinking")
-        elif kind == "tool_call" and "tool-input" in self._kinds:
+        elif kind == "tool_call":
             yield ToolInput(("delta", "args_delta"), run)
         elif kind == "speech" and get(item, "delta", "speaker") != "user":
             yield Unpaced(("delta", "transcript_delta"))

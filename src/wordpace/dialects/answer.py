@@ -1,0 +1,74 @@
+"""Reading the text of the items that come out, for `.text()`.
+
+Most text comes in deltas. But a cached or non-streaming model gives its answer whole, in the kind of item
+that otherwise only repeats the deltas. So what was streamed is remembered, and a whole answer is given
+as far as it is new.
+"""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+from wordpace.dialects.format import Format, ToolInput, UsersFormat, Whole
+from wordpace.dialects.split import texts_in
+from wordpace.dialects.unknown import UnknownItems
+
+_MOST_REMEMBERED = 64  # speakers, and whole answers
+
+
+class AnswerReader:
+    def __init__(self, formats: Sequence[Format], unknown: UnknownItems) -> None:
+        self._formats, self._unknown = formats, unknown
+        self._latest: Format | None = None  # that claimed anything but a string
+        self._streamed: OrderedDict[str, list[str]] = OrderedDict()  # by lane
+        self._wholes: OrderedDict[str, str] = OrderedDict()  # by run
+
+    def insist_on_text(self) -> None:
+        """Make it an error if the stream turns out to be in no known format."""
+        self._unknown.is_an_error = True
+
+    def text_of(self, item: Any, *, reasoning: bool) -> str:
+        # Some frameworks mix bare strings with their own items. A user's `Dialect` decides for itself.
+        if isinstance(item, str) and type(self._formats[0]) is not UsersFormat:
+            return "" if self._latest and item == "[DONE]" else item
+        if not (format := self._format_of(item)):
+            return ""
+        text = ""
+        for place, value in texts_in(format, item, list(format.texts(item))).values():
+            if isinstance(place, ToolInput) or (place.reasoning and not reasoning):
+                continue
+            if isinstance(place, Whole):
+                value = self._not_streamed(self._since_last_version(place.run, value))
+            elif format.has_whole_answers:
+                self._streamed.setdefault(repr(format.lane(item)), []).append(value)
+                _trim(self._streamed)
+            text += value
+        return text
+
+    def _format_of(self, item: Any) -> Format | None:
+        if self._latest and self._latest.claims(item):
+            return self._latest
+        format = next((format for format in self._formats if format.claims(item)), None)
+        self._latest = format or self._latest
+        return format
+
+    def _since_last_version(self, run: object, whole: str) -> str:
+        if run is None:
+            return whole
+        earlier, self._wholes[repr(run)] = self._wholes.get(repr(run), ""), whole
+        _trim(self._wholes)
+        return whole.removeprefix(earlier)
+
+    def _not_streamed(self, whole: str) -> str:
+        for lane, pieces in reversed(self._streamed.items()) if whole else ():
+            streamed = "".join(pieces)
+            _, found, rest = streamed.partition(whole.strip() or whole)
+            if found or (streamed.strip() and whole.startswith(streamed)):
+                self._streamed[lane] = [rest]
+                return "" if found else whole.removeprefix(streamed)
+        return whole
+
+
+def _trim(remembered: OrderedDict[str, Any]) -> None:
+    if len(remembered) > _MOST_REMEMBERED:
+        remembered.popitem(last=False)

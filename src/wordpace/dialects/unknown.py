@@ -1,0 +1,70 @@
+"""Telling the user when no text is found in a stream, so that smoothing does nothing."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from wordpace.dialects.base import Role
+from wordpace.dialects.fields import fields
+from wordpace.dialects.format import Format, UsersFormat
+from wordpace.dialects.parts import Part, Passing
+
+_BEFORE_WARNING = 20
+_MOST_NAMES = 30
+
+
+class FieldNames:
+    """The names in some items, two levels deep. Never their values, which may be secret."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, None] = {}
+
+    def add(self, item: object) -> None:
+        if len(self.found) < _MOST_NAMES:
+            for name, value in islice(fields(item).items(), _MOST_NAMES):
+                inner = [f"{name}.{each}" for each in islice(fields(value), _MOST_NAMES // 3)]
+                self.found |= dict.fromkeys(inner or [str(name)])
+
+
+class UnknownItems:
+    """Watches one stream's items, until they turn out to be in a known format."""
+
+    def __init__(self, formats: Sequence[Format]) -> None:
+        self.is_an_error = False
+        self._own = formats[0] if isinstance(formats[0], UsersFormat) else None
+        self._fits_own = formats[0].has_loose_shape  # or its `Dialect` has claimed an item
+        self._names = FieldNames()
+        self._types: dict[str, None] = {}
+        self._count = 0
+        self._has_warned = False
+
+    def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool:
+        """For an item without text. Returns whether to go on watching."""
+        if claimed_parts is not None and not self._own:
+            # Keep-alives look the same in many formats.
+            asides = Role.BYSTANDER, Role.PROGRESS
+            return all(isinstance(part, Passing) and part.role in asides for part in claimed_parts)
+        self._fits_own = self._fits_own or claimed_parts is not None
+        self._count += 1
+        self._names.add(item)
+        if len(self._types) < _MOST_NAMES:
+            self._types[f"{type(item).__module__}.{type(item).__qualname__}".removeprefix("builtins.")] = None
+        # A field that the user has named may well come late, and an error must wait until it is certain.
+        if self._count == _BEFORE_WARNING and not self.is_an_error and not self._fits_own:
+            self.report()
+        return True
+
+    def report(self) -> None:
+        names = ", ".join(self._names.found) or "(none)"
+        own = self._own.explain_silence(names) if self._own and self._fits_own else None
+        advice = "Say where the text is, as in smooth_stream(dialect=TextField('token'))"
+        if self._types.keys() & {"bytes", "bytearray"}:
+            advice = "To smooth the bytes of an HTTP response, use wordpace.asgi.SmoothStreamMiddleware"
+        unknown = f"wordpace has no dialect for this stream's items ({', '.join(self._types)}), so it finds "
+        unknown += f"no text in them. {advice}"
+        if self._count and self.is_an_error and not own:
+            raise TypeError(unknown)
+        if self._count and not self._has_warned:
+            self._has_warned = True
+            warnings.warn(own or unknown, stacklevel=1)
