@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from wordpace.chunking import Chunking, chunker_factory
 from wordpace.chunking.base import Chunker
+from wordpace.core.adaptive import AdaptiveBacklog
 from wordpace.core.backlog import Backlog
 from wordpace.core.items import Items
 from wordpace.core.lane import Lane
@@ -165,6 +166,12 @@ def smooth_with(
 def lag_bound(transform: SmoothTransform) -> float:
     """In seconds."""
     return transform._max_lag
+
+
+def may_join_deltas(transform: SmoothTransform) -> bool:
+    """Not with a fixed pause, whose pieces depend on the deltas, nor where a user's code may raise."""
+    is_adaptive = isinstance(transform._new_backlog(), AdaptiveBacklog)
+    return is_adaptive and all(format.is_pure for format in transform._new_formats())
 
 
 def _suggest_parallel() -> None:

@@ -1,11 +1,15 @@
 """Events that arrive in one write give the pieces that they would give apart."""
 
 import json
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.asgi.exchange import dispatched, event, exchange, pieces
 from tests.kit.chunks import delta
+from tests.kit.objects import chat_json
 from tests.kit.servers import sse
 from tests.kit.smoothers import played
 from wordpace import smooth_stream
@@ -64,3 +68,28 @@ def test_each_piece_has_a_number_that_is_safe_to_resume_from(make, text, mark, c
 def test_a_space_stays_on_the_side_on_which_the_source_sends_it():
     body = exchange([b"data: Light\n\ndata:  bends twice\n\n"], plain_text=True).body
     assert [data for _, _, data in dispatched(body)] == ["Light", " bends", " twice"]
+
+
+texts = st.sampled_from(["a ", "b", "", "<x>", "é\n", "\ud83c", "\udf08", None])
+oddities = st.sampled_from([{}] * 8 + [{"id": "other"}, {"usage": {"n": 1}}, {"obfuscation": 7}, {"x": [1]}])
+
+
+@given(st.lists(st.tuples(texts, oddities), min_size=2, max_size=12), st.integers(2, 4))
+def test_joining_changes_no_text_or_metadata(rows, size):
+    rows = [("so ", {})] * 4 + rows
+    script = in_writes(sse(chat_json(n, text) | more for n, (text, more) in enumerate(rows)), size)
+
+    def said():
+        chunks = [json.loads(data) for _, _, data in dispatched(exchange(script, smooth_stream()).body)]
+        text = [(each["id"], c) for each in chunks for c in each["choices"][0]["delta"].get("content") or ""]
+        padding = sorted("".join(str(each.get("obfuscation", "")) for each in chunks))
+        return text, padding, any("x" in each for each in chunks), any(each.get("usage") for each in chunks)
+
+    with patch("wordpace.asgi.events.joined", list):
+        expected = said()
+    assert said() == expected
+
+
+def test_at_a_fixed_pause_nothing_is_joined():
+    script = in_writes([event("a ")] * 5 + [event(" b")])
+    assert pieces(exchange(script, smooth_stream(delay_in_ms=1, chunking="word")).body)[-2:] == ["a ", " b"]

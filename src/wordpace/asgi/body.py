@@ -15,7 +15,9 @@ from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.events import Events
 from wordpace.asgi.protocol import Message, Send, body_message
 from wordpace.asgi.unknown import UnknownEvents
-from wordpace.transform import lag_bound, smooth_with
+from wordpace.transform import lag_bound, may_join_deltas, smooth_with
+
+_MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits
 
 
 class SmoothedBody:
@@ -36,6 +38,7 @@ class SmoothedBody:
 
         self._patience = lag_bound(transform) / 2  # for the rest of an event
         self._giving_up: asyncio.TimerHandle | None = None
+        self._together = _MOST_TOGETHER if may_join_deltas(transform) else 1
 
         self.is_pacing = False
         """Whether the last thing sent was a piece of text."""
@@ -114,14 +117,14 @@ class SmoothedBody:
             self._inbox += self._codec.end()
             self._arrived.set()
 
-    async def _events(self) -> AsyncIterator[Event]:
+    async def _events(self) -> AsyncIterator[list[Event]]:
         while self._inbox or not self._ended:
             await self._arrived.wait()
             self._arrived.clear()
             events, self._inbox = self._inbox, []
             self._room.set()
-            for event in events:
-                yield event
+            for start in range(0, len(events), self._together):
+                yield events[start : start + self._together]
 
     async def _send_all(self) -> None:
         async with self._pieces as pieces:

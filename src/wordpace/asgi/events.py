@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wordpace.asgi.codecs.base import Codec, Event
+from wordpace.asgi.together import joined
 from wordpace.dialects.base import Role
 from wordpace.dialects.parts import Output, Part, Passing
 from wordpace.dialects.resume import Receipts
@@ -29,7 +30,12 @@ class Events:
         self._has_ids = False
         self.end = translator.end
 
-    def read(self, event: Event) -> Sequence[Part]:
+    def read(self, events: list[Event]) -> Sequence[Part]:
+        """Of events that arrived together."""
+        parts = [part for event in events for part in self._parts_of(event)]
+        return parts if len(events) == 1 or self._has_ids else joined(parts)
+
+    def _parts_of(self, event: Event) -> Sequence[Part]:
         if event.data is None and event.is_keep_alive:
             parts: Sequence[Part] = [Passing(None)]
         elif not (parts := self._translator.read(event.data, event.frame)):

@@ -1,5 +1,6 @@
 """Running the proxy under uvicorn."""
 
+import gc
 import json
 import os
 import sys
@@ -19,6 +20,9 @@ _ACCEPTS_A_TURN = 1 if sys.platform == "win32" else 32
 
 
 def create_app() -> SmoothStreamMiddleware:
+    # Tokens wait long enough to outlive young collections, and would bring on one full one after another.
+    gc.freeze()
+    gc.set_threshold(50_000)
     return Settings(**json.loads(os.environ[_SETTINGS])).app()
 
 

@@ -15,7 +15,7 @@ _SIGNAL = re.compile(
 
 class EventStream(Framed):
     _aside = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
-    _event_end = re.compile(rb"\n\n|[\r\n]\r\n?")
+    _event_end = re.compile(rb"\n\n|\n\r\n?|\r\r\n?")
     _beginnings = (b"data:", b"event:", b"id:", b"retry:", b":")
 
     _frame = Frame()  # of the latest event

@@ -1,0 +1,37 @@
+"""Tokens that arrive in one write are one delta, as if the model had sent them so.
+
+The adaptive pace cuts them anew in any case, and a busy proxy gets several in each read.
+"""
+
+from wordpace.chunking.markers import MARKER
+from wordpace.dialects.parts import RECEIPTS, Delta, Part
+
+_LONGEST = 256  # characters; a client that resumes may see this much again
+
+
+def joined(parts: list[Part]) -> list[Part]:
+    result: list[Part] = []
+    previous = None  # if it is a token
+    for part in parts:
+        token = part if isinstance(part, Delta) and _is_token(part) else None
+        if not (previous and token and _absorbs(previous, token)):
+            result.append(part)
+            previous = token
+    return result
+
+
+def _is_token(delta: Delta) -> bool:
+    """Whether it is mere text and padding. Anything else must keep its place, as a marker must."""
+    if delta.first or delta.template.run.labels or not delta.text or MARKER.fullmatch(delta.text):
+        return False
+    return all(type(value) is str or path == RECEIPTS for path, value in delta.last.items())
+
+
+def _absorbs(delta: Delta, following: Delta) -> bool:
+    template, metadata = delta.template, dict(delta.last)
+    is_alike = template.run is following.template.run or template.run == following.template.run
+    if not is_alike or template.latest_wins or len(delta.text) + len(following.text) > _LONGEST:
+        return False
+    if fits := template.merge(metadata, following.last):
+        delta.text, delta.last = delta.text + following.text, metadata
+    return fits
