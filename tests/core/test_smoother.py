@@ -6,6 +6,7 @@ import pytest
 
 from tests.kit.chunks import chunk, delta, texts
 from tests.kit.smoothers import drain, played, smoother
+from wordpace import Segmenter
 from wordpace.core.limits import Limits
 
 
@@ -91,7 +92,8 @@ def test_only_something_that_waits_behind_the_text_hurries_it():
 
 
 def test_only_the_overdue_characters_are_cut_from_a_word():
-    shown = played([(0, "A "), (5, "rain"), (5.5, "bow"), (60, " ")])
+    words = Segmenter("en", granularity="word")
+    shown = played([(0, "A "), (5, "rain"), (5.5, "bow"), (60, " ")], chunking=words)
     assert [text for _, text in shown] == ["A ", "rain", "bow", " "]
 
 

@@ -39,6 +39,10 @@ class Chunker(ABC):
         held, self.held = self.held, ""
         return [held] if held else []
 
+    def begin_word(self) -> list[str]:
+        """Give up as much of an unfinished word as more text cannot change, to be shown in steps."""
+        return []
+
     def may_hurry(self) -> bool:
         """Whether the held text is fit to be shown early, so that a stream starts at once."""
         return True

@@ -7,6 +7,7 @@ import regex
 
 from wordpace.chunking.markers import MARKER, LoneMarker
 from wordpace.chunking.segmented import GRAPHEME, SegmentChunker
+from wordpace.chunking.words import Word
 
 _CJK_PUNCTUATION = r"\u3001-\u303f\u30fb\u30fc\uff01-\uff0f\uff1a-\uff1f"
 _UNSPACED = _CJK_PUNCTUATION + r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -37,6 +38,12 @@ class AutoChunker(SegmentChunker):
     def holds_plain_word(self) -> bool:
         return self.held[-1:].isascii()
 
+    def begin_word(self) -> list[str]:
+        if not (cuts := Word(self.held).cuts()):
+            return []
+        settled, self.held = self.held[: cuts[-1]], self.held[cuts[-1] :]
+        return [Word(settled)]
+
     def _feed(self, text: str) -> list[str]:
         if marker := MARKER.search(text):
             if marker[0] == text:
@@ -50,7 +57,9 @@ class AutoChunker(SegmentChunker):
     def _segments(self, text: str) -> list[str]:
         """`text` is the end of all that was received."""
         segments: list[str] = (_ASCII_PIECE if text.isascii() else _AUTO_PIECE).findall(text)
-        return self._joined_over_markers(segments, self._received - len(text)) if self._markers else segments
+        if self._markers:
+            segments = self._joined_over_markers(segments, self._received - len(text))
+        return list(map(Word, segments))
 
     def _joined_over_markers(self, segments: list[str], position: int) -> list[str]:
         while self._markers and self._markers[0][1] <= position:

@@ -3,6 +3,7 @@
 from math import inf
 
 from wordpace.chunking.markers import LoneMarker
+from wordpace.chunking.words import Word
 from wordpace.core.backlog import Backlog, RunEnd
 from wordpace.dialects.parts import Output
 from wordpace.pacing.adaptive import AdaptivePace
@@ -21,6 +22,9 @@ class AdaptiveBacklog(Backlog):
         if size := sum(map(len, pieces)) if arrived is None else arrived:
             self._pace.arrive(now, size)
 
+    def is_slow_for(self, size: int) -> bool:
+        return size > self._pace.step()
+
     def space_out(self, first: str, now: float) -> None:
         if not self.queue:
             self._pace.rewind(now, len(first))
@@ -38,7 +42,7 @@ class AdaptiveBacklog(Backlog):
             return inf
         if not isinstance(head := self.queue[0], str):
             return inf if self.closed_gate() else -inf
-        due_at = self._pace.due_at(len(head))
+        due_at = self._pace.due_at(self._next_size(head))
         return due_at if due_at > self.resume_at else self.resume_at
 
     def deadline(self) -> float:
@@ -73,13 +77,25 @@ class AdaptiveBacklog(Backlog):
 
     def _take_text(self, due_by: float, now: float) -> str:
         queue, pace, pieces = self.queue, self._pace, []
-        while queue and isinstance(piece := queue[0], str) and pace.due_at(len(piece)) <= due_by:
-            pace.spend(len(piece))
-            pieces.append(piece)
+        while queue and isinstance(piece := queue[0], str):
+            if pace.due_at(size := self._next_size(piece)) > due_by:
+                break
+            pace.spend(size)
+            pieces.append(piece[:size])
+            if size < len(piece):
+                queue[0] = Word(piece[size:])
+                continue
             queue.popleft()
             if self._is_beside_marker(piece) and pace.deadline() > now:
                 break  # a marker goes by itself, unless there is no time left for another update
         return "".join(pieces)
+
+    def _next_size(self, piece: str) -> int:
+        """How much of the piece goes out next: all of it, or a step of a slow word."""
+        # Less than half a step is not worth cutting a word for.
+        if type(piece) is Word and len(piece) > 1.5 * (step := self._pace.step()):
+            return piece.first_step(step)
+        return len(piece)
 
     def _is_beside_marker(self, piece: str) -> bool:
         """Whether more text follows the piece, and one of the two is a lone marker."""

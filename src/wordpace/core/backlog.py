@@ -59,6 +59,10 @@ class Backlog(ABC):
     def make_due(self, now: float) -> None:  # noqa: B027
         """All that is queued has already waited as long as it may."""
 
+    def is_slow_for(self, size: int) -> bool:
+        """Whether text of this size is more than one step of a slow word."""
+        return False
+
     def add_item(self, passing: Passing) -> None:
         self.queue.append(passing)
         self.items_added += 1

@@ -3,8 +3,9 @@
 A delta's text goes to the chunker, which gives back finished pieces and holds the unfinished end. The
 pieces wait in the backlog, among the items without text, until the pace releases them.
 
-Held text leaves the chunker in two other ways. When its run ends, it is flushed. And when it has waited
-longer than the lane's patience, the chunker is asked to cut it short.
+Held text leaves the chunker in three other ways. When its run ends, it is flushed. When the pace is slow and
+has run out of pieces, it gets the beginning of the word. And when the text has waited longer than the
+lane's patience, the chunker is asked to cut it short.
 """
 
 from collections import deque
@@ -78,7 +79,9 @@ class Lane:
         """The items that are due."""
         if self._held_since and self._expires_at() <= now:
             self._expire(now)
-        return self._backlog.release(now)
+        if (outputs := self._backlog.release(now)) and not self._backlog.queue:
+            self._begin_slow_word(now)
+        return outputs
 
     def wake_at(self) -> float:
         due_at = self._backlog.due_at()
@@ -129,6 +132,13 @@ class Lane:
             self._held_since.append((now, received))
         if (pieces := self._chunker.feed(text)) or self._is_cuttable:
             self._queue(pieces, len(text), now)
+        if not self._backlog.queue:
+            self._begin_slow_word(now)
+
+    def _begin_slow_word(self, now: float) -> None:
+        """There is nothing else to show, and waiting for the word's end would make the display jump."""
+        if self._backlog.is_slow_for(len(self._chunker.held.strip())):
+            self._queue(self._chunker.begin_word(), 0, now)
 
     def _queue(self, pieces: list[str], new_characters: int, now: float) -> None:
         if self._holds_many_pieces and len(pieces) > 1:

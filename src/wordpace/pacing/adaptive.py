@@ -13,6 +13,7 @@ from wordpace.pacing.patience import Patience
 
 _TIGHT_BOUND = 0.3  # a bound this low has no time to spare for a reserve, or for the end of a word
 _FIRST_WAIT = 0.03
+_STEP = 0.078  # of a slow word
 _TIMER_SLACK = 0.004  # real timers fire a little late
 _INSTANT = 1e-6
 
@@ -49,7 +50,7 @@ class AdaptivePace:
         self._deadlines: deque[tuple[float, int]] = deque()  # by when, and up to which character
         self._cursor = self._cursor_time = self._speed = 0.0
 
-        self._last_arrival = self._last_gap = self._recent_gap = 0.0
+        self._last_arrival = self._last_gap = self._recent_gap = self._time_taken = 0.0
         self._recent_size = 0.0
         self._recent_time = self._bound  # or the first burst would look infinitely fast
 
@@ -59,6 +60,7 @@ class AdaptivePace:
         law, gap = self.law, min(now - self._last_arrival, self._bound) if self._arrived else 0.0
         self._last_arrival, self._last_gap = now, gap
         self._arrived += size
+        self._time_taken += gap
         self._deadlines.append((now + self._longest_wait, self._arrived))
 
         fade = exp(-gap / law.rate_memory)
@@ -95,6 +97,11 @@ class AdaptivePace:
         paced = self._cursor_time + (self._shown + (size - 1) / 2 - self._cursor) / self._speed
         deadline = self._deadlines[0][0]
         return paced if paced < deadline else deadline
+
+    def step(self) -> float:
+        """The size of a slow word's steps, at the present speed."""
+        # Until the model has taken some time, nothing shows that it is slow.
+        return self._speed * _STEP if self._time_taken > _STEP else inf
 
     def deadline(self) -> float:
         """The latest that the next piece may go out."""

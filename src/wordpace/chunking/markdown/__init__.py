@@ -6,6 +6,7 @@ from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
 from wordpace.chunking.graphemes import AutoChunker
 from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner
 from wordpace.chunking.markdown.spans import Spans
+from wordpace.chunking.markers import LoneMarker
 from wordpace.chunking.segmented import grapheme_end
 
 _SLICE = 128
@@ -21,6 +22,10 @@ class MarkdownChunker(Chunker):
         super().__init__()
         self._words = AutoChunker()
         self._reset()
+
+    def begin_word(self) -> list[str]:
+        self._note(self._words.begin_word())
+        return self._release()
 
     def may_hurry(self) -> bool:
         received = self._spans.start + len(self.held)
@@ -79,8 +84,10 @@ class MarkdownChunker(Chunker):
         while ends and ends[0][0] <= open_at:
             end, word = ends.popleft()
             if end > spans.start and not spans.cover(end):
-                piece = self._take(end - spans.start)
-                pieces.append(word if word == piece else piece)  # it may be a `LoneMarker`
+                size = end - spans.start
+                keeps_its_type = type(word) is LoneMarker or spans.count_outside(spans.start, end) == size
+                piece = self._take(size)
+                pieces.append(word if keeps_its_type and word == piece else piece)
         return pieces
 
     def _take(self, size: int) -> str:
