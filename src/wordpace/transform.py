@@ -20,8 +20,8 @@ from wordpace.core.smoother import Adapter, Smoother
 from wordpace.dialects import Dialect, formats_factory
 from wordpace.dialects.answer import AnswerReader
 from wordpace.dialects.format import Format
+from wordpace.dialects.no_text import UnknownItems
 from wordpace.dialects.translator import Translator, Watcher
-from wordpace.dialects.unknown import UnknownItems
 from wordpace.options import backlog_factory, checked_kinds, checked_switch
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 

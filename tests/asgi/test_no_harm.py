@@ -90,3 +90,19 @@ def test_a_field_of_any_type_does_not_end_the_response(format, parallel):
             odd = [put(each, path, value) if path in set(paths_in(each)) else each for each in events]
             seen = exchange(sse([*events[:4], *odd]), smooth)
             assert (path, value, seen.error, seen.complete) == (path, value, None, True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'data: {"id":7,"choices":[{"text":"Yes or no"},{"text":"No"}]}\n\n',
+        b"data:Light\n\ndata: bends in\n\n",
+    ],
+)
+def test_a_poll_or_text_right_after_the_colon_passes(body):
+    assert exchange([body], plain_text=True).body == body
+
+
+def test_no_part_of_a_word_in_capitals_passes_for_a_signal():
+    body = exchange([b"data: UN\n\ndata: DO\n\ndata: NE\n\n"], plain_text=True).body
+    assert body.split() == [b"data:", b"UN", b"data:", b"DO", b"data:", b"NE"]

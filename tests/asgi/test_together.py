@@ -93,3 +93,11 @@ def test_joining_changes_no_text_or_metadata(rows, size):
 def test_at_a_fixed_pause_nothing_is_joined():
     script = in_writes([event("a ")] * 5 + [event(" b")])
     assert pieces(exchange(script, smooth_stream(delay_in_ms=1, chunking="word")).body)[-2:] == ["a ", " b"]
+
+
+def test_a_signature_stays_with_its_text():
+    parts = [{"text": "one two ", "thoughtSignature": "c2ln"}, {"text": "three four"}]
+    body = exchange(
+        [b"".join(sse({"candidates": [{"content": {"parts": [part]}}]} for part in parts))], smooth_stream()
+    ).body
+    assert [("two" in data) for _, _, data in dispatched(body) if "c2ln" in data] == [True]

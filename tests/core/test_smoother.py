@@ -94,7 +94,7 @@ def test_only_something_that_waits_behind_the_text_hurries_it():
 def test_only_the_overdue_characters_are_cut_from_a_word():
     words = Segmenter("en", granularity="word")
     shown = played([(0, "A "), (5, "rain"), (5.5, "bow"), (60, " ")], chunking=words)
-    assert [text for _, text in shown] == ["A ", "rain", "bow", " "]
+    assert [text for _, text in shown] == ["A", " ", "rain", "bow", " "]
 
 
 def test_metadata_goes_with_the_last_character():

@@ -40,7 +40,10 @@ def unclassified_fields(item):
     named |= format.envelope | format.varying | format.copies
     nodes = [get(item, *path[:depth]) for depth in range(len(path))]
     return [
-        name for node in nodes for name in declared(node) if name not in named and not format.knows((name,))
+        name
+        for node in nodes
+        for name in declared(node)
+        if name not in named and not format.is_metadata((name,))
     ]
 
 

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from langchain_core.caches import InMemoryCache
 from langchain_core.language_models import FakeListChatModel, FakeStreamingListLLM
+from langchain_core.messages import AIMessage, AIMessageChunk
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph_sdk.schema import StreamPart
 
@@ -60,3 +61,9 @@ def test_an_adk_agent(streamed):
 def test_bare_strings_among_a_text_fields_items():
     items = ["Hi ", {"delta": {"content": "there"}}]
     assert "".join(smooth_stream(dialect=TextField("delta.content"))(items).text()) == "Hi there"
+
+
+def test_a_whole_answer_that_another_node_has_mentioned():
+    asked = AIMessageChunk("Paris or Rome? ", id="a"), {"langgraph_node": "ask"}
+    answered = AIMessage("Paris", id="b"), {"langgraph_node": "answer"}
+    assert "".join(smooth([asked, answered]).text()) == "Paris or Rome? Paris"

@@ -133,3 +133,13 @@ def test_geminis_thoughts_are_marked_on_every_piece_and_are_reasoning():
     marks = ["extra_content" in item["choices"][0]["delta"] for item in recut(items)]
     assert [(mark, len(list(group))) for mark, group in groupby(marks)] == [(True, 3), (False, 1)]
     assert "".join(smooth_stream(delay_in_ms=None)(items).text()) == "Yes"
+
+
+def test_a_number_that_has_ever_fallen_is_no_counter():
+    items = [chat_chunk(content="a") | {"confidence": value} for value in [9, *range(1, 20)]]
+    assert recut(items) == items
+
+
+def test_objects_are_not_joined_if_a_value_would_be_lost():
+    items = [chat_chunk(content=text, logprobs={"text": text, "ids": [1]}) for text in "ab"]
+    assert [item["choices"][0]["logprobs"]["text"] for item in recut(items)] == ["a", "b"]

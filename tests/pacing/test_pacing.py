@@ -115,8 +115,8 @@ def test_without_reading_ahead_the_pace_still_keeps_up(run):
 @pytest.mark.parametrize(
     ("held", "chunking", "shown_at"),
     [
-        ("rainb", "auto", 0.68),
-        ("rainb", "markdown", 0.68),
+        ("r", "auto", 0.68),
+        ("r", "markdown", 0.68),
         ("👩", "auto", 0.98),
         ("**rain", "markdown", 0.98),
     ],

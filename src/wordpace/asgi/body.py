@@ -13,8 +13,8 @@ from wordpace import SmoothTransform
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.events import Events
+from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import Message, Send, body_message
-from wordpace.asgi.unknown import UnknownEvents
 from wordpace.transform import lag_bound, may_join_deltas, smooth_with
 
 _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits

@@ -8,8 +8,8 @@ from wordpace import SmoothTransform, smooth_stream
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import codec_for
+from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import App, Headers, Message, Receive, Scope, Send
-from wordpace.asgi.unknown import UnknownEvents
 from wordpace.drivers.tasks import running_loop
 from wordpace.options import checked_switch
 

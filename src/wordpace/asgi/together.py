@@ -24,7 +24,10 @@ def _is_token(delta: Delta) -> bool:
     """Whether it is mere text and padding. Anything else must keep its place, as a marker must."""
     if delta.first or delta.template.run.labels or not delta.text or MARKER.fullmatch(delta.text):
         return False
-    return all(type(value) is str or path == RECEIPTS for path, value in delta.last.items())
+    joins = delta.template.joins
+    return all(
+        path == RECEIPTS or (type(each) is str and path[-1] in joins) for path, each in delta.last.items()
+    )
 
 
 def _absorbs(delta: Delta, following: Delta) -> bool:

@@ -1,23 +1,35 @@
 """An item as it was when it came. A source may change one dict and give it again, while the first waits."""
 
+from types import SimpleNamespace
 from typing import Any
 
-from wordpace.dialects.fields import are_equal, copied, fields, is_record, replaced
+from wordpace.dialects.fields import are_equal, fields, get, is_model, is_record, replaced
+
+_DEEPEST = 8
 
 
 class Saved:
     def __init__(self, item: Any, *, is_reused: bool) -> None:
         """`is_reused` says that the source is known to give one object again and again."""
         self._item, self._is_reused = item, is_reused
-        self.copy = copied(item)
-        if is_record(item):
-            containers = {name: each for name, each in fields(item).items() if type(each) in (list, dict)}
-            self.copy = replaced(item, copied(containers))
+        self.copy = _copy(item, _DEEPEST)
 
     def restored(self) -> Any:
         """The very item, if that can be trusted to be the same still."""
         now, then = (fields(each) if is_record(each) else each for each in (self._item, self.copy))
         return self._item if not self._is_reused and are_equal(now, then) else self.copy
+
+
+def _copy(node: Any, depth: int) -> Any:
+    """Of mere data. Another object inside an item, even a dataclass, may be a whole agent, and is shared."""
+    if not depth or type(node) is str:
+        return node
+    if type(node) in (list, tuple):
+        return type(node)([_copy(each, depth - 1) for each in node])
+    if type(node) in (dict, SimpleNamespace) or (is_record(node) and (depth == _DEEPEST or is_model(node))):
+        copies = {name: _copy(each, depth - 1) for name, each in fields(node).items()}
+        return replaced(node, {name: each for name, each in copies.items() if each is not get(node, name)})
+    return node
 
 
 class Saver:

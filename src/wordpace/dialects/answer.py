@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordpace.dialects.format import Format, ToolInput, UsersFormat, Whole
+from wordpace.dialects.no_text import UnknownItems
+from wordpace.dialects.parts import LaneName
 from wordpace.dialects.split import texts_in
-from wordpace.dialects.unknown import UnknownItems
 
 _MOST_REMEMBERED = 64  # speakers, and whole answers
 
@@ -20,7 +21,7 @@ class AnswerReader:
     def __init__(self, formats: Sequence[Format], unknown: UnknownItems) -> None:
         self._formats, self._unknown = formats, unknown
         self._latest: Format | None = None  # that claimed anything but a string
-        self._streamed: OrderedDict[str, list[str]] = OrderedDict()  # by lane
+        self._streamed: OrderedDict[LaneName, list[str]] = OrderedDict()  # by lane
         self._wholes: OrderedDict[str, str] = OrderedDict()  # by run
 
     def insist_on_text(self) -> None:
@@ -38,9 +39,9 @@ class AnswerReader:
             if isinstance(place, ToolInput) or (place.reasoning and not reasoning):
                 continue
             if isinstance(place, Whole):
-                value = self._not_streamed(self._since_last_version(place.run, value))
+                value = self._not_streamed(self._since_last_version(place.run, value), _lane_of(format, item))
             elif format.has_whole_answers:
-                self._streamed.setdefault(repr(format.lane(item)), []).append(value)
+                self._streamed.setdefault(_lane_of(format, item), []).append(value)
                 _trim(self._streamed)
             text += value
         return text
@@ -59,16 +60,24 @@ class AnswerReader:
         _trim(self._wholes)
         return whole.removeprefix(earlier)
 
-    def _not_streamed(self, whole: str) -> str:
-        for lane, pieces in reversed(self._streamed.items()) if whole else ():
+    def _not_streamed(self, whole: str, lane: LaneName) -> str:
+        """Its own speaker may have streamed it among more. Another's text must be just the same."""
+        for other, pieces in reversed(self._streamed.items()) if whole else ():
             streamed = "".join(pieces)
+            if other[: len(lane)] != lane and streamed.strip() != whole.strip():
+                continue
             _, found, rest = streamed.partition(whole.strip() or whole)
             if found or (streamed.strip() and whole.startswith(streamed)):
-                self._streamed[lane] = [rest]
+                self._streamed[other] = [rest]
                 return "" if found else whole.removeprefix(streamed)
         return whole
 
 
-def _trim(remembered: OrderedDict[str, Any]) -> None:
+def _lane_of(format: Format, item: Any) -> LaneName:
+    lane = format.lane(item)
+    return tuple(repr(each) for each in (lane if isinstance(lane, tuple) else (lane,)) if each is not None)
+
+
+def _trim(remembered: OrderedDict[Any, Any]) -> None:
     if len(remembered) > _MOST_REMEMBERED:
         remembered.popitem(last=False)

@@ -48,7 +48,7 @@ class Description(ABC):
     """Where a format has its text, and what the fields beside that are. Their names count at any depth."""
 
     envelope: Set[str] = frozenset()
-    """The fields that every piece repeats. The others are metadata, which appears once."""
+    """The fields that every piece repeats. In a `Dialect`, the others are metadata, which appears once."""
 
     opening: Set[str] = frozenset()
     """Metadata that goes with the text's first character, and not with its last."""

@@ -84,7 +84,7 @@ def fields(node: Any) -> Mapping[str, Any]:
     if not is_record(node):
         return getattr(node, "__dict__", {})
     if not is_model(node):
-        return {field.name: getattr(node, field.name) for field in dataclasses.fields(node)}
+        return {field.name: getattr(node, field.name, None) for field in dataclasses.fields(node)}
     defaults, given = _defaults(node.__class__), node.model_fields_set
     declared = {
         name: value

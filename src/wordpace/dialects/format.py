@@ -1,7 +1,7 @@
 """A format as wordpace itself reads it. Nothing here is public.
 
-A `Format` is shared by all streams, and answers from the item alone. Most need no more. Where an item
-can be understood or rebuilt only by earlier ones, the format names a `Memory`, and each stream gets one.
+A built-in `Format` is shared by all streams, and answers from the item alone. Most need no more. Where
+an item can be understood or rebuilt only by earlier ones, it names a `Memory`, and each stream gets one.
 """
 
 from abc import abstractmethod
@@ -90,7 +90,7 @@ class Format(Description):
     def varies(self, path: Path) -> bool:
         return path[-1] in self.varying
 
-    def knows(self, path: Path) -> bool:
+    def is_metadata(self, path: Path) -> bool:
         """Whether a table names this field as metadata."""
         return any(path[-1] in table for table in (self.metadata, self.opening, self.closing, self.joins))
 
@@ -138,7 +138,7 @@ class UsersMemory(Memory):
 
 
 class UsersFormat(Format):
-    """Stands between a user's `Dialect` and the rest, so that only its public names are ever read."""
+    """Stands between one stream's `Dialect` and the rest, so that only its public names are ever read."""
 
     is_pure = False
 
@@ -165,7 +165,7 @@ class UsersFormat(Format):
     def repeats(self, name: str, value: Any) -> bool:
         return self.dialect.repeats(name, value)
 
-    def knows(self, path: Path) -> bool:
+    def is_metadata(self, path: Path) -> bool:
         return True
 
     def explain_silence(self, names: str) -> str:

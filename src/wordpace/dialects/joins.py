@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wordpace.dialects.fields import fields, get, put
+from wordpace.dialects.fields import are_equal, fields, get, is_blank, put
 
 
 def latest(earlier: Any, later: Any) -> Any:
@@ -19,6 +19,8 @@ def concatenated(earlier: Any, later: Any) -> Any:
     for name, value in fields(later).items():
         if isinstance(value, list):
             earlier = put(earlier, (name,), (get(earlier, name) or []) + value)
+        elif not is_blank(value) and not are_equal(value, get(earlier, name)):
+            raise TypeError("one of these values would be lost")
     return earlier
 
 

@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import Any
 
 from wordpace.dialects.base import Role
-from wordpace.dialects.fields import Path, fields, get, is_model, is_record
+from wordpace.dialects.fields import Path, copied, fields, get, is_model, is_record
 from wordpace.dialects.parts import Delta, LaneName, Part, Passing, Template, Values
 from wordpace.dialects.split import Splitter
 
@@ -119,7 +119,7 @@ class Hole:
 
     def take(self) -> Any:
         value, self._value = self._value, None
-        return value
+        return value if self._kind is str else copied(value)  # the source may change it for its next item
 
 
 def _taken(holes: dict[Path, Hole]) -> Values:

@@ -37,7 +37,7 @@ _OF_A_CALL = ("index", "type")  # what every piece of a tool call repeats
 _DEEPEST = 16  # a dict may hold itself
 
 
-class Sort(Enum):
+class Kind(Enum):
     ENVELOPE = auto()
     FIRST = auto()
     LAST = auto()
@@ -165,9 +165,9 @@ class Splitter:
         for index, (step, part, found) in enumerate(parts):
             copy = put(node, (step,), part)
             for name, value in fields(node).items():
-                sort = self._sort((name,), value, strings)
-                homes = {Sort.FIRST: 0, Sort.LAST: len(parts) - 1}
-                home = strings.index(value) if sort is Sort.COPY else homes.get(sort, index)
+                kind = self._kind_of((name,), value, strings)
+                homes = {Kind.FIRST: 0, Kind.LAST: len(parts) - 1}
+                home = strings.index(value) if kind is Kind.COPY else homes.get(kind, index)
                 if name != step and (name in below or index != home):
                     copy = self._cleared(copy, name)
             copies.append((copy, _under(step, found)))
@@ -176,24 +176,24 @@ class Splitter:
     def _delta(self, item: Any, place: Text, frame: Any) -> Delta:
         """Sort the fields on the way to the item's one text, and take out the metadata."""
         text, bare = get(item, *place.path), item
-        found: dict[Sort, Values] = {sort: {} for sort in Sort}
-        for sort, path, value in self._sorted_fields(item, place.path, text):
-            found[sort][path] = value
+        found: dict[Kind, Values] = {kind: {} for kind in Kind}
+        for kind, path, value in self._sorted_fields(item, place.path, text):
+            found[kind][path] = value
         if self.format.has_loose_shape:
-            self.habits.note_blanks(found[Sort.ENVELOPE])
-        for path in found[Sort.FIRST] | found[Sort.LAST]:
+            self.habits.note_blanks(found[Kind.ENVELOPE])
+        for path in found[Kind.FIRST] | found[Kind.LAST]:
             bare = put(bare, path[:-1], self._cleared(get(bare, *path[:-1]), path[-1]))
         # Metadata moves between the deltas of a run, so they must all have one shape.
         run = Run(
-            self.lane(item), place, type(item), frame, found[Sort.IDENTIFIER], copied(found[Sort.LABEL])
+            self.lane(item), place, type(item), frame, found[Kind.IDENTIFIER], copied(found[Kind.LABEL])
         )
         joins: dict[Any, Any] = {**self.format.joins, **self.habits.joins}
         template = Template(
-            levels_of(bare, place.path), run, joins, self.format.has_loose_shape, list(found[Sort.COPY]), {}
+            levels_of(bare, place.path), run, joins, self.format.has_loose_shape, list(found[Kind.COPY]), {}
         )
-        return Delta(text, template, found[Sort.FIRST], found[Sort.LAST])
+        return Delta(text, template, copied(found[Kind.FIRST]), copied(found[Kind.LAST]))
 
-    def _sorted_fields(self, item: Any, path: Path, text: str) -> Iterator[tuple[Sort, Path, Any]]:
+    def _sorted_fields(self, item: Any, path: Path, text: str) -> Iterator[tuple[Kind, Path, Any]]:
         bookmark = self.format.bookmark(item)
         for depth, step in enumerate(path):
             for name, value in fields(get(item, *path[:depth])).items():
@@ -201,29 +201,29 @@ class Splitter:
                     continue
                 at = (*path[:depth], name)
                 if self.format.calls in path[:depth]:
-                    yield Sort.FIRST if value and name not in _OF_A_CALL else Sort.ENVELOPE, at, value
-                elif (sort := self._sort(at, value, [text])) is not Sort.LABEL:
-                    yield sort, at, value
+                    yield Kind.FIRST if value and name not in _OF_A_CALL else Kind.ENVELOPE, at, value
+                elif (kind := self._kind_of(at, value, [text])) is not Kind.LABEL:
+                    yield kind, at, value
                 else:
                     for leaf, inner in _leaves(at, value):
                         if not (bookmark and leaf == bookmark.path):
-                            yield self._sort_unknown(leaf), leaf, inner
+                            yield self._kind_of_unknown(leaf), leaf, inner
 
-    def _sort(self, path: Path, value: Any, texts: Sequence[object]) -> Sort:
+    def _kind_of(self, path: Path, value: Any, texts: Sequence[object]) -> Kind:
         format, name = self.format, str(path[-1])
         is_empty = value is None if name in format.opening else is_blank(value)
         if is_empty or name in format.varying or format.repeats(name, value):
-            return Sort.ENVELOPE
+            return Kind.ENVELOPE
         if name in format.copies:
-            return Sort.COPY if isinstance(value, str) and value in texts else Sort.LAST
+            return Kind.COPY if isinstance(value, str) and value in texts else Kind.LAST
         if name in format.opening:
-            return Sort.FIRST
-        return Sort.LAST if format.knows(path) else Sort.LABEL
+            return Kind.FIRST
+        return Kind.LAST if format.is_metadata(path) else Kind.LABEL
 
-    def _sort_unknown(self, path: Path) -> Sort:
+    def _kind_of_unknown(self, path: Path) -> Kind:
         if is_identifier(path[-1]):
-            return Sort.IDENTIFIER
-        return Sort.LAST if path in self.habits.joins else Sort.LABEL
+            return Kind.IDENTIFIER
+        return Kind.LAST if path in self.habits.joins else Kind.LABEL
 
     def _cleared(self, node: Any, name: Any) -> Any:
         """A copy of the node without one field of metadata."""

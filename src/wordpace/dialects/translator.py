@@ -29,16 +29,16 @@ class Translator:
     def __init__(self, formats: Sequence[Format], kinds: Set[str], parallel: bool, watcher: Watcher) -> None:
         self._formats, self._kinds, self._parallel = formats, kinds, parallel
         self._watcher: Watcher | None = watcher
-        self._passages: dict[Format, _Passage] = {}
+        self._converters: dict[Format, _Converter] = {}
         self._is_settled = False
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
         for format in self._formats:
             if format.claims(item):
-                passage = self._passages.get(format) or self._add_passage(format)
-                parts = passage.read(item, frame)
+                converter = self._converters.get(format) or self._add_converter(format)
+                parts = converter.read(item, frame)
                 if not self._is_settled:
-                    self._watch(item, parts, passage)
+                    self._watch(item, parts, converter)
                 return parts
         if self._watcher:
             self._watcher.note(item, None)
@@ -46,9 +46,9 @@ class Translator:
 
     def write(self, output: Output) -> Iterable[Any]:
         """What to give the consumer for an item that is due."""
-        for format, passage in self._passages.items():
-            if passage.rewrites and format.claims(output.item):
-                return passage.write(output)
+        for format, converter in self._converters.items():
+            if converter.rewrites and format.claims(output.item):
+                return converter.write(output)
         return (output.item,)
 
     def end(self) -> None:
@@ -57,27 +57,27 @@ class Translator:
             watcher.report()
 
     def waits_at_tools(self) -> bool:
-        return all(format.waits_at_tools for format in self._passages)
+        return all(format.waits_at_tools for format in self._converters)
 
-    def _add_passage(self, format: Format) -> "_Passage":
-        passage = self._passages[format] = _Passage(
+    def _add_converter(self, format: Format) -> "_Converter":
+        converter = self._converters[format] = _Converter(
             format, format.memory(format, self._kinds, self._parallel)
         )
-        return passage
+        return converter
 
-    def _watch(self, item: Any, parts: Sequence[Part], passage: "_Passage") -> None:
-        if self._watcher and (passage.splitter.has_found_text or not self._watcher.note(item, parts)):
+    def _watch(self, item: Any, parts: Sequence[Part], converter: "_Converter") -> None:
+        if self._watcher and (converter.splitter.has_found_text or not self._watcher.note(item, parts)):
             self._watcher = None
         if any(isinstance(part, Delta) for part in parts):
-            self._formats, self._passages, self._is_settled = (
-                [passage.format],
-                {passage.format: passage},
+            self._formats, self._converters, self._is_settled = (
+                [converter.format],
+                {converter.format: converter},
                 True,
             )
             self._watcher = None
 
 
-class _Passage:
+class _Converter:
     """The way in and out for one format."""
 
     def __init__(self, format: Format, memory: Memory) -> None:

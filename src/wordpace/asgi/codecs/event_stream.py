@@ -24,6 +24,8 @@ class EventStream(Framed):
 
     _spaces_lead = _spaces_trail = False  # whether any event's text has begun with a space, or ended with one
     _held_spaces = ""
+    _omits_space = False
+    """Whether bare text has come right after `data:`. A space there may then be text, or may not."""
 
     def encode(self, data: Any, frame: Frame, lines: bytes) -> bytes:
         head = lines + frame.event_line
@@ -31,10 +33,10 @@ class EventStream(Framed):
             return head + b"data: " + dump_json(data) + frame.newline * 2
         if not (text := self._with_spaces_as_sent(data)):
             return b""
-        if _SIGNAL.fullmatch(text):  # the model wrote it, so it must not pass for the server's
-            first = frame.event_line + self._lines(text[:2], frame.newline)
-            return first + head + self._lines(text[2:], frame.newline)
-        return head + self._lines(text, frame.newline)
+        events = b""
+        while _SIGNAL.fullmatch(text):  # the model wrote it, so it must not pass for the server's
+            events, text = events + frame.event_line + self._lines(text[:2], frame.newline), text[2:]
+        return events + head + self._lines(text, frame.newline)
 
     def _with_spaces_as_sent(self, piece: str) -> str:
         """If no event ends with a space, the client may well strip its lines. So no piece does either."""
@@ -65,7 +67,8 @@ class EventStream(Framed):
             self._frame = Frame(event_line, newline)
         parsed = parse_json(joined := b"\n".join(data))
         if not isinstance(parsed, (dict, list)):
-            is_wanted = self.plain_text and self._frame.name in (b"", b"message")
+            self._omits_space |= parsed is None and b"data:" + joined[:1] in raw and bool(joined[:1].strip())
+            is_wanted = self.plain_text and self._frame.name in (b"", b"message") and not self._omits_space
             parsed = self._text_in(joined, parsed) if is_wanted else None
         is_aside = not (data or id_line or event_line)  # such as a lone `retry`
         return Event(raw, parsed, self._frame, id_line, b"".join(others), is_aside)

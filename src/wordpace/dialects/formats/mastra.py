@@ -36,9 +36,9 @@ class Mastra(Format):
         path = ("index",) if isinstance(item, dict) else ("extra", "index")
         return Bookmark(path, str(self.lane(item))) if isinstance(get(item, *path), int) else None
 
-    def knows(self, path: Path) -> bool:
+    def is_metadata(self, path: Path) -> bool:
         # As in Mastra, a word is joined whatever else its deltas' payloads have.
-        return super().knows(path) or (path[0] == "payload" and not is_identifier(path[-1]))
+        return super().is_metadata(path) or (path[0] == "payload" and not is_identifier(path[-1]))
 
     def repeats(self, name: str, value: Any) -> bool:
         # A piece without the mark of a private tool would be sent to the browser.

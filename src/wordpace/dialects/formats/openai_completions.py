@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Set
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import elements, get
+from wordpace.dialects.fields import elements, fields, get
 from wordpace.dialects.format import Format
 from wordpace.dialects.joins import concatenated, latest
 
@@ -27,7 +27,12 @@ class OpenAICompletions(Format):
     }
 
     def claims(self, item: Any) -> bool:
-        return get(item, "object") == "text_completion" or isinstance(get(item, "choices", 0, "text"), str)
+        if get(item, "object") == "text_completion":
+            return True
+        choice = get(item, "choices", 0)  # a poll may have choices with text too
+        return isinstance(get(choice, "text"), str) and bool(
+            {"index", "finish_reason"} & fields(choice).keys()
+        )
 
     def texts(self, item: Any) -> Iterable[Text]:
         return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from wordpace.dialects.base import Role, usual_role
+from wordpace.dialects.no_text import FieldNames
 from wordpace.dialects.parts import Part
-from wordpace.dialects.unknown import FieldNames
 
 _ENOUGH_EVENTS = 50  # an endless stream is judged by these
 _MOST_SHAPES = 10
