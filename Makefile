@@ -70,6 +70,11 @@ pictures: .venv/.dev
 	$(BIN)/pip --python .venv-frameworks/bin/python install --quiet --editable . --group frameworks
 	touch $@
 
+.venv-recipes/.ready: .venv/.plain
+	$(PYTHON) -m venv .venv-recipes
+	$(BIN)/pip --python .venv-recipes/bin/python install --quiet --editable . --group recipes
+	touch $@
+
 .venv-model/.ready: .venv/.plain
 	$(PYTHON) -m venv .venv-model
 	$(BIN)/pip --python .venv-model/bin/python install --quiet --group model

@@ -6,6 +6,7 @@ import pytest
 
 from tests.kit.runs import at_once, both_drivers
 from wordpace import Segmenter, TextField, smooth_stream
+from wordpace.filters import HideTags, StripMarkdown
 
 
 async def async_detector(buffer):
@@ -37,11 +38,15 @@ def test_a_bad_time_is_refused_at_once(option, value):
         ({"chunking": Segmenter("xx")}, "chunking.* locale must be a BCP 47"),
         ({"chunking": Segmenter("ja", granularity="line")}, "'grapheme', 'word' or 'sentence'"),
         ({"dialect": "klingon"}, "dialect must be 'str', 'mastra'"),
-        *(
-            ({"kinds": kinds}, "kinds must be .* 'tool-input'")
-            for kinds in ("text", set(), {"tools"}, None, [[]])
-        ),
+        *(({"kinds": kinds}, "kinds must be .* 'tool-input'") for kinds in ("text", {"tools"}, None, [[]])),
         ({"dialect": TextField}, "such as TextField"),
+        ({"cumulative": "yes"}, "cumulative must be True or False"),
+        ({"cumulative": True, "dialect": "anthropic"}, "plain strings, or dialect=TextField.*'anthropic'"),
+        *(
+            ({"filters": bad}, "filters must be a list")
+            for bad in (HideTags("a"), [StripMarkdown], [str.upper])
+        ),
+        *(({"on_stats": bad}, "on_stats must be a sync function") for bad in ([], async_detector)),
         ({"parallel": 1}, "parallel must be True or False"),
         ({"read_ahead": "no"}, "read_ahead must be True or False"),
     ],

@@ -2,6 +2,7 @@
 
 from wordpace.chunking import Segmenter, Sentences
 from wordpace.dialects import Dialect, Role, Text, TextField
+from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.transform import SmoothTransform, smooth_stream
 
@@ -13,6 +14,7 @@ __all__ = [
     "Sentences",
     "SmoothTransform",
     "SmoothedStream",
+    "Stats",
     "Text",
     "TextField",
     "smooth_stream",

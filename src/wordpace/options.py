@@ -1,5 +1,6 @@
 """Checking the options of `smooth_stream()` that no single package owns."""
 
+import inspect
 import sys
 from collections.abc import Callable, Collection
 from functools import partial
@@ -10,6 +11,7 @@ from wordpace.core.adaptive import AdaptiveBacklog
 from wordpace.core.backlog import Backlog
 from wordpace.core.fixed import FixedBacklog
 from wordpace.dialects.format import KINDS
+from wordpace.stats import OnStats
 
 
 def backlog_factory(
@@ -31,12 +33,32 @@ def checked_seconds(option: str, milliseconds: object) -> float:
 
 
 def checked_kinds(kinds: Collection[str]) -> frozenset[str]:
-    message = f"kinds must be a set of one or more of {', '.join(map(repr, KINDS))}, not {kinds!r:.80}"
+    message = f"kinds must be a set of some of {', '.join(map(repr, KINDS))}, not {kinds!r:.80}"
     if isinstance(kinds, str) or not isinstance(kinds, Collection):
         raise TypeError(message)
-    if not kinds or not all(kind in KINDS for kind in kinds):
+    if not all(kind in KINDS for kind in kinds):
         raise ValueError(message)
     return frozenset(kinds)
+
+
+def checked_heartbeat(seconds: float | None) -> float | None:
+    accepted = "None or a finite number of seconds above 0"
+    return None if seconds is None else _number("heartbeat_s", seconds, accepted, allow_zero=False)
+
+
+def checked_max_length(max_length: int) -> int:
+    message = (
+        f"max_length must be a whole number, 2 or more since a character may take 2, not {max_length!r:.40}"
+    )
+    if type(max_length) is not int or max_length < 2:
+        raise (ValueError if type(max_length) is int else TypeError)(message)
+    return max_length
+
+
+def checked_on_stats(on_stats: OnStats | None) -> OnStats | None:
+    if on_stats is not None and (not callable(on_stats) or inspect.iscoroutinefunction(on_stats)):
+        raise TypeError(f"on_stats must be a sync function that takes a Stats, or None, not {on_stats!r:.80}")
+    return on_stats
 
 
 def checked_switch(option: str, value: object) -> bool:

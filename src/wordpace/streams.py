@@ -6,10 +6,14 @@ They are two classes, not one, because Django buffers whatever has both `__iter_
 from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Generator
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
+from wordpace.assembly import Assembly
 from wordpace.dialects.answer import AnswerReader
-from wordpace.views import TextView, async_updates, sync_updates
+from wordpace.options import checked_max_length, checked_switch
+from wordpace.views.displays import ClosedSnapshots, Display, Pieces, Snapshots
+from wordpace.views.loops import async_updates, sync_updates
+from wordpace.views.view import View
 
 if TYPE_CHECKING:
     from wordpace.drivers.tasks import TaskDriver
@@ -22,9 +26,11 @@ D = TypeVar("D", "TaskDriver", "ThreadDriver")
 class _Handle(Generic[D]):
     """Stops its driver when dropped. The reader never refers to a handle, so it cannot keep one alive."""
 
-    def __init__(self, driver: D, answer: AnswerReader, parent: _Handle[D] | None = None) -> None:
+    def __init__(
+        self, driver: D, answer: AnswerReader, assembly: Assembly, parent: _Handle[D] | None = None
+    ) -> None:
         self._driver: D = driver
-        self._answer = answer
+        self._answer, self._assembly = answer, assembly
         self._parent: _Handle[D] | None = parent
         self._in_block = False
 
@@ -34,13 +40,36 @@ class _Handle(Generic[D]):
 
     def _for_loop(self) -> Self:
         # A loop gets a handle of its own, so that `break` drops it even if a variable holds this one.
-        return self if self._in_block or self._parent else type(self)(self._driver, self._answer, self)
+        if self._in_block or self._parent:
+            return self
+        return type(self)(self._driver, self._answer, self._assembly, self)
 
-    def _view(self, *options: Any) -> TextView:
-        return TextView(self._answer, lambda: self._in_block, *options)
+    def _view(self, display: Display, reasoning: bool, min_interval_ms: float) -> View:
+        return View(
+            self._answer,
+            self._assembly,
+            display,
+            lambda: self._in_block,
+            reasoning=reasoning,
+            min_interval_ms=min_interval_ms,
+        )
 
     def __del__(self) -> None:
         self._driver.abandon()
+        if not self._parent:  # it may never have been read
+            self._driver.report()
+
+
+def _text_display(so_far: bool, close_markdown: bool) -> Display:
+    if checked_switch("close_markdown", close_markdown) and not so_far:
+        raise ValueError("close_markdown works on snapshots, so it needs so_far=True")
+    return ClosedSnapshots() if close_markdown else Snapshots() if so_far else Pieces()
+
+
+def _messages_display(max_length: int, close_markdown: bool) -> Display:
+    from wordpace.views.messages import Messages  # here, to keep `regex` out of `import wordpace`
+
+    return Messages(checked_max_length(max_length), checked_switch("close_markdown", close_markdown))
 
 
 class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
@@ -69,7 +98,29 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
             close_markdown: Close or hide the unfinished Markdown in each snapshot. The last is exact.
             min_interval_ms: The least time between two updates. What falls due meanwhile is merged.
         """
-        return sync_updates(self._view(reasoning, so_far, close_markdown, min_interval_ms), self._driver)
+        view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms)
+        return sync_updates(view, self._driver)
+
+    def messages(
+        self,
+        *,
+        max_length: int = 4096,
+        min_interval_ms: float = 1000,
+        close_markdown: bool = True,
+        reasoning: bool = False,
+    ) -> Generator[tuple[int, str], None, None]:
+        """The text as a bot's messages: pairs of a message's number and all of its text so far.
+
+        Numbers count from 0. For a new number, send a message, and for the same number, edit it.
+
+        Args:
+            max_length: The most UTF-16 units in a message, which is 2 at least.
+            min_interval_ms: The least time between two updates, also of different messages.
+            close_markdown: Close or hide unfinished Markdown, and carry a code block into the next message.
+            reasoning: Include the model's reasoning.
+        """
+        view = self._view(_messages_display(max_length, close_markdown), reasoning, min_interval_ms)
+        return sync_updates(view, self._driver)
 
     def close(self) -> None:
         """Drop what is held, and close the source."""
@@ -102,7 +153,20 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         min_interval_ms: float = 0,
     ) -> AsyncGenerator[str, None]:
         """Just the text, as strings. The arguments are those of `SmoothedStream.text`."""
-        return async_updates(self._view(reasoning, so_far, close_markdown, min_interval_ms), self._driver)
+        view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms)
+        return async_updates(view, self._driver)
+
+    def messages(
+        self,
+        *,
+        max_length: int = 4096,
+        min_interval_ms: float = 1000,
+        close_markdown: bool = True,
+        reasoning: bool = False,
+    ) -> AsyncGenerator[tuple[int, str], None]:
+        """The text as a bot's messages. The arguments are those of `SmoothedStream.messages`."""
+        view = self._view(_messages_display(max_length, close_markdown), reasoning, min_interval_ms)
+        return async_updates(view, self._driver)
 
     async def aclose(self) -> None:
         """Drop what is held, and close the source."""

@@ -1,4 +1,4 @@
-"""`smooth_stream()`: checks the options, and sets up each stream."""
+"""`smooth_stream()`: checks the options, and starts each stream."""
 
 from __future__ import annotations
 
@@ -6,23 +6,14 @@ from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iter
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
+from wordpace.assembly import Assembly
 from wordpace.chunking import Chunking, chunker_factory
-from wordpace.chunking.base import Chunker
-from wordpace.core.adaptive import AdaptiveBacklog
-from wordpace.core.backlog import Backlog
-from wordpace.core.items import Items
-from wordpace.core.lane import Lane
-from wordpace.core.parallel import ParallelLanes
-from wordpace.core.shared import SharedLane
-from wordpace.core.smoother import Adapter, Smoother
 from wordpace.dialects import Dialect, formats_factory
-from wordpace.dialects.answer import AnswerReader
-from wordpace.dialects.format import Format
-from wordpace.dialects.no_text import UnknownItems
-from wordpace.dialects.translator import Translator, Watcher
-from wordpace.options import backlog_factory, checked_kinds, checked_switch
+from wordpace.filters.base import Filter, filter_factory
+from wordpace.options import backlog_factory, checked_kinds, checked_on_stats, checked_switch
+from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
 if TYPE_CHECKING:
@@ -41,6 +32,9 @@ def smooth_stream(
     read_ahead: bool = True,
     parallel: bool = False,
     kinds: Collection[Literal["text", "reasoning", "tool-input"]] = ("text", "reasoning"),
+    cumulative: bool = False,
+    filters: Sequence[Filter] = (),
+    on_stats: Callable[[Stats], object] | None = None,
 ) -> SmoothTransform:
     """Make a transform that gives a stream's text back in regular pieces, at a steady pace.
 
@@ -60,35 +54,38 @@ def smooth_stream(
             not bridged, and the lag bound does not hold.
         parallel: True lets each speaker on the stream, such as a choice, node or agent, flow on its own.
             Order then holds for each speaker, and not between them.
-        kinds: The kinds of text to smooth. The others pass at once, as they came.
+        kinds: The kinds of text to smooth. The others pass at once, as they came, so `()` turns
+            smoothing off.
+        cumulative: True if each item holds all the text so far. The items that come out then do too.
+        filters: What changes the answer's text before it is cut, in order. See `wordpace.filters`.
+        on_stats: Called with a `Stats` once for each stream, however it ends.
 
     Raises:
         TypeError, ValueError: An option is not one of the values it accepts.
     """
-    return SmoothTransform(
-        _new_backlog=backlog_factory(delay_in_ms, max_lag_ms, max_fps),
-        _new_chunker=chunker_factory(chunking),
-        _new_formats=formats_factory(dialect),
-        _read_ahead=checked_switch("read_ahead", read_ahead),
-        _parallel=checked_switch("parallel", parallel),
-        _kinds=checked_kinds(kinds),
-        _suggest_parallel=cache(_suggest_parallel),  # so that it is said once
-        _max_lag=max_lag_ms / 1000,
+    checked = checked_kinds(kinds)
+    new_filter = filter_factory(filters)
+    assembly = Assembly(
+        new_backlog=backlog_factory(delay_in_ms, max_lag_ms, max_fps),
+        new_chunker=chunker_factory(chunking),
+        new_formats=formats_factory(dialect, cumulative=checked_switch("cumulative", cumulative)),
+        new_filter=new_filter if "text" in checked else None,
+        read_ahead=checked_switch("read_ahead", read_ahead),
+        parallel=checked_switch("parallel", parallel) and not cumulative,  # which has one speaker
+        cumulative=cumulative,
+        kinds=checked,
+        max_lag=max_lag_ms / 1000,
+        on_stats=checked_on_stats(on_stats),
+        suggest_parallel=cache(_suggest_parallel),  # so that it is said once
     )
+    return SmoothTransform(assembly)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SmoothTransform:
     """What `smooth_stream()` returns. Any number of streams, tasks and threads can share one."""
 
-    _new_formats: Callable[[], Sequence[Format]]
-    _new_chunker: Callable[[], Chunker]
-    _new_backlog: Callable[[], Backlog]
-    _read_ahead: bool
-    _parallel: bool
-    _kinds: frozenset[str]
-    _suggest_parallel: Callable[[], None]
-    _max_lag: float
+    _assembly: Assembly
 
     @overload
     def __call__(self, source: AsyncIterable[T], /) -> AsyncSmoothedStream[T]: ...
@@ -98,17 +95,19 @@ class SmoothTransform:
         self, source: AsyncIterable[T] | Iterable[T], /
     ) -> AsyncSmoothedStream[T] | SmoothedStream[T]:
         """Smooth a stream. Nothing is read until the first item is asked for."""
+        assembly = self._assembly
+        settings = assembly.read_ahead, assembly.on_stats
         # The drivers are imported here to keep asyncio and logging out of `import wordpace`.
         if _is_async(source):
             from wordpace.drivers.tasks import TaskDriver
 
-            smoother, answer = self._set_up()
-            return AsyncSmoothedStream(TaskDriver(source, smoother, self._read_ahead), answer)
+            smoother, answer = assembly.for_items()
+            return AsyncSmoothedStream(TaskDriver(source, smoother, *settings), answer, assembly)
         if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
             from wordpace.drivers.threads import ThreadDriver
 
-            smoother, answer = self._set_up()
-            return SmoothedStream(ThreadDriver(source, smoother, self._read_ahead), answer)
+            smoother, answer = assembly.for_items()
+            return SmoothedStream(ThreadDriver(source, smoother, *settings), answer, assembly)
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def into(self, callback: Callable[[T], object], /) -> Delivery[T]:
@@ -121,57 +120,13 @@ class SmoothTransform:
         """
         from wordpace.pushing.writers import Delivery
 
-        return Delivery(replace(self, _read_ahead=True), callback)
-
-    def _set_up(self) -> tuple[Smoother, AnswerReader]:
-        unknown = UnknownItems(formats := self._new_formats())
-        return self._new_smoother(Items(self._new_translator(formats, unknown))), AnswerReader(
-            formats, unknown
-        )
-
-    def _new_translator(self, formats: Sequence[Format], watcher: Watcher) -> Translator:
-        return Translator(formats, self._kinds, self._parallel, watcher)
-
-    def _new_smoother(self, adapter: Adapter) -> Smoother:
-        return Smoother(adapter, ParallelLanes(self._new_lane) if self._parallel else self._new_shared_lane())
-
-    def _new_lane(self) -> Lane:
-        return Lane(self._new_chunker(), self._new_backlog(), sees_stalls=self._read_ahead)
-
-    def _new_shared_lane(self) -> Lane:
-        chunker, backlog = self._new_chunker(), self._new_backlog()
-        return SharedLane(
-            chunker, backlog, sees_stalls=self._read_ahead, on_interleaving=self._suggest_parallel
-        )
+        assembly = replace(self._assembly, read_ahead=True)
+        return Delivery(SmoothTransform(assembly), assembly, callback)
 
 
-def smooth_with(
-    transform: SmoothTransform,
-    source: AsyncIterable[Any],
-    adapt: Callable[[Translator], Adapter],
-    watcher: Watcher,
-    *,
-    strings: bool,
-) -> AsyncSmoothedStream[Any]:
-    """For a transport, whose source does not yield items. With `strings`, those are text in any dialect."""
-    from wordpace.drivers.tasks import TaskDriver
-
-    formats = [*transform._new_formats(), *(formats_factory("str")() if strings else ())]
-    smoother = transform._new_smoother(adapt(transform._new_translator(formats, watcher)))
-    return AsyncSmoothedStream(
-        TaskDriver(source, smoother, True), AnswerReader(formats, UnknownItems(formats))
-    )
-
-
-def lag_bound(transform: SmoothTransform) -> float:
-    """In seconds."""
-    return transform._max_lag
-
-
-def may_join_deltas(transform: SmoothTransform) -> bool:
-    """Not with a fixed pause, whose pieces depend on the deltas, nor where a user's code may raise."""
-    is_adaptive = isinstance(transform._new_backlog(), AdaptiveBacklog)
-    return is_adaptive and all(format.is_pure for format in transform._new_formats())
+def assembly_of(transform: SmoothTransform) -> Assembly:
+    """For a transport, whose source does not yield items."""
+    return transform._assembly
 
 
 def _suggest_parallel() -> None:

@@ -13,6 +13,7 @@ from wordpace.recordings.virtual_time import run_virtually
 
 by_word = smooth_stream(delay_in_ms=None, chunking="word")
 SSE = [(b"content-type", b"text/event-stream; charset=utf-8")]
+UNBUFFERED = (b"x-accel-buffering", b"no")
 NDJSON = [(b"content-type", b"application/x-ndjson")]
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.asgi.exchange import NDJSON, SSE, dispatched, event, exchange, pieces, text_in
+from tests.asgi.exchange import NDJSON, SSE, UNBUFFERED, dispatched, event, exchange, pieces, text_in
 from tests.kit import samples
 from tests.kit.chunks import chat_chunk
 from wordpace import smooth_stream
@@ -149,7 +149,10 @@ def test_other_scopes_get_the_servers_own_callables(kind):
 
 
 def test_a_length_that_no_longer_holds_is_dropped():
-    assert exchange([event("a b")], headers=[*SSE, (b"content-length", b"9")]).messages[0]["headers"] == SSE
+    assert exchange([event("a b")], headers=[*SSE, (b"content-length", b"9")]).messages[0]["headers"] == [
+        *SSE,
+        UNBUFFERED,
+    ]
 
 
 def test_a_failing_app_delivers_its_text_and_leaves_the_stream_broken():

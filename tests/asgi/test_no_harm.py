@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.asgi.exchange import NDJSON, SSE, event, exchange, pieces
+from tests.asgi.exchange import NDJSON, SSE, UNBUFFERED, event, exchange, pieces
 from tests.kit import samples
 from tests.kit.servers import sse
 from wordpace import TextField, smooth_stream
@@ -68,7 +68,7 @@ def test_numbers_keep_their_spelling(number):
 
 def test_headers_about_the_old_bytes_are_dropped():
     stale = [(b"ETag", b'"1"'), (b"content-digest", b"sha-256=:x:"), (b"repr-digest", b"sha-256=:x:")]
-    assert exchange([event("a b")], headers=[*SSE, *stale]).messages[0]["headers"] == SSE
+    assert exchange([event("a b")], headers=[*SSE, *stale]).messages[0]["headers"] == [*SSE, UNBUFFERED]
     assert exchange([b"{}"], headers=stale).messages[0]["headers"] == stale
 
 

@@ -18,6 +18,14 @@ from wordpace.recordings.playback import replayed
 PROSE = "and so on " * 12
 
 
+def last_snapshot(pieces):
+    closer = Closer()
+    for piece in pieces:
+        closer.add(piece)
+        shown = closer.snapshot()
+    return shown
+
+
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
@@ -60,8 +68,11 @@ PROSE = "and so on " * 12
         ("Text\n\n## *", "Text\n\n"),
         ("Text\n| a | b |\n|--", "Text\n"),
         ("| a | b |\n|-|-|\n| *c | **d", "| a | b |\n|-|-|\n| *c | **d**"),
-        ("```py\nx = **a http://b", "```py\nx = **a http://b"),
-        ("```py\nx\n``", "```py\nx\n"),
+        ("```py\nx = **a http://b", "```py\nx = **a http://b\n```"),
+        ("```py\nx\n``", "```py\nx\n```"),
+        ("> - ~~~~\n>   x", "> - ~~~~\n>   x\n>   ~~~~"),
+        *[(text, text) for text in ("1200*45 is", "target=_blank and", "2**10 is", "(a+b)*c and", "x.*y z")],
+        ("**So 1200*45 is", "**So 1200*45 is**"),
         ("- **保存方法：**茶叶", "- **保存方法：**茶叶"),
         ("Pass *args to f(x", "Pass *args to f*"),
         ("In [0, 1) ", "In "),
@@ -72,9 +83,7 @@ PROSE = "and so on " * 12
     ids=lambda text: repr(text[:30]),
 )
 def test_a_snapshot_however_the_text_came(text, shown):
-    closer = Closer()
-    assert Closer().feed(text) == shown
-    assert [closer.feed(character) for character in text][-1] == shown
+    assert last_snapshot([text]) == last_snapshot(text) == shown
 
 
 @given(st.lists(st.text("*_~`[]()!<>\\#-1.&$|【: \n\ra虹", min_size=1, max_size=6), min_size=1, max_size=30))

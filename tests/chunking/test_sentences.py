@@ -27,6 +27,10 @@ from wordpace.chunking.sentences import SentenceChunker
         ["Do this:\n", "1. Boil the water\n", "2. Warm the pot\n", "  - or a cup"],
         ["Stir (it is thick. Keep going) well. ", "Done."],
         ["気温は２３．５度です。", "暑い。"],
+        ['Say "Dr. Patel" twice. ', "Ask **Mr. Li** or ‘Mrs. Wu’ now. ", "Done."],
+        ["## Plan\n", "We sail at dawn.\n", "### 1. Food\n\n", "eggs are best."],
+        ["Steps: 1. Pack a coat. ", "2. Go home. ", "It cost 42. ", "Fine."],
+        ["Plan\n", "Pack a coat\n", "Go home, by a road that\nwinds."],
         ["A lone \udf0a half. ", "Fine."],
     ],
 )
@@ -57,7 +61,7 @@ def test_a_sentence_goes_as_soon_as_the_next_begins(deltas, first):
 
 def test_in_a_stall_a_finished_sentence_goes_and_an_unfinished_one_waits():
     result = run_async(
-        [(0, "It rains. "), (60, "Ask Dr. "), (120, "Lee about 3."), (180, "14.")], chunking="sentence"
+        [(0, "It rains. "), (60, "Ask Dr. "), (120, "Lee about 3."), (120.5, "14.")], chunking="sentence"
     )
     assert result.items == ["It rains. ", "Ask Dr. Lee about 3.14."]
     assert result.times[0] <= 1
@@ -78,6 +82,15 @@ def test_a_very_long_sentence_ends_on_time():
     ("language", "sentences"),
     [
         ("de", ["Wir kommen am 4. Mai zurück. ", "Bis dann."]),
+        ("de", ["Er wohnt im 3. Stock. ", "Das ist sein 100. Tag. ", "Es sind 3. ", "Dann geht er."]),
+        ("sv", ["Vi ses t.ex. på fredag. ", "Ta med bröd, ost m.m. och te. ", "Frukt osv. ", "Bra."]),
+        ("nb-NO", ["Ta med f.eks. Ola den 3. mai, ca. 5 kg. ", "Bra."]),
+        ("tr", ["Doç. Ayşe geldi, örn. İstanbul vb. şehirler. ", "İyi."]),
+        ("hu", ["Jön pl. Anna és kb. 5 ember. ", "Jó."]),
+        ("ro", ["Vine dl. Popescu de pe str. Mare, de ex. mâine. ", "Bine."]),
+        ("id", ["Di Jl. Sudirman ada Bpk. Budi dll. yang hadir. ", "Baik."]),
+        ("fil", ["Umuulan ngayon. ", "Tara na."]),
+        ("yue-HK", ["落雨喇。", "返屋企啦。"]),
         ("es-MX", ["Llamó la Sra. Vega ayer. ", "Volverá."]),
         ("el", ["Πού είναι; ", "Εδώ."]),
         ("zh", ["去看《加油！爸爸》吧。", "好。"]),
@@ -134,6 +147,7 @@ def test_a_short_sentence_joins_the_next(gap):
         (0, ["Well, ", "it costs 1,000, sadly. ", "Yes, really."]),
         (8, ["Well, it costs 1,000, ", "sadly. Yes, really."]),
         (0, ["Hi. ", "Yes, really."]),
+        (0, ["إذا كان الجو جميلا؛ ", "سنذهب، الآن."]),
         (0, ["好的，", "我们走吧，现在。"]),
     ],
 )
@@ -164,6 +178,10 @@ def test_bare_numbers_are_not_looked_at_again_and_again():
         ({"language": 5}, TypeError, "ISO 639-1"),
         ({"min_length": -1}, ValueError, "0 or more"),
         ({"min_length": "3"}, TypeError, "0 or more"),
+        ({"language": "ger"}, ValueError, "ISO 639-1"),
+        ({"max_length": 0}, ValueError, "max_length must be"),
+        ({"max_length": 5, "min_length": 9}, ValueError, "max_length must be"),
+        ({"max_length": "200"}, TypeError, "max_length must be"),
         ({"early_start": "yes"}, TypeError, "True or False"),
     ],
 )
@@ -204,3 +222,41 @@ def test_text_without_letters_is_not_searched_again_and_again(unit, gap):
         played(spaced([unit] * 300, gap), chunking=Sentences("en"))
     sizes = [len(call.args[1]) for call in asked.call_args_list]
     assert max(sizes, default=0) < 600 if gap == 2 else len(sizes) < 600
+
+
+@pytest.mark.parametrize("delay", ["auto", None, 20])
+@pytest.mark.parametrize(
+    "text", ["One moment please.", "Your total is 42.", "42.", "## Plan\n", "合計は４２．"]
+)
+def test_the_lag_bound_is_the_deadline_at_every_pace(text, delay):
+    result = run_async(
+        [(0, text), (60, " Done.")], chunking=Sentences("en"), delay_in_ms=delay, max_lag_ms=200
+    )
+    assert (result.items[0], result.times[0] <= 0.2) == (text, True)
+
+
+@pytest.mark.parametrize(("language", "text"), [("en", "Steps: 1."), ("en", "1."), ("de", "Er wohnt im 3.")])
+def test_a_number_that_needs_its_word_waits_out_a_stall(language, text):
+    result = run_async([(0, text), (60, " Stock.")], chunking=Sentences(language))
+    assert result.items == [text + " Stock."]
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["When it rains, ", "we all stay at home and ", "read. ", "Fine."],
+        ["It fits in here, just so. ", "12 more."],
+        ["x" * 26, "x" * 9],
+        ["雨" * 25, "👍🏽雨。"],
+    ],
+)
+def test_a_long_sentence_is_cut_at_a_clause_or_else_a_space(pieces):
+    text = "".join(pieces)
+    for deltas in (list(text), in_fours(text), [text]):
+        assert recut(deltas, Sentences("en", max_length=26)) == pieces
+
+
+def test_a_long_sentence_starts_as_soon_as_it_is_too_long():
+    script = spaced(["and on, "] * 80, 0.06)
+    result = run_async(script, chunking=Sentences("en", max_length=200), delay_in_ms=None)
+    assert (len(result.items[0]), result.times[0]) == (200, pytest.approx(25 * 0.06))

@@ -38,7 +38,7 @@ def test_as_it_was_written():
 
 
 def test_the_limit_of_a_writer_counts_text_in_any_shape():
-    waiting = inbox.Inbox(lambda: None)
+    waiting = inbox.Inbox(lambda: None, None)
     waiting.put(chat_chunk(content="x" * inbox.MAX_CHARACTERS))
     with pytest.raises(BufferError):
         waiting.put("x")

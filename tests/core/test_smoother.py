@@ -27,7 +27,7 @@ def test_an_error_is_handed_over_once_after_the_held_text():
     core.feed("one two thr", 0)
     core.end(0, error)
     assert not core.is_done()
-    assert core.pull(0) == ["one ", "two ", "thr"]
+    assert drain(core, 0) == [(0, "one "), (0, "two "), (0, "thr")]
     assert (core.is_done(), core.take_error(), core.take_error()) == (True, error, None)
 
 
@@ -107,7 +107,7 @@ def test_an_exception_keeps_what_an_error_item_has_flushed():
     for item in (delta("a"), chunk("error"), delta("b")):
         core.feed(item, 0)
     core.end(0, OSError())
-    assert texts(core.pull(0)) == ["a", "b"]
+    assert texts(item for _, item in drain(core, 0, until=0.01)) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_items_that_have_gone_out_do_not_count_towards_the_limits():
 
 def test_one_heavy_item_that_has_gone_out_frees_only_its_own_weight():
     held = 40
-    limits = Limits(lambda: (0, held))
+    limits = Limits(lambda: (0, held), lambda item: item)
     for _ in range(held):
         limits.is_reached(bytes(1_000_000), is_small=False)
     held -= 1

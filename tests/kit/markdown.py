@@ -1,9 +1,10 @@
 """Generated Markdown."""
 
 import re
+import sys
 from itertools import pairwise
 
-from wordpace import smooth_stream
+from wordpace.views.displays import ClosedSnapshots, Flow
 
 _WORDS = ["light", "bends", "in", "a", "drop", "雨后", "彩虹。", "again,", "(twice)", "don't", "wow!"]
 _LOOKALIKES = ["3 * 4", "snake_case", "a[i]", r"\*", "2*3", "x < y", "~5", "AT&T", "&amp;", "[1]", "_x", "`"]
@@ -63,13 +64,18 @@ def has_markup(text):
 
 def snapshots(pieces):
     """What `.text(so_far=True, close_markdown=True)` gives for these pieces."""
-    view, shown = smooth_stream()([])._view(False, True, True, 0), []
+    display, shown = ClosedSnapshots(), []
     for piece in pieces:
-        view.add(piece)
-        shown.append(view.take())
-    view.ending = StopIteration()
-    return list(filter(None, [*shown, view.take()]))
+        display.add(0, piece)
+        shown.append(display.update(sys.maxsize, Flow.NOTHING))
+    return list(filter(None, [*shown, display.update(0, Flow.END)]))
 
 
 def in_fours(text):
     return [text[at : at + 4] for at in range(0, len(text), 4)]
+
+
+def is_among(part, whole):
+    """Whether `whole` has all of `part`, in order."""
+    rest = iter(whole)
+    return all(each in rest for each in part)

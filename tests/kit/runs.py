@@ -64,17 +64,17 @@ class _SyncSource(_Source):
             yield self._deliver(item)
 
 
-def _viewed(stream, text):
-    return stream if text is None else stream.text(**text)
+def _viewed(stream, text, view):
+    return view(stream) if view else stream if text is None else stream.text(**text)
 
 
-def run_async(script, *, pauses=None, break_after=None, text=None, **options):
+def run_async(script, *, pauses=None, break_after=None, text=None, view=None, **options):
     """`pauses` maps a count of items to the seconds that the consumer then rests. `text` is for `.text()`."""
     result = Result()
 
     async def consume():
         try:
-            async for item in _viewed(smooth_stream(**options)(_AsyncSource(script, result)), text):
+            async for item in _viewed(smooth_stream(**options)(_AsyncSource(script, result)), text, view):
                 result.show(item, asyncio.get_running_loop().time())
                 if len(result.items) == break_after:
                     break
@@ -89,13 +89,13 @@ def run_async(script, *, pauses=None, break_after=None, text=None, **options):
     return result
 
 
-def run_sync(script, *, pauses=None, break_after=None, text=None, **options):
+def run_sync(script, *, pauses=None, break_after=None, text=None, view=None, **options):
     result = Result()
     with virtual_threads() as clock:
         source = _SyncSource(script, result)
         source.clock = clock
         try:
-            for item in _viewed(smooth_stream(**options)(source), text):
+            for item in _viewed(smooth_stream(**options)(source), text, view):
                 result.show(item, clock.now)
                 if len(result.items) == break_after:
                     break

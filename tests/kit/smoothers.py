@@ -3,10 +3,11 @@
 from math import inf
 
 from wordpace import smooth_stream
+from wordpace.transform import assembly_of
 
 
 def smoother(**options):
-    return smooth_stream(**options)._set_up()[0]
+    return assembly_of(smooth_stream(**options)).for_items()[0]
 
 
 def drain(smoother, now, until=inf):

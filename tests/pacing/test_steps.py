@@ -80,3 +80,12 @@ def test_each_lane_has_its_own_steps():
 
 def test_text_that_comes_all_at_once_keeps_its_words():
     assert pieces(["Light be", "nds."], 0.001) == ["Light ", "bends."]
+
+
+@pytest.mark.parametrize("chunking", ["auto", "markdown", "character"])
+@pytest.mark.parametrize("deltas", [["स्व", "ास्थ्य"], ["ব", "াংলা"], ["த", "மிழ்"], ["ท", "ี่นี่"], ["مَر", "ْحَبًا"]])
+def test_the_first_text_waits_for_a_vowel_sign(deltas, chunking):
+    shown = pieces(deltas, 0.04, chunking=chunking)
+    assert [each for piece in shown for each in regex.findall(r"\X", piece)] == regex.findall(
+        r"\X", "".join(deltas)
+    )

@@ -139,7 +139,8 @@ def test_reading_rests_only_while_text_is_being_paced(second, delay, rests):
             async with upstream(answer) as url:
                 smoothing = {"max_lag_ms": 500, "delay_in_ms": delay}
                 await call(
-                    Settings({"upstream": url, **TIMEOUTS}, smoothing, None, False).app(), on_body=shown.set
+                    Settings({"upstream": url, **TIMEOUTS}, smoothing, None, [], {}, False).app(),
+                    on_body=shown.set,
                 )
 
     asyncio.run(main())

@@ -7,22 +7,34 @@ text is being smoothed, a keep-alive skips all that and is sent at once, since i
 
 import asyncio
 from collections.abc import AsyncIterator
-from functools import partial
+from contextlib import suppress
 
-from wordpace import SmoothTransform
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.events import Events
+from wordpace.asgi.heartbeat import Heartbeat
 from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import Message, Send, body_message
-from wordpace.transform import lag_bound, may_join_deltas, smooth_with
+from wordpace.assembly import Assembly
+from wordpace.dialects import formats_factory
+from wordpace.drivers.tasks import TaskDriver
 
 _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits
 
 
+class _UnfinishedError(Exception):
+    """Ends the source if the app has not ended the body, so that `Stats` tells of a failure."""
+
+
 class SmoothedBody:
     def __init__(
-        self, codec: Codec, transform: SmoothTransform, unknown: UnknownEvents, client: Client, send: Send
+        self,
+        codec: Codec,
+        assembly: Assembly,
+        unknown: UnknownEvents,
+        client: Client,
+        send: Send,
+        heartbeat: float | None,
     ) -> None:
         self._codec = codec
         self._send = send
@@ -36,15 +48,18 @@ class SmoothedBody:
         self._fragments = 0
         self._keep_alives: dict[Event, bool] = {}  # those in the smoother, and whether each has been sent
 
-        self._patience = lag_bound(transform) / 2  # for the rest of an event
+        self._patience = assembly.max_lag / 2  # for the rest of an event
         self._giving_up: asyncio.TimerHandle | None = None
-        self._together = _MOST_TOGETHER if may_join_deltas(transform) else 1
+        self._together = _MOST_TOGETHER if assembly.may_join_deltas() else 1
 
         self.is_pacing = False
         """Whether the last thing sent was a piece of text."""
 
-        adapt = partial(Events, codec)
-        self._pieces = smooth_with(transform, self._events(), adapt, unknown, strings=codec.plain_text)
+        formats = [*assembly.new_formats(), *(formats_factory("str")() if codec.plain_text else ())]
+        smoother = assembly.smoother(Events(codec, assembly.translator(formats, unknown)))
+        self._driver = TaskDriver(self._events(), smoother, True, assembly.on_stats)
+        self._client = client
+        self._heartbeat = Heartbeat(heartbeat, self._beat) if heartbeat and codec.comment() else None
         self._sender = asyncio.create_task(self._send_all(), name="wordpace sender")
         self._watcher = asyncio.create_task(client.wait_until_left(), name="wordpace watcher")
         self._watcher.add_done_callback(lambda _: self._sender.cancel())
@@ -73,8 +88,8 @@ class SmoothedBody:
 
     async def finish(self) -> None:
         """Wait until all is sent. If the app left the body unfinished, it stays so."""
-        if not self._complete:
-            self._pieces.stop_pacing()
+        if self._client.has_left:
+            self._sender.cancel()
         self._end()
         await asyncio.wait([self._sender])
         if not self._sender.cancelled() and not isinstance(self._sender.exception(), OSError):
@@ -84,7 +99,10 @@ class SmoothedBody:
         self._stop_waiting()
         self._sender.cancel()
         self._watcher.cancel()
+        if self._heartbeat:
+            await self._heartbeat.stop()
         await asyncio.wait([self._sender, self._watcher])
+        await self._driver.close()  # if the sender never began
 
     def _accept(self, events: list[Event]) -> bytes:
         """Hand events to the smoother. Returns the keep-alives that go out ahead of it."""
@@ -125,20 +143,34 @@ class SmoothedBody:
             self._room.set()
             for start in range(0, len(events), self._together):
                 yield events[start : start + self._together]
+        if not self._complete:
+            raise _UnfinishedError
 
     async def _send_all(self) -> None:
-        async with self._pieces as pieces:
-            async for data, event in pieces:
-                if not event and not self._is_smoothing:
-                    self._is_smoothing = True
-                    data = b"".join(each.raw for each in self._keep_alives) + data
-                    self._keep_alives = dict.fromkeys(self._keep_alives, True)
-                if data and not self._keep_alives.pop(event, False):
-                    await self._write(data)
-                self._fragments -= bool(event and event.is_fragment)
-                self.is_pacing = not event
+        try:
+            with suppress(StopAsyncIteration, _UnfinishedError):
+                while True:
+                    await self._send_piece(*await self._driver.next())
+        finally:
+            await self._driver.close()
+            if self._heartbeat:
+                await self._heartbeat.stop()
         if self._complete:
             await self._send(body_message(b"", more=False))
+
+    async def _send_piece(self, data: bytes, event: Event | None) -> None:
+        if not event and not self._is_smoothing:
+            self._is_smoothing = True
+            data = b"".join(each.raw for each in self._keep_alives) + data
+            self._keep_alives = dict.fromkeys(self._keep_alives, True)
+        if data and not (event and self._keep_alives.pop(event, False)):
+            await self._write(data)
+        self._fragments -= bool(event and event.is_fragment)
+        self.is_pacing = not event
+
+    async def _beat(self) -> None:
+        if not self._writes and not self._fragments and (comment := self._codec.comment()):
+            await self._write(comment)
 
     async def _write(self, data: bytes) -> None:
         self._writes += 1
@@ -146,4 +178,6 @@ class SmoothedBody:
             await self._send(body_message(data))
         finally:
             self._writes -= 1
+            if self._heartbeat:
+                self._heartbeat.note_write()
             self._room.set()

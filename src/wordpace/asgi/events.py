@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.together import joined
 from wordpace.dialects.base import Role
+from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.parts import Output, Part, Passing
 from wordpace.dialects.resume import Receipts
 from wordpace.dialects.translator import Translator
@@ -24,11 +25,10 @@ class Outgoing(NamedTuple):
 class Events:
     """The smoother's adapter for one response."""
 
-    def __init__(self, codec: Codec, translator: Translator) -> None:
-        self._codec, self._translator = codec, translator
+    def __init__(self, codec: Codec, translator: Translator | Cumulative) -> None:
+        self._codec, self.translator = codec, translator
         self._receipts = Receipts()
         self._has_ids = False
-        self.end = translator.end
 
     def read(self, events: list[Event]) -> Sequence[Part]:
         """Of events that arrived together."""
@@ -38,28 +38,29 @@ class Events:
     def _parts_of(self, event: Event) -> Sequence[Part]:
         if event.data is None and event.is_keep_alive:
             parts: Sequence[Part] = [Passing(None)]
-        elif not (parts := self._translator.read(event.data, event.frame)):
+        elif not (parts := self.translator.read(event.data, event.frame)):
             return parts
         last = parts[-1]
         if isinstance(last, Passing) and event.is_keep_alive:
             last.role = Role.BYSTANDER
         self._has_ids = self._has_ids or bool(event.id_line)
-        if self._has_ids or event.other_lines or isinstance(last, Passing):
+        if isinstance(last, Passing):
             self._receipts.issue(last, event)
+        elif self._has_ids or event.other_lines:  # only its lines are needed, and its data may be large
+            self._receipts.issue(last, Event(b"", id_line=event.id_line, other_lines=event.other_lines))
         return parts
 
-    def write(self, outputs: list[Output]) -> list[Any]:
+    def write(self, output: Output) -> list[Any]:
+        events, is_in_turn = self._receipts.collect(output.receipts)
+        whole = events[-1] if events and isinstance(output, Passing) else None
+        items = [None] if output.item is None else list(self.translator.write(output))
         written = []
-        for output in outputs:
-            events, is_in_turn = self._receipts.collect(output.receipts)
-            whole = events[-1] if events and isinstance(output, Passing) else None
-            items = [None] if output.item is None else list(self._translator.write(output))
-            for number, item in enumerate(items, 1):
-                if whole and item is whole.data and whole.raw:
-                    written.append(Outgoing(whole.raw if is_in_turn else whole.without_id(), whole))
-                else:
-                    lines = _lines_of(events, with_id=is_in_turn) if events and number == len(items) else b""
-                    written.append(Outgoing(self._codec.encode(item, output.frame, lines), None))
+        for number, item in enumerate(items, 1):
+            if whole and item is whole.data and whole.raw:
+                written.append(Outgoing(whole.raw if is_in_turn else whole.without_id(), whole))
+            else:
+                lines = _lines_of(events, with_id=is_in_turn) if events and number == len(items) else b""
+                written.append(Outgoing(self._codec.encode(item, output.frame, lines), None))
         return written
 
 

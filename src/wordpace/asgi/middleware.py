@@ -1,49 +1,73 @@
 """`SmoothStreamMiddleware`: picks the responses to smooth."""
 
+import inspect
+import logging
 import re
+import traceback
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from typing import cast
 
 from wordpace import SmoothTransform, smooth_stream
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import codec_for
 from wordpace.asgi.no_text import UnknownEvents
-from wordpace.asgi.protocol import App, Headers, Message, Receive, Scope, Send
+from wordpace.asgi.protocol import App, Headers, Message, Receive, Scope, Send, header
 from wordpace.drivers.tasks import running_loop
-from wordpace.options import checked_switch
+from wordpace.options import checked_heartbeat, checked_switch
+from wordpace.transform import assembly_of
+
+logger = logging.getLogger("wordpace")
 
 # OpenAI's SDK resumes such a stream by dropping events up to a number, and pieces share their numbers.
 _RETRIEVED_RESPONSE = re.compile(r"/responses/[^/]+$")
 _STREAM_PARAMETER = re.compile(rb"(^|&)stream=true(&|$)", re.IGNORECASE)
 
+_OR_A_CHOOSER = "or a function of the request's scope that returns one or None"
+
 _OF_THE_OLD_BYTES = {b"content-length", b"etag", b"content-digest", b"repr-digest", b"digest", b"content-md5"}
+
+
+Chooser = Callable[[Scope], SmoothTransform | None]
 
 
 class SmoothStreamMiddleware:
     """Smooths responses of server-sent events and JSON Lines. All else passes untouched.
 
     Args:
-        transform: The result of `smooth_stream(...)`.
+        transform: The result of `smooth_stream(...)`. Or a function that is given the request's ASGI scope,
+            and returns one, or None to leave that response untouched.
         plain_text: Also smooth streamed `text/plain`, and events that are bare text or a JSON string.
+        heartbeat_s: Send a comment between two server-sent events after this many seconds of silence.
     """
 
     def __init__(
-        self, app: App, transform: SmoothTransform | None = None, *, plain_text: bool = False
+        self,
+        app: App,
+        transform: SmoothTransform | Chooser | None = None,
+        *,
+        plain_text: bool = False,
+        heartbeat_s: float | None = None,
     ) -> None:
-        if not isinstance(transform, SmoothTransform | None):
-            raise TypeError(f"transform must be the result of smooth_stream(...), not {transform!r:.80}")
+        is_uncalled = transform is cast(object, smooth_stream)
+        if is_uncalled or not (transform is None or callable(transform)):
+            raise TypeError(
+                f"transform must be the result of smooth_stream(...), {_OR_A_CHOOSER}, not {transform!r:.80}"
+            )
         self.app = app
         self._plain_text = checked_switch("plain_text", plain_text)
+        self._heartbeat = checked_heartbeat(heartbeat_s)
         self._transform = transform or smooth_stream()
         self._logged: set[frozenset[str]] = set()
+        self._say_no_transform = cache(_say_no_transform)  # so that it is said once
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope.get("method") == "HEAD" or _retrieves_a_response(scope):
             await self.app(scope, receive, send)
             return
         client = Client(receive)
-        response = Response(partial(self._body_for, client, send), send)
+        response = Response(partial(self._body_for, scope, client, send), send)
         try:
             try:
                 await self.app(scope, client.receive, response)
@@ -54,11 +78,17 @@ class SmoothStreamMiddleware:
         finally:
             await response.close()
 
-    def _body_for(self, client: Client, send: Send, headers: Headers) -> SmoothedBody | None:
+    def _body_for(self, scope: Scope, client: Client, send: Send, headers: Headers) -> SmoothedBody | None:
         if not (codec := codec_for(headers, plain_text=self._plain_text)):
             return None
+        if b"no-transform" in header(headers, b"cache-control"):
+            self._say_no_transform()
+            return None
+        if not (transform := _chosen(self._transform, scope)):
+            return None
         running_loop()  # under trio, this says what is wrong
-        return SmoothedBody(codec, self._transform, UnknownEvents(self._logged), client, send)
+        unknown = UnknownEvents(self._logged)
+        return SmoothedBody(codec, assembly_of(transform), unknown, client, send, self._heartbeat)
 
 
 class Response:
@@ -94,7 +124,35 @@ class Response:
         headers = list(message.get("headers", ()))
         if body := self._body_for(headers):
             self._body, headers = body, [pair for pair in headers if pair[0].lower() not in _OF_THE_OLD_BYTES]
+            if not header(headers, b"x-accel-buffering"):
+                headers.append((b"x-accel-buffering", b"no"))  # or nginx gathers the pieces into lumps again
         await self._send({**message, "headers": headers})
+
+
+def _chosen(transform: SmoothTransform | Chooser, scope: Scope) -> SmoothTransform | None:
+    if isinstance(transform, SmoothTransform):
+        return transform
+    try:
+        chosen = transform(scope)
+    except Exception as error:  # its message may quote a header or the query, so only its place is told
+        where = "".join(traceback.format_tb(error.__traceback__))
+        logger.error(
+            "transform raised %s, so the response passes unsmoothed\n%s", type(error).__name__, where
+        )
+        return None
+    if isinstance(chosen, SmoothTransform | None):
+        return chosen
+    if inspect.iscoroutine(chosen):
+        chosen.close()
+    kind = type(chosen).__name__
+    logger.error(
+        "transform returned a %s, and not a SmoothTransform, so the response passes unsmoothed", kind
+    )
+    return None
+
+
+def _say_no_transform() -> None:
+    logger.warning("A response has `Cache-Control: no-transform`, and so passes unsmoothed.")
 
 
 def _retrieves_a_response(scope: Scope) -> bool:

@@ -1,4 +1,4 @@
-"""Telling the operator when a response has events but no known text, so that smoothing does nothing."""
+"""Telling the operator when a response has no known text, or when its deltas are in truth snapshots."""
 
 import logging
 from collections.abc import Sequence
@@ -6,15 +6,18 @@ from itertools import islice
 from typing import Any
 
 from wordpace.dialects.base import Role, usual_role
+from wordpace.dialects.fields import Path
 from wordpace.dialects.no_text import FieldNames
 from wordpace.dialects.parts import Part
 
 _ENOUGH_EVENTS = 50  # an endless stream is judged by these
 _MOST_SHAPES = 10
 _LONGEST_NAME = 60
+_SNAPSHOTS = frozenset({"all the text so far"})  # among the sets of names that have been logged
 
 _NAME_THE_FIELD = (
-    "Name the text's field with smooth_stream(dialect=TextField(...)), or the proxy's --text-field"
+    "Name the text's field with smooth_stream(dialect=TextField(...)), or the proxy's --text-field. "
+    "If each event holds all the text so far, add cumulative=True, or --cumulative"
 )
 _ALLOW_PLAIN_TEXT = "If they are bare text or JSON strings, use plain_text=True, or the proxy's --plain-text"
 
@@ -46,3 +49,11 @@ class UnknownEvents:
         logging.getLogger("wordpace").warning(
             "A response's events have no known text, and pass unsmoothed. %s.", advice
         )
+
+    def report_snapshots(self, path: Path) -> None:
+        if _SNAPSHOTS not in self._logged:
+            self._logged.add(_SNAPSHOTS)
+            logging.getLogger("wordpace").warning(
+                "Each text of a response begins with the one before, so smoothing it as deltas repeats it. "
+                "If each event holds all the text so far, use cumulative=True, or the proxy's --cumulative."
+            )

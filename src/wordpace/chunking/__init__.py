@@ -33,6 +33,7 @@ class Sentences:
         language: An ISO 639-1 code such as "de", for its abbreviations and dates.
         min_length: A sentence with fewer characters joins the next.
         early_start: Lets the first piece of a run end at a clause, so that a voice starts sooner.
+        max_length: A sentence with more characters is cut at its last clause, or else at its last space.
 
     Raises:
         TypeError, ValueError: An argument is not one of the values it accepts.
@@ -42,6 +43,7 @@ class Sentences:
     _: KW_ONLY
     min_length: int = 0
     early_start: bool = False
+    max_length: int | None = None
 
     def __post_init__(self) -> None:
         if self.language is not None:
@@ -49,6 +51,11 @@ class Sentences:
         if type(self.min_length) is not int or self.min_length < 0:
             raise (ValueError if type(self.min_length) is int else TypeError)(
                 f"Sentences' min_length must be a whole number, 0 or more, not {self.min_length!r:.80}"
+            )
+        most = self.max_length
+        if most is not None and (type(most) is not int or most < max(self.min_length, 1)):
+            raise (ValueError if type(most) is int else TypeError)(
+                f"Sentences' max_length must be None, or at least 1 and min_length, not {most!r:.80}"
             )
         if not isinstance(self.early_start, bool):
             raise TypeError(f"Sentences' early_start must be True or False, not {self.early_start!r:.80}")
@@ -79,7 +86,13 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
         chunking = Sentences()
     if isinstance(chunking, Sentences):
         boundaries = Boundaries(chunking.language and language_code(chunking.language))
-        return partial(sentences.SentenceChunker, boundaries, chunking.min_length, chunking.early_start)
+        return partial(
+            sentences.SentenceChunker,
+            boundaries,
+            chunking.min_length,
+            chunking.early_start,
+            chunking.max_length,
+        )
     if isinstance(chunking, str) and chunking in named:
         return named[chunking]
     if isinstance(chunking, re.Pattern | regex.Pattern):

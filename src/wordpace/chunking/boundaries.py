@@ -3,12 +3,17 @@
 import re
 from itertools import accumulate
 
+from wordpace.chunking import abbreviations
 from wordpace.chunking.base import SURROGATE
 
 QUOTES = {'"': '"', "«": "»", "“": "”"}
 
 _CLOSERS = re.compile(r"(?:(?<=\S)[*_`~)\]}\"'”’»」』）]+)?\s*")
 _LIST_MARKER = re.compile(r"\n([ \t]*+(?:\d{1,3}[.)]|[-*+•])[ \t]++)")
+_HEADING = re.compile(r"(?m)^#{1,6}[ \t].*\n(?:\s*\n)?(?=.)")
+_LINE_END = re.compile(r"\n(?=[ \t]*+(\S))")
+_FIRST_ITEM = re.compile(r":\s+1\.\s*\Z")
+_OPENED_WORD = re.compile(r"(?<!\S)([\"'“‘«(\[*_]+)\w[\w.]*\.\s*\Z")
 _DECIMAL = re.compile(r"\d[.．]\d")
 _NEAR = 64
 
@@ -23,6 +28,9 @@ class Boundaries:
     def find(self, text: str) -> set[int]:
         text = SURROGATE.sub("\ufffd", text)
         found = {self._after_closers(text, end) for end in self._cuts(self.language or "en", text)[:-1]}
+        found |= {heading.end() for heading in _HEADING.finditer(text)}
+        # Models do not wrap their lines, but text that they quote may be wrapped.
+        found |= {line.end() for line in _LINE_END.finditer(text) if not line[1].islower()}
         for item in _LIST_MARKER.finditer(text):  # a list's number goes with its item
             found -= set(range(item.start(1), item.end() + 1))
             found.add(item.start(1))
@@ -42,7 +50,20 @@ class Boundaries:
             return 0  # as inside a URL or a number
         if (after.islower() or after.isdigit()) and before != "\n" and self._goes_on(text, end):
             return 0
+        near = text[max(stop - _NEAR, 0) : stop]
+        if before != "\n" and (
+            _FIRST_ITEM.search(near) or self._ends_in_an_abbreviation(near, text[stop : stop + _NEAR])
+        ):
+            return 0
         return stop
+
+    def _ends_in_an_abbreviation(self, before: str, after: str) -> bool:
+        """In one that the library has missed. It knows none that follows a quote or an asterisk."""
+        if word := _OPENED_WORD.search(before):
+            bare = before[word.end(1) :]
+            if len(bare) not in self._cuts(self.language or "en", bare + after):
+                return True
+        return abbreviations.goes_on(self.language, before, after[0])
 
     def _goes_on(self, text: str, end: int) -> bool:
         """Whether a quotation is before `end`, or a French abbreviation in text of no stated language."""

@@ -9,7 +9,16 @@ jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh
 nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq
 sr ss st su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu
 """
-_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z0-9]{2,8})*")
+# Speech engines also name languages that have no code of two letters, or use an older or a narrower code.
+_WITHOUT_A_SHORT_CODE = (
+    "ast bho brx ceb ckb doi fur gsw haw hmn ilo kab kea kok lij luo mai mni nso sat scn umb"
+)
+_OTHER_CODES = {
+    **dict.fromkeys(["cmn", "yue", "wuu", "nan", "hak"], "zh"),
+    **dict.fromkeys(["arb", "ary", "arz"], "ar"),
+    **{"fil": "tl", "in": "id", "iw": "he", "jw": "jv", "pes": "fa", "swh": "sw", "zsm": "ms"},
+}
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 
 
 def language_code(tag: object) -> str:
@@ -18,6 +27,7 @@ def language_code(tag: object) -> str:
     )
     if not isinstance(tag, str):
         raise TypeError(message)
-    if not (match := _TAG.fullmatch(tag.lower())) or match[1] not in _ISO_639_1.split():
+    match = _TAG.fullmatch(tag.lower())
+    if not match or match[1] not in [*_ISO_639_1.split(), *_WITHOUT_A_SHORT_CODE.split(), *_OTHER_CODES]:
         raise ValueError(message)
-    return match[1]
+    return _OTHER_CODES.get(match[1], match[1])

@@ -11,6 +11,12 @@ GRAPHEME = regex.compile(r"\X")
 _HALF_A_FLAG = regex.compile(r"\p{Regional_Indicator}")
 _JOINER = regex.compile(r"[\u200d\p{Canonical_Combining_Class=Virama}]")
 
+# A letter of Hindi, Thai and their like, or of an Arabic or Hebrew word that is written with its vowels.
+_MAY_GET_A_SIGN = regex.compile(
+    r"(?:(?=[\p{L}\p{M}])\P{Indic_Syllabic_Category=Other}|(?<=[\u0591-\u05c7\u064b-\u065f]\w*)\w)\Z"
+)
+_LOOK_BACK = 8
+
 # Segmenters look back over a whole run of flags for each flag, so they get text in slices.
 _SLICE = 1024
 
@@ -18,6 +24,13 @@ _SLICE = 1024
 def grapheme_end(text: str, least: int) -> int:
     """The first boundary between graphemes that is at least this far into the text."""
     return next(match.end() for match in GRAPHEME.finditer(text) if match.end() >= least)
+
+
+def last_grapheme_end(text: str, most: int) -> int:
+    """The last boundary that is at most this far into the text. A longer grapheme is cut there."""
+    return max(
+        (each.end() for each in GRAPHEME.finditer(text, 0, most + 1) if each.end() <= most), default=most
+    )
 
 
 def _ends_in_half_a_flag(text: str) -> bool:
@@ -43,7 +56,8 @@ class SegmentChunker(Chunker):
         return 1
 
     def may_hurry(self) -> bool:
-        return not _JOINER.match(self.held[-1:]) and not _ends_in_half_a_flag(self.held)
+        is_unfinished = _JOINER.match(self.held[-1:]) or _ends_in_half_a_flag(self.held)
+        return not is_unfinished and not _MAY_GET_A_SIGN.search(self.held[-_LOOK_BACK:])
 
     def feed(self, text: str) -> list[str]:
         if self._flag_was_cut:

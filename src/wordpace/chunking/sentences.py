@@ -5,22 +5,25 @@ text is looked at twice, as it is and with one more letter. In a stall no letter
 """
 
 import re
+import sys
 from collections.abc import Iterable
 
 import regex
 
 from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
 from wordpace.chunking.boundaries import QUOTES, Boundaries
-from wordpace.chunking.segmented import grapheme_end
+from wordpace.chunking.segmented import grapheme_end, last_grapheme_end
 
 _TERMINATORS = r"\p{Sentence_Terminal}…\n"
 _MORE_TERMINATORS: dict[str | None, str] = {"el": ";\u037e", "hy": ":"}
 _LETTER = regex.compile(r"\p{L}")
-_CLAUSE_END = re.compile(r"[,;:،]\s+|\s[–—]\s+|[，、；：]")
+_CLAUSE_END = re.compile(r"[,;:،؛՝፣፤၊\u0387]\s+|\s[–—]\s+|[，、；：]")
+_SPACES = re.compile(r"(?<=\S)\s+")
 _NUMBER_AT_END = re.compile(r"\d[.．]\Z")
 # The library also takes "OK.", "No." and "May." for English abbreviations. Only these cannot end a sentence.
 _TITLE_AT_END = re.compile(r"\b(?:Dr|Mrs?|Ms|Prof|St|Mt|Fig|vs|cf|e\.g|i\.e|M|Mme|Sra?|p\. ex)\.\s*\Z")
 _ENDING = regex.compile(r"""[\p{Sentence_Terminal}…][*_`~)\]"'”’»」』）]*\s*\Z""")
+_BEFORE_A_CAPITAL = re.compile(r"(?:\.\.\.|…|\d[.．]|\n)\s*\Z")
 _LIST_NUMBER = re.compile(r"[\s\d.]*")
 _ORDINAL = regex.compile(r"(?<=\d\.\s+)\p{L}*+\Z")  # "4. M" may become "4. Mai"
 _OPEN_BRACKET = re.compile(r"(?<![:;])(?<![:;]-)[(（《](?!\s)[^()（）《》\n]{0,120}+\Z")  # not :(
@@ -37,11 +40,14 @@ _WINDOW = 512  # of a longer sentence, only this much is looked at
 class SentenceChunker(Chunker):
     expires = True
 
-    def __init__(self, boundaries: Boundaries, min_length: int, early_start: bool) -> None:
+    def __init__(
+        self, boundaries: Boundaries, min_length: int, early_start: bool, max_length: int | None
+    ) -> None:
         super().__init__()
         self._boundaries = boundaries
         self._terminator = regex.compile(f"[{_TERMINATORS}{_MORE_TERMINATORS.get(boundaries.language, '')}]")
-        self._min_length = min_length
+        self._min_length, self._max_length = min_length, max_length or sys.maxsize
+        self._has_begun = False
         self._early_start = self._wants_a_clause = early_start
         self._open_quotes = ""  # from the sentences already given, so that their closers are known as such
 
@@ -56,6 +62,10 @@ class SentenceChunker(Chunker):
             pieces += self._take(self._certain_ends())
         while not text.isascii() and (phrase := self._take(self._thai_end())):
             pieces += phrase
+        if len(self.held) > self._max_length:
+            pieces += self._take([end for end in self._likely_ends("") if end <= self._max_length])
+            *parts, self.held = self._within_limit(self.held)
+            pieces += parts
         return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
 
     def may_hurry(self) -> bool:
@@ -72,14 +82,13 @@ class SentenceChunker(Chunker):
         if overdue < size:  # text is still coming, and this is asked for each delta
             ends = self._likely_ends("") if _LETTER.search(held, max(size - _WINDOW, 0)) else []
             return self._take(self._outside_brackets(end for end in ends if end <= overdue))
-        needs_space = not held[-1].isspace() and not _NUMBER_AT_END.search(held[-2:])
-        ends = self._likely_ends(" " * needs_space)
+        ends = self._likely_ends("" if held[-1].isspace() else " ")
         is_finished = size in ends or self._ends_in_an_english_word()
         return self._take(ends) + self._take([len(self.held)] if is_finished else [], may_be_short=True)
 
     def flush(self) -> list[str]:
         pieces = self._take(self._ends("")) + super().flush()
-        self._open_quotes, self._wants_a_clause = "", self._early_start
+        self._open_quotes, self._wants_a_clause, self._has_begun = "", self._early_start, False
         return pieces
 
     def _certain_ends(self) -> list[int]:
@@ -90,8 +99,8 @@ class SentenceChunker(Chunker):
         )
 
     def _likely_ends(self, space: str) -> list[int]:
-        """Those that stand whatever word comes next. After a quotation or dots, a capital is expected."""
-        expects_a_capital = self._ends_in_a_quote() or self.held.rstrip().endswith(("...", "…"))
+        """Those that stand whatever word comes next. After some endings, a capital is expected."""
+        expects_a_capital = self._ends_in_a_quote() or _BEFORE_A_CAPITAL.search(self.held[-_RECENT:])
         ends = self._ends(space + "X")
         return ends if expects_a_capital else sorted(set(ends) & set(self._ends(space + "x")))
 
@@ -137,12 +146,26 @@ class SentenceChunker(Chunker):
         pieces, start = [], 0
         for end in ends:
             piece = self.held[start:end]
-            if self._is_worth_saying(piece) or (may_be_short and not _LIST_NUMBER.fullmatch(piece)):
-                pieces.append(piece)
-                self._open_quotes, self._wants_a_clause = self._unclosed(piece), False
+            if self._is_worth_saying(piece) or (may_be_short and not self._is_a_list_number(piece)):
+                pieces += self._within_limit(piece)
+                self._open_quotes, self._wants_a_clause, self._has_begun = self._unclosed(piece), False, True
                 start = end
         self.held = self.held[start:]
         return pieces
+
+    def _within_limit(self, text: str) -> list[str]:
+        parts, most = [], self._max_length
+        while len(text) > most:
+            cuts = ([each.end() for each in kind.finditer(text, 0, most)] for kind in (_CLAUSE_END, _SPACES))
+            end = next((ends[-1] for ends in cuts if ends and ends[-1] >= self._min_length), 0)
+            end = end or last_grapheme_end(text, most)
+            parts.append(text[:end])
+            text = text[end:]
+        return [*parts, text]
+
+    def _is_a_list_number(self, piece: str) -> bool:
+        """A number that opens the run is more likely the answer itself."""
+        return bool(_LIST_NUMBER.fullmatch(piece)) and (self._has_begun or piece.strip() in ("", "1."))
 
     def _is_worth_saying(self, piece: str) -> bool:
         """Not "1. " or a blank line, unless it is so long that holding it would cost more and more."""

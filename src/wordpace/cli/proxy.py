@@ -1,6 +1,7 @@
 """`wordpace proxy`"""
 
 import json
+import re
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -24,7 +25,7 @@ def proxy(
     max_fps: options.MaxFps = 60,
     parallel: Annotated[bool, flag("PARALLEL", "Let each speaker on a stream flow on its own.")] = False,
     kinds: Annotated[
-        str, flag("KINDS", "What to smooth, of text, reasoning and tool-input.")
+        str, flag("KINDS", "What to smooth, of text, reasoning and tool-input, or none.")
     ] = "text,reasoning",
     plain_text: Annotated[
         bool, flag("PLAIN_TEXT", "Also smooth text/plain, and bare or quoted text.")
@@ -40,18 +41,55 @@ def proxy(
         list[str] | None,
         flag("VARYING", "A field that changes with each event. May be repeated.", metavar="NAME"),
     ] = None,
+    cumulative: Annotated[bool, flag("CUMULATIVE", "Each event holds all the text so far.")] = False,
+    hide_tag: Annotated[
+        list[str] | None,
+        flag(
+            "HIDE_TAG", "Drop this element, such as think, from the answer. May be repeated.", metavar="NAME"
+        ),
+    ] = None,
+    heartbeat: Annotated[
+        float | None, flag("HEARTBEAT", "Send a comment after this long a silence.", metavar="SECONDS")
+    ] = None,
+    health_path: Annotated[
+        str | None,
+        flag("HEALTH_PATH", "Answer 200 here, or 503 when overloaded or stopping.", metavar="PATH"),
+    ] = None,
+    log_stats: Annotated[bool, flag("LOG_STATS", "Print one line of JSON for each stream.")] = False,
 ) -> None:
     """Smooth the streams of any model server. A client changes only its base URL."""
     smoothing = options.from_flags(delay_in_ms, chunking, max_lag_ms, max_fps)
-    smoothing |= {"parallel": parallel, "kinds": _names([kinds])}
+    smoothing |= {
+        "parallel": parallel,
+        "kinds": [] if kinds == "none" else _names([kinds]),
+        "cumulative": cumulative,
+    }
+    if cumulative and text_field is None and not plain_text:
+        fail("--cumulative needs --text-field, the path to the text, or --plain-text")
+    if heartbeat is not None and not 0 < heartbeat < float("inf"):
+        fail("--heartbeat must be a finite number of seconds above 0")
+    if health_path is not None and not re.fullmatch(r"/[^\s?#]*", health_path):
+        fail(f"--health-path must be a path such as /healthz, not {health_path!r}")
     if not all(0 < seconds < float("inf") for seconds in (connect_timeout, read_timeout)):
         fail("a timeout must be a finite number of seconds above 0")
-    forwarding = {"upstream": upstream, "connect_timeout": connect_timeout, "read_timeout": read_timeout}
+    forwarding = {
+        "upstream": upstream,
+        "connect_timeout": connect_timeout,
+        "read_timeout": read_timeout,
+        "health_path": health_path,
+    }
     try:
         with needs_extra("proxy", "`wordpace proxy`"):
             from wordpace.proxy.server import serve
             from wordpace.proxy.settings import Settings
-        settings = Settings(forwarding, smoothing, _shape(text_field, when or [], varying or []), plain_text)
+        settings = Settings(
+            forwarding,
+            smoothing,
+            text_field=_shape(text_field, when or [], varying or []),
+            hidden_tags=_names(hide_tag or []),
+            middleware={"plain_text": plain_text, "heartbeat_s": heartbeat},
+            log_stats=log_stats,
+        )
         settings.app()  # so that a bad flag is told now, and not by each worker
     except (ModuleNotFoundError, ValueError) as error:
         fail(error)

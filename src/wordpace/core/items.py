@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wordpace.core.saved import Saved, Saver
 from wordpace.core.tools import calls_tool
 from wordpace.dialects.base import Role
+from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.parts import Output, Part, Passing
+from wordpace.dialects.saved import Saved, Saver
 from wordpace.dialects.translator import Translator
 
 
 class Items:
-    def __init__(self, translator: Translator) -> None:
-        self._translator, self._saver = translator, Saver()
-        self.end = translator.end
+    def __init__(self, translator: Translator | Cumulative) -> None:
+        self.translator, self._saver = translator, Saver()
 
     def read(self, item: Any) -> Sequence[Part]:
         pushed = item if type(item) is Saved else None  # by `into()`, where no one waits for the reader
-        parts = self._translator.read(pushed.copy if pushed else item)
+        parts = self.translator.read(pushed.copy if pushed else item)
         for part in parts:
             if type(part) is Passing and pushed:
                 part.saved = pushed if part.item is pushed.copy else None
@@ -25,17 +25,14 @@ class Items:
                 part.saved, part.calls_tool = self._saver.save(part.item), self._must_wait_at(part)
         return parts
 
-    def write(self, outputs: list[Output]) -> list[Any]:
-        items: list[Any] = []
-        for output in outputs:
-            if type(output) is Passing and output.saved:
-                output.item = output.saved.restored()
-            items += self._translator.write(output)
-        return items
+    def write(self, output: Output) -> list[Any]:
+        if type(output) is Passing and output.saved:
+            output.item = output.saved.restored()
+        return [*self.translator.write(output)]
 
     def _must_wait_at(self, passing: Passing) -> bool:
         return (
             passing.role is not Role.BYSTANDER
-            and self._translator.waits_at_tools()
+            and self.translator.waits_at_tools()
             and calls_tool(passing.item)
         )

@@ -127,7 +127,7 @@ class Lane:
     # Inside
 
     def _add_text(self, text: str, template: Template, now: float) -> None:
-        received = self._ledger.add_text(len(text), template)
+        received = self._ledger.add_text(len(text), template, now)
         if self._times_held_text:
             self._held_since.append((now, received))
         if (pieces := self._chunker.feed(text)) or self._is_cuttable:

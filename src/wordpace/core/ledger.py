@@ -1,4 +1,4 @@
-"""Which delta each character came from, so that pieces become items again.
+"""Which delta each character came from, and when, so that pieces become items again.
 
 A piece is written on the template of the delta in which it begins. Each delta's metadata is tied to one
 of its characters, and goes out with the piece that has that character.
@@ -7,7 +7,7 @@ of its characters, and goes out with the piece that has that character.
 from collections import deque
 from dataclasses import dataclass
 
-from wordpace.dialects.parts import Delta, Output, Template, Values
+from wordpace.dialects.parts import Arrival, Delta, Output, Template, Values
 
 
 @dataclass(slots=True)
@@ -25,11 +25,13 @@ class Ledger:
         self.received = self.written = 0
         self.deltas: deque[tuple[int, Template]] = deque()  # each with its end
         self._metadata: deque[_Tied] = deque()
+        self._arrivals: deque[Arrival] = deque()
 
-    def add_text(self, size: int, template: Template) -> int:
+    def add_text(self, size: int, template: Template, now: float) -> int:
         """Returns the position after it."""
         self.received = end = self.received + size
         self.deltas.append((end, template))
+        self._arrivals.append((now, size))
         return end
 
     def add_metadata(self, delta: Delta, *, mid_piece: bool) -> None:
@@ -48,7 +50,8 @@ class Ledger:
 
     def write(self, pieces: list[str]) -> list[Output]:
         """The items for the next stretches of text."""
-        deltas, metadata, end, items = self.deltas, self._metadata, self.written, []
+        deltas, metadata, end = self.deltas, self._metadata, self.written
+        items: list[Output] = []
         for text in pieces:
             template = deltas[0][1]
             end += len(text)
@@ -56,10 +59,12 @@ class Ledger:
                 template = next(each for delta_end, each in deltas if delta_end >= end)
             while deltas and deltas[0][0] <= end:
                 deltas.popleft()
+            first = len(items)
             if metadata and metadata[0].position < end:
                 items += self._write_with_metadata(text, template, end)
             else:
                 items.append(template.write(text))
+            items[first].arrivals = self._take_arrivals(len(text))
         self.written = end
         return items
 
@@ -70,6 +75,17 @@ class Ledger:
             _, template = self.deltas.pop()
             items.append(template.write("", self._metadata.pop().metadata))
         return items[::-1]
+
+    def _take_arrivals(self, size: int) -> list[Arrival]:
+        waiting, taken = self._arrivals, []
+        while size and waiting[0][1] <= size:
+            taken.append(arrival := waiting.popleft())
+            size -= arrival[1]
+        if size:
+            time, whole = waiting[0]
+            waiting[0] = time, whole - size
+            taken.append((time, size))
+        return taken
 
     def _write_with_metadata(self, text: str, template: Template, end: int) -> list[Output]:
         """The item for the text, then an empty one for each metadata that had no room on it."""

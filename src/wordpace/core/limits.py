@@ -22,9 +22,9 @@ _SAMPLE, _DEPTH = 100, 8  # how much of an item is looked at
 
 
 class Limits:
-    def __init__(self, size: Callable[[], tuple[int, int]]) -> None:
-        """`size` gives the characters and the items that are held."""
-        self._size = size
+    def __init__(self, size: Callable[[], tuple[int, int]], held: Callable[[object], object]) -> None:
+        """`size` gives the characters and the items that are held, and `held` what is held of one item."""
+        self._size, self._held = size, held
         self._count = self._check_at = self._watch_until = 0  # in items read
         self._heavy: deque[tuple[int, int]] = deque()  # which item, and its weight
         self._bytes = 0
@@ -36,7 +36,7 @@ class Limits:
             return False
         characters, items = self._size()
         if self._count >= self._check_at and items >= _FEW_ITEMS:
-            self._weigh(item)
+            self._weigh(self._held(item))
         return characters >= MAX_CHARACTERS or items >= MAX_ITEMS or self._held_bytes(items) >= MAX_BYTES
 
     def has_room(self) -> bool:

@@ -3,21 +3,28 @@
 A driver calls `feed` with each item of the source, and `end` after the last. It calls `pull` when the
 consumer wants more, and sleeps until `wake_at`. While the smoother `is_full`, it does not read.
 
-The smoother has each item taken apart, and hands the parts to the lanes: one that all speakers share, or
-one for each.
+The smoother has each item taken apart, runs any filters, and hands the parts to the lanes: one that all
+speakers share, or one for each. What falls due is made an item again only as the consumer takes it.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from math import inf
 from typing import Any, Protocol
 
+from wordpace.core.filtering import Filtering
 from wordpace.core.lane import Lane
 from wordpace.core.limits import Limits
+from wordpace.core.meter import Meter
 from wordpace.core.parallel import ParallelLanes
+from wordpace.core.signals import Signal
 from wordpace.core.slices import is_huge, sliced
 from wordpace.core.tools import ToolWait
-from wordpace.dialects.parts import Delta, Output, Part
+from wordpace.dialects.cumulative import Cumulative
+from wordpace.dialects.parts import Arrival, Delta, Output, Part
+from wordpace.dialects.translator import Translator
+from wordpace.stats import Outcome, Stats
 
 _TOKEN = 256  # characters; a longer delta is checked against the limits at once
 
@@ -25,28 +32,39 @@ _TOKEN = 256  # characters; a longer delta is checked against the limits at once
 class Adapter(Protocol):
     """Makes parts of what the source yields, and items of what is due."""
 
+    translator: Translator | Cumulative
+
     def read(self, item: Any, /) -> Sequence[Part]: ...
-    def write(self, outputs: list[Output], /) -> list[Any]: ...
-    def end(self) -> None: ...
+    def write(self, output: Output, /) -> list[Any]: ...
 
 
 class Smoother:
-    def __init__(self, adapter: Adapter, lanes: Lane | ParallelLanes) -> None:
-        self._adapter = adapter
-        self._lanes = lanes
-        self._limits = Limits(self._size)
+    def __init__(
+        self, adapter: Adapter, lanes: Lane | ParallelLanes, filtering: Filtering | None, meter: Meter | None
+    ) -> None:
+        self._adapter, self._lanes, self._filtering, self._meter = adapter, lanes, filtering, meter
+        self._limits = Limits(self._size, adapter.translator.held)
         self._tool_wait = ToolWait()
-        self._flushed: list[Output] = []  # to go out at once
+        self._ready: deque[Output] = deque()  # due, or flushed
         self._slices: Iterator[Part] | None = None  # what is left of a huge item
         self._slices_arrived_at = 0.0
         self._is_full = self._has_ended = False
         self._error: BaseException | None = None
+        self._cleared = self._to_clear = 0  # as `Signal.clear` counts
+        self.arrivals: Sequence[Arrival] = ()
+        """When the text that was pulled last had come."""
 
     def feed(self, item: object, now: float) -> bool:
         """Take the source's next item, and say whether it `is_full`. If this raises, pass that to `end`."""
         if self._tool_wait.began_at is not None:
             now = self._tool_wait.arrival(now)
-        parts = self._adapter.read(item)
+        parts = [item] if type(item) is Signal else self._adapter.read(item)
+        if self._meter:
+            self._meter.note_arrival(parts, now)
+        if self._filtering:
+            if type(item) is Signal and item.clear:
+                self._filtering.forget()
+            parts = self._filtering.apply(parts)
         if len(parts) == 1 and type(delta := parts[0]) is Delta and len(delta.text) <= _TOKEN:
             self._lanes.add_delta(delta, now)
             self._is_full = self._limits.is_reached(item, is_small=True)
@@ -59,25 +77,43 @@ class Smoother:
         return self._is_full
 
     def end(self, now: float, error: BaseException | None = None) -> None:
-        """The source has ended, or has failed with `error`."""
+        """The source has ended, or has failed with `error`. If this raises, call it again with that."""
+        with suppress(Exception) if error else nullcontext():  # a second failure must not hide the first
+            for part in self._filtering.end() if self._filtering else ():
+                self._add(part, now)
         self._lanes.end(now)
         if error is None:
-            self._adapter.end()
+            self._adapter.translator.end()
         else:
-            self._flushed += self._lanes.flush(now)
+            self._ready += self._lanes.flush(now)
         self._has_ended, self._error = True, error
 
     def pull(self, now: float) -> list[Any]:
-        """The items that are due."""
-        if self._slices and self._limits.has_room():
-            self._add_slice(self._slices, now)
-        items = self._lanes.pull(now)
-        if self._flushed:
-            items, self._flushed = self._flushed + items, []
+        """The next item, if one is due. A few formats make several of one piece."""
+        ready, is_dropped = self._ready, self._cleared < self._to_clear
+        if not ready:
+            if self._slices and self._limits.has_room():
+                self._add_slice(self._slices, now)
+            ready += self._lanes.flush(now) if is_dropped else self._lanes.pull(now)
+        output = ready.popleft() if ready else None
         if self._is_full and not self._has_ended:
-            self._tool_wait.pulled(items, now)
+            self._tool_wait.pulled(output, now)
             self._is_full = bool(self._slices or self._tool_wait.call) or not self._limits.has_room()
-        return self._adapter.write(items) if items else []
+        if type(output) is Signal:
+            self._cleared = output.clear or self._cleared
+        elif output and (items := self._adapter.write(output)) and not is_dropped:
+            self.arrivals = output.arrivals
+            if self._meter and output.arrivals:
+                self._meter.note_shown(output.arrivals, now)
+            return items
+        return []
+
+    def drop_until(self, signal: Signal) -> None:
+        """Give out nothing more that was fed before this signal is. Any thread may call it."""
+        self._to_clear = signal.clear
+
+    def stats(self, outcome: Outcome) -> Stats | None:
+        return self._meter.stats(outcome, self._adapter.translator.format_name()) if self._meter else None
 
     def stop_pacing(self) -> None:
         self._lanes.stop_pacing()
@@ -85,7 +121,7 @@ class Smoother:
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""
         if (
-            self._flushed
+            self._ready
             or self._tool_wait.is_out
             or (self._slices and self._limits.has_room())
             or (self._has_ended and self.is_done())
@@ -105,12 +141,16 @@ class Smoother:
         """Whether it holds as much as it may, or a tool call that the consumer has yet to go past."""
         return self._is_full
 
+    def is_cutting(self) -> bool:
+        """Whether the next `pull` may take long, since it cuts a slice of a huge delta."""
+        return bool(self._slices) and not self._ready
+
     def has_ended(self) -> bool:
         return self._has_ended
 
     def is_done(self) -> bool:
         """Whether the source has ended, and all has been pulled."""
-        return self._has_ended and not self._flushed and not self._lanes.has_backlog()
+        return self._has_ended and not self._ready and not self._lanes.has_backlog()
 
     def take_error(self) -> BaseException | None:
         """What the stream failed with, once."""
@@ -121,7 +161,9 @@ class Smoother:
         if isinstance(part, Delta):
             self._lanes.add_delta(part, now)
             return
-        self._flushed += self._lanes.add_item(part, now)
+        if part.size:
+            part.arrivals = [(now, part.size)]
+        self._ready += self._lanes.add_item(part, now)
         if part.calls_tool:
             self._tool_wait.begin(part, now)
 
@@ -140,4 +182,4 @@ class Smoother:
 
     def _size(self) -> tuple[int, int]:
         characters, items = self._lanes.size()
-        return characters, items + len(self._flushed)
+        return characters, items + len(self._ready)

@@ -55,10 +55,10 @@ class ToolWait:
     def begin(self, call: Passing, now: float) -> None:
         self.call, self.began_at = call, now
 
-    def pulled(self, outputs: list[Output], now: float) -> None:
+    def pulled(self, output: Output | None, now: float) -> None:
         if self.is_out:
             self.call, self.is_out, self._read_at = None, False, now
-        elif self.call in outputs:
+        elif output and output is self.call:
             self.is_out = True
 
     def arrival(self, now: float) -> float:

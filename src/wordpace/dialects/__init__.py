@@ -13,16 +13,21 @@ import copy
 from collections.abc import Callable, Sequence
 
 from wordpace.dialects.base import Dialect, Role, Text
+from wordpace.dialects.cumulative import WHAT_IT_TAKES
 from wordpace.dialects.format import Format, UsersFormat
 from wordpace.dialects.text_field import TextField, TextFieldFormat
 
 __all__ = ["Dialect", "Role", "Text", "TextField", "formats_factory"]
 
 
-def formats_factory(dialect: str | Dialect | type[Dialect] | None) -> Callable[[], Sequence[Format]]:
+def formats_factory(
+    dialect: str | Dialect | type[Dialect] | None, *, cumulative: bool = False
+) -> Callable[[], Sequence[Format]]:
     """Check the `dialect` option, and return what gives each stream the formats that it may be in."""
     from wordpace.dialects.formats import BUILT_IN  # here, to keep them out of `import wordpace`
 
+    if cumulative and dialect not in (None, "str") and not isinstance(dialect, TextField):
+        raise ValueError(f"{WHAT_IT_TAKES}, and not the dialect {dialect!r:.80}")
     if dialect is None:
         return lambda: list(BUILT_IN.values())
     if isinstance(dialect, str) and dialect in BUILT_IN:

@@ -6,20 +6,29 @@ as far as it is new.
 """
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from wordpace.dialects.cumulative import Changes
 from wordpace.dialects.format import Format, ToolInput, UsersFormat, Whole
 from wordpace.dialects.no_text import UnknownItems
 from wordpace.dialects.parts import LaneName
 from wordpace.dialects.split import texts_in
+from wordpace.filters.base import Filter
 
 _MOST_REMEMBERED = 64  # speakers, and whole answers
 
 
 class AnswerReader:
-    def __init__(self, formats: Sequence[Format], unknown: UnknownItems) -> None:
-        self._formats, self._unknown = formats, unknown
+    def __init__(
+        self,
+        formats: Sequence[Format],
+        unknown: UnknownItems,
+        changes: Changes | None,
+        new_filter: Callable[[], Filter] | None,
+    ) -> None:
+        self._formats, self._unknown, self._changes, self._new_filter = formats, unknown, changes, new_filter
+        self._length = 0  # of a cumulative source's latest text
         self._latest: Format | None = None  # that claimed anything but a string
         self._streamed: OrderedDict[LaneName, list[str]] = OrderedDict()  # by lane
         self._wholes: OrderedDict[str, str] = OrderedDict()  # by run
@@ -28,7 +37,14 @@ class AnswerReader:
         """Make it an error if the stream turns out to be in no known format."""
         self._unknown.is_an_error = True
 
-    def text_of(self, item: Any, *, reasoning: bool) -> str:
+    def read(self, item: Any, *, reasoning: bool) -> tuple[int, str]:
+        """How many characters the item takes back, as a cumulative one may, and the text that it adds."""
+        if not self._changes or not (change := self._changes.of(item)):
+            return 0, self._text_of(item, reasoning=reasoning)
+        earlier, self._length = self._length, change.kept + len(change.added)
+        return earlier - change.kept, change.added
+
+    def _text_of(self, item: Any, *, reasoning: bool) -> str:
         # Some frameworks mix bare strings with their own items. A user's `Dialect` decides for itself.
         if isinstance(item, str) and type(self._formats[0]) is not UsersFormat:
             return "" if self._latest and item == "[DONE]" else item
@@ -39,6 +55,8 @@ class AnswerReader:
             if isinstance(place, ToolInput) or (place.reasoning and not reasoning):
                 continue
             if isinstance(place, Whole):
+                if self._new_filter and not place.reasoning:  # as the deltas that it repeats were
+                    value = (filter := self._new_filter()).feed(value) + filter.end()
                 value = self._not_streamed(self._since_last_version(place.run, value), _lane_of(format, item))
             elif format.has_whole_answers:
                 self._streamed.setdefault(_lane_of(format, item), []).append(value)

@@ -133,7 +133,8 @@ def replaced(node: Any, changes: Mapping[Any, Any]) -> Any:
         return getattr(node, "_make", type(node))(elements)
     if isinstance(node, dict):  # a subclass is kept, as LangChain's are added up, unless it may be frozen
         node = copy.copy(node) if type(node).__setitem__ is dict.__setitem__ else dict(node)
-        node.update(changes)
+        for name, value in changes.items():  # DashScope's `update` takes only keywords
+            node[name] = value
         return node
     node = copy.copy(node)
     for name, value in changes.items():

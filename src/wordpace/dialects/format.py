@@ -58,6 +58,9 @@ class Memory:
 
 
 class Format(Description):
+    name: str
+    """As the `dialect` option and `Stats` have it."""
+
     metadata: Set[str] = frozenset()
     """The rest of the metadata. A field that no table names is unknown, and `split.py` is wary of it."""
 
@@ -143,7 +146,7 @@ class UsersFormat(Format):
     is_pure = False
 
     def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
+        self.dialect, self.name = dialect, type(dialect).__name__
         if (type(dialect).incoming, type(dialect).outgoing) != (Dialect.incoming, Dialect.outgoing):
             self.memory = UsersMemory
 
@@ -169,4 +172,4 @@ class UsersFormat(Format):
         return True
 
     def explain_silence(self, names: str) -> str:
-        return f"{type(self.dialect).__name__} found no text. The fields were: {names}"
+        return f"{self.name} found no text. The fields were: {names}"

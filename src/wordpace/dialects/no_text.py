@@ -1,4 +1,4 @@
-"""Telling the user when no text is found in a stream, so that smoothing does nothing."""
+"""Telling the user when a stream has no known text, or when its deltas are in truth snapshots."""
 
 import warnings
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from wordpace.dialects.base import Role
-from wordpace.dialects.fields import fields
+from wordpace.dialects.fields import Path, fields
 from wordpace.dialects.format import Format, UsersFormat
 from wordpace.dialects.parts import Part, Passing
 
@@ -58,7 +58,8 @@ class UnknownItems:
     def report(self) -> None:
         names = ", ".join(self._names.found) or "(none)"
         own = self._own.explain_silence(names) if self._own and self._fits_own else None
-        advice = "Say where the text is, as in smooth_stream(dialect=TextField('token'))"
+        advice = "Say where the text is, as in smooth_stream(dialect=TextField('token')), "
+        advice += "and add cumulative=True if each item holds all the text so far"
         if self._types.keys() & {"bytes", "bytearray"}:
             advice = "To smooth the bytes of an HTTP response, use wordpace.asgi.SmoothStreamMiddleware"
         unknown = f"wordpace has no dialect for this stream's items ({', '.join(self._types)}), so it finds "
@@ -68,3 +69,11 @@ class UnknownItems:
         if self._count and not self._has_warned:
             self._has_warned = True
             warnings.warn(own or unknown, stacklevel=1)
+
+    def report_snapshots(self, path: Path) -> None:
+        field = f"dialect=TextField({'.'.join(map(str, path))!r}), " if path else ""
+        warnings.warn(
+            "Each text of this stream begins with the one before, so smoothing it as deltas repeats it. "
+            f"If each item holds all the text so far, use smooth_stream({field}cumulative=True)",
+            stacklevel=1,
+        )

@@ -17,6 +17,9 @@ LaneName = tuple[Any, ...]
 Values = dict[Path, Any]
 """Some of an item's fields, by their paths."""
 
+Arrival = tuple[float, int]
+"""A time, and a number of characters."""
+
 RECEIPTS: Path = ()
 """The place in a delta's metadata for its receipts (see `resume.py`), which are no field of the item."""
 
@@ -29,15 +32,19 @@ class Output:
     frame: Any = None
     """How the transport sent it, such as an event's name."""
     receipts: Sequence[Any] = ()
+    arrivals: Sequence[Arrival] = ()
+    """When its text came, in order."""
 
 
 @dataclass(eq=False, slots=True)
 class Passing(Output):
     role: Role = Role.BARRIER
     lane: LaneName = ()
+    size: int = 0
+    """Of the text in it, which is not smoothed."""
     calls_tool: bool = False
     saved: Any = None
-    """The item as it was when it came (see `core/saved.py`)."""
+    """The item as it was when it came (see `saved.py`)."""
 
 
 class Run(NamedTuple):

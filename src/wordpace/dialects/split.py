@@ -10,7 +10,7 @@ once. And a label that proves to be a counter, or a list that is new each time, 
 `core/lane.py` waits for that next delta, and `habits.py` notices the counters and lists.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from enum import Enum, auto
 from typing import Any
@@ -29,7 +29,7 @@ from wordpace.dialects.fields import (
     put,
     without,
 )
-from wordpace.dialects.format import Format, Memory, ToolInput, Unpaced
+from wordpace.dialects.format import Format, Memory, ToolInput, Unpaced, Whole
 from wordpace.dialects.habits import Habits
 from wordpace.dialects.parts import Delta, LaneName, Part, Passing, Run, Template, Values, levels_of
 
@@ -64,8 +64,9 @@ def _is_copy_of(place: Text, value: str, earlier: Text, text: str) -> bool:
 class Splitter:
     """For one stream's items in one format."""
 
-    def __init__(self, format: Format, memory: Memory) -> None:
-        self.format, self.habits = format, Habits()
+    def __init__(self, format: Format, memory: Memory, *, is_wary: bool = True) -> None:
+        """Unless `is_wary`, no text passes whole for the sake of an unknown field: a filter must see it."""
+        self.format, self.habits, self._is_wary = format, Habits(), is_wary
         self.has_found_text = False
         self._memory, self._kinds = memory, memory.kinds
 
@@ -90,8 +91,8 @@ class Splitter:
         if any(map(self._is_paced, texts)):
             parts = list(self._parts(item, texts, frame))
             is_in_doubt = any(self._is_in_doubt(part, is_alone=len(parts) == 1) for part in parts)
-            return [self._passing(item, frame)] if is_in_doubt else parts
-        passing = self._passing(item, frame)
+            return [self._passing(item, frame, strings)] if is_in_doubt and self._is_wary else parts
+        passing = self._passing(item, frame, strings)
         empty = [] if texts else [text for text, _ in strings if self._is_paced(text)]
         if (
             passing.role is Role.BARRIER
@@ -101,8 +102,9 @@ class Splitter:
             passing.role = Role.BYSTANDER
         return [passing]
 
-    def _passing(self, item: Any, frame: Any) -> Passing:
-        return Passing(item, frame, role=self._memory.role(item), lane=self.lane(item))
+    def _passing(self, item: Any, frame: Any, strings: Iterable[tuple[Text, str]]) -> Passing:
+        size = sum(len(value) for text, value in strings if not isinstance(text, Whole | ToolInput))
+        return Passing(item, frame, role=self._memory.role(item), lane=self.lane(item), size=size)
 
     def _is_paced(self, text: Text) -> bool:
         if isinstance(text, ToolInput | Unpaced):
@@ -122,7 +124,7 @@ class Splitter:
     def _parts(self, item: Any, texts: Sequence[Text], frame: Any) -> Iterator[Part]:
         for part, text in self._separate(item, texts):
             if text is None or not self._is_paced(text):
-                yield self._passing(part, frame)
+                yield self._passing(part, frame, [(text, get(part, *text.path))] if text else [])
                 continue
             delta = self._delta(part, text, frame)
             if any(path[-1] in self.format.closing for path in delta.last):

@@ -6,8 +6,8 @@ from numbers import Number
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, fields, get
-from wordpace.dialects.format import UsersFormat
+from wordpace.dialects.fields import Path, Slot, Step, copied, elements, fields, get
+from wordpace.dialects.format import Unpaced, UsersFormat
 
 _VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
 
@@ -21,7 +21,8 @@ class TextField(Dialect):
     with the end of the item's text. If earlier items had such a field empty or False, the other pieces do.
 
     Args:
-        path: The keys or attributes that lead to the text, with dots between them.
+        path: The keys or attributes that lead to the text, with dots between them. A number
+            indexes a list, as in "parts.0.text".
         when: Paths, and the value that each must have, or a set of alternatives. Other items pass whole.
         varying: Repeated fields that may change within a piece, such as a timestamp. The latest value
             wins. Items that differ in any other repeated field never share a piece.
@@ -44,29 +45,35 @@ class TextField(Dialect):
         self._varying = {_parse("names in varying", name) for name in varying}
 
     def claims(self, item: Any) -> bool:
-        text = get(item, *self._path)
-        return (
-            isinstance(text, str)
-            and text != ""
-            and all(get(item, *at) in ok for at, ok in self._when.items())
-        )
+        text = get(item, *_resolved(item, self._path))
+        return isinstance(text, str) and text != "" and self._is_wanted(item)
 
     def texts(self, item: Any) -> Iterable[Text]:
+        path = _resolved(item, self._path)
         repeated = {
             (depth, name): value
-            for depth, step in enumerate(self._path)
-            for name, value in fields(get(item, *self._path[:depth])).items()
+            for depth, step in enumerate(path)
+            for name, value in fields(get(item, *path[:depth])).items()
             if name != step and value is not False and self.repeats(name, value)
-            if not self._varies((*self._path[:depth], name))
+            if not self._varies((*path[:depth], name))
         }
-        return [Text(self._path, run=repeated)]
+        for depth, step in enumerate(path):
+            for index, other in elements(item, *path[:depth]):
+                if index != step:
+                    if get(other, *path[depth + 1 :]):  # it has text too, which each piece would repeat
+                        return [Unpaced(path)]
+                    repeated[depth, str(index)] = copied(other)
+        return [Text(path, run=repeated)]
 
     def repeats(self, name: str, value: Any) -> bool:
         is_value = isinstance(value, str | Number | Enum) or type(value).__module__ in _VALUE_MODULES
         return (is_value and value is not True) or any(name == path[-1] for path in self._varying)
 
+    def _is_wanted(self, item: Any) -> bool:
+        return all(get(item, *_resolved(item, at)) in ok for at, ok in self._when.items())
+
     def _varies(self, path: Path) -> bool:
-        return path in self._varying or path[-1:] in self._varying
+        return tuple(map(str, path)) in self._varying or path[-1:] in self._varying
 
 
 class TextFieldFormat(UsersFormat):
@@ -76,6 +83,10 @@ class TextFieldFormat(UsersFormat):
     def __init__(self, dialect: TextField) -> None:
         super().__init__(dialect)
         self.is_pure = type(dialect) is TextField
+
+    def path_in(self, item: Any) -> Path | None:
+        """Where the item would have its text, or None if it does not meet the `when`."""
+        return _resolved(item, self.dialect._path) if self.dialect._is_wanted(item) else None
 
     def varies(self, path: Path) -> bool:
         return self.dialect._varies(path)
@@ -96,6 +107,15 @@ def _parse(what: str, path: object) -> Path:
     if not all(name and name == name.strip() for name in path.split(".")):
         raise ValueError(message)
     return tuple(path.split("."))
+
+
+def _resolved(item: Any, path: Path) -> Path:
+    """Digits are an index where the item has a list, and a key elsewhere."""
+    steps: list[Step] = []
+    for step in path:
+        is_index = str(step).isdecimal() and isinstance(get(item, *steps), list | tuple)
+        steps.append(Slot(step) if is_index else step)
+    return tuple(steps)
 
 
 def _alternatives(value: object) -> tuple[object, ...]:

@@ -6,12 +6,15 @@ from the source. With `read_ahead=False` there is none, and the consumer reads b
 
 import logging
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from typing import Any
 
+from wordpace.core.signals import Signal
 from wordpace.core.smoother import Smoother
+from wordpace.dialects.parts import Arrival
+from wordpace.stats import OnStats, Outcome
 
 CLOSE_TIMEOUT = 5.0
 
@@ -32,15 +35,44 @@ class Life(Enum):
 
 
 class Driver:
-    def __init__(self, source: Any, smoother: Smoother, read_ahead: bool) -> None:
+    def __init__(self, source: Any, smoother: Smoother, read_ahead: bool, on_stats: OnStats | None) -> None:
         self._source = source
         self._smoother = smoother
+        self._reports = [on_stats] if on_stats else []  # so that of two threads only one can take it
+        self._outcome: Outcome = "stopped"
         self._read_ahead = read_ahead
         self._due: deque[Any] = deque()
         self._iterator: Any = None
         self._life = Life.NEW
         self._consumer_waits = False
         self._has_run_out = False  # the source ended or failed and all was given out: it was not closed early
+
+    def arrivals(self) -> Sequence[Arrival]:
+        """When the text of the latest item had come."""
+        return self._smoother.arrivals
+
+    def drop_until(self, signal: Signal) -> None:
+        self._smoother.drop_until(signal)
+
+    def report(self) -> None:
+        """Call `on_stats`, unless that has been done."""
+        try:
+            on_stats = self._reports.pop()
+        except IndexError:
+            return
+        try:
+            if stats := self._smoother.stats(self._outcome):
+                on_stats(stats)
+        except Exception as error:
+            error.__suppress_context__ = True  # the stream's own error may quote a user
+            logging.getLogger("wordpace").exception("on_stats failed")
+
+    def _note_ending(self, error: BaseException) -> None:
+        """What the consumer's request for an item is about to raise."""
+        if isinstance(error, StopIteration | StopAsyncIteration):
+            self._outcome = "finished" if self._has_run_out else self._outcome
+        elif isinstance(error, Exception) or self._has_run_out:
+            self._outcome = "failed"
 
     def _check_readable(self) -> None:
         if self._consumer_waits:

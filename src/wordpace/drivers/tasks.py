@@ -64,7 +64,7 @@ class TaskDriver(Driver):
                     self._rang_for = await self._wakeup
                     self._wakeup = None
                     self._turn_began = now = self.now()
-                elif smoother.is_full():
+                elif smoother.is_cutting():
                     await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
                 due += smoother.pull(now)
                 if self._room and not smoother.is_full():
@@ -74,6 +74,7 @@ class TaskDriver(Driver):
             due.clear()
             raise self._take_error() or StopAsyncIteration
         except BaseException as error:
+            self._note_ending(error)
             await self.close(abandoned=not isinstance(error, Exception))
             raise
         finally:
@@ -88,6 +89,7 @@ class TaskDriver(Driver):
     async def close(self, *, abandoned: bool = False) -> None:
         self._stop(abandoned=abandoned)
         self._interrupt()
+        self.report()
         if not self._reader:
             await self._close_source()
         elif not self._reader.done() and asyncio.get_running_loop() is self._loop:
@@ -105,6 +107,7 @@ class TaskDriver(Driver):
             self._stop(abandoned=True)
             with suppress(RuntimeError):  # a closed loop has already cancelled its tasks
                 self._loop.call_soon_threadsafe(self._close_in_background)
+            self.report()
 
     def _close_in_background(self) -> None:
         self._interrupt()

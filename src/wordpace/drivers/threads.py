@@ -14,6 +14,7 @@ from typing import Any
 
 from wordpace.core.smoother import Smoother
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
+from wordpace.stats import OnStats
 
 _BLOCKED_READ_GRACE = 0.1  # a read cannot be interrupted; the reader closes the source after it
 
@@ -29,8 +30,8 @@ _STAY_IN_THREAD = (
 
 
 class ThreadDriver(Driver):
-    def __init__(self, source: Any, smoother: Smoother, read_ahead: bool) -> None:
-        super().__init__(source, smoother, read_ahead)
+    def __init__(self, source: Any, smoother: Smoother, read_ahead: bool, on_stats: OnStats | None) -> None:
+        super().__init__(source, smoother, read_ahead, on_stats)
         self._changed = Condition()  # also guards the smoother
         self._reader: Thread | None = None
         self._process = 0  # that the reader is in
@@ -47,6 +48,7 @@ class ThreadDriver(Driver):
         try:
             return self._refill(until)
         except BaseException as error:
+            self._note_ending(error)
             self.close(abandoned=not isinstance(error, Exception))
             raise
         finally:
@@ -68,6 +70,7 @@ class ThreadDriver(Driver):
             self._stop(abandoned=abandoned)
             self._changed.notify_all()
             reading = self._is_in_read
+        self.report()
         if not self._reader and not reading:
             self._close_source()
         elif self._reader and self._reader is not current_thread():

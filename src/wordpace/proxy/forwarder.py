@@ -12,6 +12,7 @@ from wordpace.asgi.middleware import Response
 from wordpace.asgi.protocol import Receive, Scope, Send, body_message
 from wordpace.proxy.headers import request_headers, response_headers
 from wordpace.proxy.overload import Overload
+from wordpace.proxy.stopping import on_stop_signal
 from wordpace.proxy.upload import Upload
 from wordpace.proxy.upstream import FAILURES, Exchange, checked_upstream
 
@@ -23,20 +24,30 @@ _BIG_READ = 32 * 1024  # an upstream this fast would fill the socket during a re
 
 class Forwarder:
     def __init__(
-        self, upstream: str, *, connect_timeout: float, read_timeout: float, rest: float = 0
+        self,
+        upstream: str,
+        *,
+        connect_timeout: float,
+        read_timeout: float,
+        rest: float = 0,
+        health_path: str | None = None,
     ) -> None:
         """`rest` is the seconds between two reads of a response whose text is being paced."""
         self._upstream = checked_upstream(upstream)
         self._timeouts = {"connect_timeout": connect_timeout, "read_timeout": read_timeout}
         self._rest = rest
+        self._health_path = health_path
         self._overload = Overload()
+        self._is_stopping = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._live(receive, send)
             return
         path = _path(scope)
-        if not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
+        if unquote(path) == self._health_path:
+            await self._tell_health(send)
+        elif not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
             await _refuse(send, 400, "bad_path", 'the path must start with "/" and have no ".." in it')
         elif self._overload.is_reached():
             await _refuse(
@@ -45,8 +56,16 @@ class Forwarder:
         else:
             await self._forward_until_left(scope, receive, send)
 
+    async def _tell_health(self, send: Send) -> None:
+        state = "stopping" if self._is_stopping else "overloaded" if self._overload.is_reached() else "ok"
+        await _answer(send, 200 if state == "ok" else 503, {"status": state}, (b"cache-control", b"no-store"))
+
+    def _note_stopping(self) -> None:
+        self._is_stopping = True
+
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
+        on_stop_signal(self._note_stopping)
         watching = asyncio.create_task(self._overload.watch())
         await send({"type": "lifespan.startup.complete"})
         await receive()
@@ -109,7 +128,11 @@ async def _report(send: Send, error: Exception) -> None:
 
 async def _refuse(send: Send, status: int, kind: str, problem: str, *more: tuple[bytes, bytes]) -> None:
     logger.warning("Answered %d: %s", status, problem)
-    body = json.dumps({"error": {"type": kind, "message": f"wordpace proxy: {problem}"}}).encode()
+    await _answer(send, status, {"error": {"type": kind, "message": f"wordpace proxy: {problem}"}}, *more)
+
+
+async def _answer(send: Send, status: int, content: object, *more: tuple[bytes, bytes]) -> None:
+    body = json.dumps(content).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body)), *more]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send(body_message(body, more=False))

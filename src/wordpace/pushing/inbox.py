@@ -6,14 +6,19 @@ from itertools import islice
 from threading import Lock
 from typing import Any
 
-from wordpace.core.saved import Saver
+from wordpace.core.signals import Signal
+from wordpace.dialects.base import Role
+from wordpace.dialects.cumulative import Changes
 from wordpace.dialects.fields import fields
+from wordpace.dialects.saved import Saver
 
 MAX_ITEMS, MAX_CHARACTERS = 250_000, 16 * 1024 * 1024
 _ROOM_ITEMS, _ROOM_CHARACTERS = 1000, 64 * 1024  # below both, there is room
 _MOST_NODES = 1000  # of one item, that are looked at
 
 EMPTY = object()
+
+NewChanges = Callable[[], Changes] | None
 
 _ENDED = "this writer's block has ended, so what is written now would never be delivered"
 _FULL = (
@@ -27,14 +32,19 @@ class BlockFailedError(Exception):
 
 
 class Inbox:
-    def __init__(self, on_change: Callable[[], None]) -> None:
-        """`on_change` is called, in any thread, when there may be an item, room or an end."""
+    def __init__(self, on_change: Callable[[], None], new_changes: NewChanges) -> None:
+        """`on_change` is called, in any thread, when there may be an item, room or an end.
+
+        `new_changes` is for cumulative items, of which only what is new may wait here.
+        """
         self.callback_error: BaseException | None = None
         self._on_change = on_change
         self._lock = Lock()
         self._items: deque[tuple[Any, int]] = deque()  # each with its characters
         self._saver = Saver()
-        self._characters = 0
+        self._new_changes = new_changes
+        self._changes = new_changes() if new_changes else None
+        self._characters = self._clears = 0
         self._is_closed = self._has_failed = False
 
     def put(self, item: object) -> None:
@@ -45,11 +55,27 @@ class Inbox:
             if len(self._items) >= MAX_ITEMS or self._characters >= MAX_CHARACTERS:
                 raise BufferError(_FULL)
             was_empty = not self._items
-            size = _characters_in(item)
-            self._items.append((item if isinstance(item, str) else self._saver.save(item), size))
+            change = self._changes.of(item) if self._changes else None
+            size = _characters_in(change or item)
+            self._items.append((change or (item if isinstance(item, str) else self._saver.save(item)), size))
             self._characters += size
         if was_empty:
             self._on_change()
+
+    def flush(self) -> None:
+        with self._lock:
+            if not self._is_closed and not (self._items and type(self._items[-1][0]) is Signal):
+                self._items.append((Signal(None), 0))
+        self._on_change()
+
+    def clear(self, drop_until: Callable[[Signal], None]) -> None:
+        """Empty the inbox. What has already been read is for `drop_until` to deal with."""
+        with self._lock:
+            self._clears += 1
+            drop_until(signal := Signal(None, role=Role.URGENT, clear=self._clears))
+            self._items, self._characters = deque([(signal, 0)]), 0
+            self._changes = self._new_changes() if self._new_changes else None
+        self._on_change()
 
     def take(self) -> Any:
         """The next item, or `EMPTY`."""

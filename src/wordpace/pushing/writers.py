@@ -8,9 +8,10 @@ from contextvars import copy_context
 from threading import Condition, Thread
 from typing import Any, Generic, TypeVar
 
+from wordpace.assembly import Assembly
 from wordpace.drivers.base import CLOSE_TIMEOUT
 from wordpace.drivers.tasks import running_loop
-from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox
+from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox, NewChanges
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 
 T = TypeVar("T")
@@ -21,17 +22,20 @@ _NEEDS_ASYNC = "the callback is async, so it needs `async with smooth.into(callb
 class Delivery(Generic[T]):
     """What `smooth.into()` returns. It serves one `with` or `async with` block."""
 
-    def __init__(self, smooth: Callable[[Any], Any], callback: Callable[[T], object]) -> None:
+    def __init__(
+        self, smooth: Callable[[Any], Any], assembly: Assembly, callback: Callable[[T], object]
+    ) -> None:
         if not callable(callback):
             raise TypeError(f"into() needs a function to call with each piece, not {callback!r:.80}")
         self._smooth, self._callback = smooth, callback
+        self._new_changes = assembly.changes if assembly.cumulative and "text" in assembly.kinds else None
         self._writer: Any = None
 
     def __enter__(self) -> "Writer[T]":
         if any(map(inspect.iscoroutinefunction, (self._callback, type(self._callback).__call__))):
             raise TypeError(_NEEDS_ASYNC)
         self._check_unused()
-        self._writer = writer = Writer(self._smooth, self._callback)
+        self._writer = writer = Writer(self._smooth, self._callback, self._new_changes)
         return writer
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -39,7 +43,7 @@ class Delivery(Generic[T]):
 
     async def __aenter__(self) -> "AsyncWriter[T]":
         self._check_unused()
-        self._writer = writer = AsyncWriter(self._smooth, self._callback)
+        self._writer = writer = AsyncWriter(self._smooth, self._callback, self._new_changes)
         return writer
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -50,20 +54,39 @@ class Delivery(Generic[T]):
             raise RuntimeError("this has been entered before; call smooth.into() again for each block")
 
 
-class Writer(Generic[T]):
-    def __init__(self, smooth: Callable[[Any], SmoothedStream[T]], callback: Callable[[T], object]) -> None:
+class _Writing(Generic[T]):
+    _inbox: Inbox
+    _stream: SmoothedStream[T] | AsyncSmoothedStream[T]
+
+    def write(self, item: T, /) -> None:
+        """Add an item, from any thread. It never waits, and raises what the callback has raised."""
+        self._inbox.put(item)
+
+    def flush(self) -> None:
+        """End the piece in hand, as a tool call would. It never waits, and the writer stays open."""
+        self._inbox.flush()
+
+    def clear(self) -> None:
+        """Drop all that the callback has not had yet. It never waits, and the writer stays open."""
+        self._inbox.clear(self._stream._driver.drop_until)
+
+
+class Writer(_Writing[T]):
+    """What `with smooth.into(callback)` gives."""
+
+    _stream: SmoothedStream[T]
+
+    def __init__(
+        self, smooth: Callable[[Any], Any], callback: Callable[[T], object], new_changes: NewChanges
+    ) -> None:
         self._changed = Condition()
         self._has_left = False
-        self._inbox = Inbox(self._notify)
+        self._inbox = Inbox(self._notify, new_changes)
         self._stream = smooth(self._source())
         self._deliverer = Thread(
             target=copy_context().run, args=[self._deliver, callback], name="wordpace callback", daemon=True
         )
         self._deliverer.start()
-
-    def write(self, item: T, /) -> None:
-        """Add an item, from any thread. It never waits, and raises what the callback has raised."""
-        self._inbox.put(item)
 
     def drain(self) -> None:
         """Wait until there is room for more."""
@@ -116,19 +139,19 @@ class Writer(Generic[T]):
                 self._changed.wait()
 
 
-class AsyncWriter(Generic[T]):
+class AsyncWriter(_Writing[T]):
+    """What `async with smooth.into(callback)` gives."""
+
+    _stream: AsyncSmoothedStream[T]
+
     def __init__(
-        self, smooth: Callable[[Any], AsyncSmoothedStream[T]], callback: Callable[[T], object]
+        self, smooth: Callable[[Any], Any], callback: Callable[[T], object], new_changes: NewChanges
     ) -> None:
         self._loop = running_loop()
         self._changed = asyncio.Event()
-        self._inbox = Inbox(self._notify)
+        self._inbox = Inbox(self._notify, new_changes)
         self._stream = smooth(self._source())
         self._deliverer = self._loop.create_task(self._deliver(callback), name="wordpace callback")
-
-    def write(self, item: T, /) -> None:
-        """Add an item, from any thread. It never waits, and raises what the callback has raised."""
-        self._inbox.put(item)
 
     async def drain(self) -> None:
         """Wait until there is room for more."""

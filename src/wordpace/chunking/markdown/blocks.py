@@ -2,9 +2,11 @@
 
 import re
 from math import inf
+from typing import NamedTuple
 
 from wordpace.chunking.markdown.atoms import DISPLAY_MATHS
 from wordpace.chunking.markdown.inline import InlineScanner
+from wordpace.chunking.markdown.listener import Listener
 from wordpace.chunking.markdown.spans import Spans
 from wordpace.chunking.markdown.tables import Table
 
@@ -12,6 +14,7 @@ MAX_OPEN = 1000
 """Markup that has not closed after this many characters is let go."""
 
 _CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?=\s)))*+[ \t]*+")
+_LATER_NUMBER = re.compile(r"(?!1[.)])\d+[.)]")  # only a list that starts at 1 interrupts a paragraph
 _HEADING = re.compile(r"#{1,6}(?=\s)[ \t]*+")
 _FENCE = re.compile(r"(`{3,}+)[^`\n]*+\n|(~{3,}+)[^\n]*+\n")
 _NO_CONTENT = re.compile(r"(?:([-*_=+])(?:\1|[ \t])*+)?\r?\n")  # a blank line, a rule or an underline
@@ -20,17 +23,35 @@ _UNDECIDED = re.compile(
 )
 
 
+class Fence(NamedTuple):
+    margin: str
+    """What keeps a line inside the same list item or quotation."""
+    marks: str
+    info: str
+    """The rest of its opening line, such as the language."""
+
+    def closed(self, text: str) -> str:
+        return text + ("" if text.endswith("\n") else "\n") + self.margin + self.marks
+
+
+def margin_of(markers: str) -> str:
+    return re.sub(r"[^>\s]", " ", markers)
+
+
 class BlockScanner:
     """Reads each line's start, and hands the rest of it to the inline scanner unless it is code."""
 
-    def __init__(self, spans: Spans) -> None:
-        self._spans = spans
-        self.inline = InlineScanner(spans)
-        self._position = 0  # of the first character that has not been dealt with
+    def __init__(self, spans: Spans, listener: Listener | None = None) -> None:
+        self._spans, self._listener = spans, listener or Listener()
+        self.inline = InlineScanner(spans, self._listener)
+        self.fence: Fence | None = None
+        """Of the code block that is open."""
+        self.afresh_at = spans.start
+        """The latest position from which a new scanner would read the same."""
+        self._position = spans.start  # of the first character that has not been dealt with
         self._line_start: str | None = ""  # while its meaning is undecided
         self._let_go = 0
-        self._fence = ""
-        self._fence_column = self._item_column = 0
+        self._item_column = 0
         self._in_heading = False
         self._quote_depth = self._list_column = self._paragraph_at = 0
         self._in_paragraph = self._in_indented_code = False
@@ -58,15 +79,19 @@ class BlockScanner:
         return open_at
 
     def undecided_at(self) -> float:
-        """The start of the lines whose meaning is not yet known."""
-        return min(self._table.header_at, self._position if self._line_start else inf)
+        """The start of the last line, if its meaning is not yet known."""
+        return self._position if self._line_start else inf
+
+    def header_at(self) -> float:
+        """The start of a line that may yet turn out to be a table's header."""
+        return self._table.header_at
 
     def bare_marker_at(self, end: int) -> int:
         """The start of a block's markers, if text that ends here has nothing after them. Or else `end`."""
         return self._markers.start if self._markers.start < end <= self._markers.stop else end
 
     def is_in_code(self) -> bool:
-        return bool(self._fence) or self._in_indented_code
+        return bool(self.fence) or self._in_indented_code
 
     def is_doubtful(self) -> bool:
         """Whether all that is open may well be plain text."""
@@ -96,36 +121,39 @@ class BlockScanner:
             self._pass_on(text)
             return
         line = self._line_start + text
-        if (
-            self._fence
-            and line.strip(" \t>\r\n")
-            and len(line) - len(line.lstrip(" \t>")) < self._item_column
-        ):
-            self._fence = ""  # it ends with its list item
+        if self.fence and self._leaves_container(line, self.fence):
+            self.fence = None
         if self._is_undecided(line):
             self._line_start = line
         else:
             self._decide(line)
 
+    def _leaves_container(self, line: str, fence: Fence) -> bool:
+        """A code block ends with its quotation or its list item."""
+        if ">" in fence.margin and line.lstrip(" \t")[:1] not in ("", ">"):
+            return True
+        return bool(line.strip(" \t>\r\n")) and len(line) - len(line.lstrip(" \t>")) < self._item_column
+
     def _is_undecided(self, line: str) -> bool:
         if line.endswith("\n"):
             return False
-        if self._fence:
-            return not line.lstrip(" \t>").rstrip().strip(self._fence[0])
+        if self.fence:
+            return not line.lstrip(" \t>").rstrip().strip(self.fence.marks[0])
         if (is_rule := self._table.is_rule(line)) is not False:
             return is_rule is None
         return bool(_UNDECIDED.fullmatch(line.removesuffix("\r"), _after_containers(line)))
 
     def _decide(self, line: str) -> None:
         self._line_start = None
-        if self._fence:
-            self._read_code(line)
+        if self.fence:
+            self._read_code(line, self.fence)
         elif self._continues_an_atom(line):
             self._pass_on(line)
         elif self._table.is_rule(line):
             self._spans.add(int(self._table.header_at), self._position + len(line.rstrip("\t\r\n |:")))
             self.inline.end_paragraph()
             self._table.confirm()
+            self._listener.row(self._position, is_rule=True)
             self._position += len(line)
         elif self._is_indented_code(line):
             self._in_indented_code = True
@@ -148,12 +176,17 @@ class BlockScanner:
     def _read_markers(self, line: str) -> None:
         if not self._table.has_body:
             self._table.end()
-        content = _after_containers(line)
+            if not self._in_paragraph and not line[0].isspace():
+                self.afresh_at = self._position
+        is_prose = self._in_paragraph and not self._list_column and _LATER_NUMBER.match(line)
+        content = 0 if is_prose else _after_containers(line)
         markers, depth = line[:content].strip(" \t>"), line.count(">", 0, content)
         if markers or (not content and not self._in_paragraph and line.strip()):
             self._list_column = content
         if fence := _FENCE.match(line, content):
-            self._fence, self._fence_column = fence[1] or fence[2], content
+            marks = fence[1] or fence[2]
+            self.fence = Fence(margin_of(line[:content]), marks, line[content + len(marks) :])
+            self._listener.code(self._position, self._position + len(line))
             self._item_column = content if markers else 0
             self._start_block(line, len(line), waits=True)
         elif _NO_CONTENT.match(line, content):
@@ -167,6 +200,8 @@ class BlockScanner:
             self._read_text(line[content:])
         else:  # the paragraph goes on, and a quotation's markers are only white space to it
             self._markers = range(self._position, self._position + content)
+            if depth:
+                self._listener.markers(self._position, self._position + content)
             self._pass_on(" " * content)
             self._read_text(line[content:])
             return
@@ -178,27 +213,32 @@ class BlockScanner:
         self._table.end()
         self._spans.add(self._marker_at(line), self._position + size + waits)
         self._markers = range(self._position, self._position + size * waits)
+        self._listener.markers(self._position, self._position + size)
         self._position += size
         self._in_paragraph = False
 
     def _read_text(self, text: str) -> None:
-        if text.startswith("|") and not self._table.has_body:
-            self._table.begin(self._position)
+        if text.startswith("|"):
+            self._listener.row(self._position, is_rule=False)
+            if not self._table.has_body:
+                self._table.begin(self._position)
         if not self._in_paragraph:
             self._in_paragraph, self._paragraph_at = True, self._position
         self._pass_on(text)
 
-    def _read_code(self, line: str) -> None:
+    def _read_code(self, line: str, fence: Fence) -> None:
         code = line.lstrip(" \t>")
         column, closer = len(line) - len(code), code.rstrip()
-        closes = closer.startswith(self._fence) and not closer.strip(self._fence[0])
-        if closes and column <= self._fence_column + 3:
-            self._fence = ""
+        closes = closer.startswith(fence.marks) and not closer.strip(fence.marks[0])
+        if closes and column <= len(fence.margin) + 3:
+            self.fence = None
             self._spans.add(self._position + column, self._position + len(line))
+        self._listener.code(self._position, self._position + len(line))
         self._position += len(line)
 
     def _pass_on(self, text: str) -> None:
         if not text or self.is_in_code():
+            self._listener.code(self._position, self._position + len(text))
             self._position += len(text)
             return
         for number, cell in enumerate(self._table.cut(text)):

@@ -9,7 +9,11 @@ The scanner says what is open, and only the text from there on is looked at.
 
 Closing is a guess that the opener is markup. That is safe for `**`, and doubtful for a bracket or a single
 `*`, as in `*args`. A doubtful guess is shown for as long as plain words follow it. From the first sign that
-this may be code or maths, the rest is hidden until the opener closes or is given up.
+this may be code or maths, the rest is hidden until the opener closes or is given up. An opener that is
+glued to a word, as in `1200*45`, is never guessed at.
+
+Only fresh text may be hidden. Once it is overdue its opener is given up, and it shows as written. What
+would show nothing even if it were finished stays hidden: a bare marker, and a link's target.
 """
 
 import re
@@ -17,44 +21,116 @@ from collections import Counter
 from itertools import pairwise
 from math import inf
 
-from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner
+from wordpace.chunking.markdown.addresses import LastAddress, with_mailbox
+from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner, margin_of
 from wordpace.chunking.markdown.emphasis import Delimiters
 from wordpace.chunking.markdown.spans import Spans
+from wordpace.chunking.markdown.tables import count_columns
 
 _LONGEST_DOUBT = 80  # characters that are hidden for an opener that may be plain text
 _SLICE = 128
 
-_ADDRESS = re.compile(r"https?:(?://|/?\Z)|www\.|(?<=\w)@", re.IGNORECASE)
-_ADDRESS_START = len("https://")
-_LAST_WORD = re.compile(r"[\s，。、；：！？）][^\s，。、；：！？）]*+\Z")
 _SYMBOLS = re.compile(r"[*_~]+|[`\[\]()!<>\\#|$]")
 _NOT_A_LABEL = re.compile(r"!|\[[\^\d]")  # an image or a citation, whose text is nothing by itself
+_BARE_MARKS = re.compile(r"[*_~`\s]*+\Z")
+_NUMBER = re.compile(r"[^`~]*\d")  # at a line's start, where it may become a list's marker
 
 
 class Closer:
     def __init__(self) -> None:
         self.text = ""
-        self._spans = Spans()
-        self._scanner = BlockScanner(self._spans)
-        self._inline = self._scanner.inline
-        self._address_at: int | None = None  # of a web or mail address that the text ends in
+        self.hidden = 0
+        """How many of the last characters the latest snapshot held back."""
+        self._start_at(0)
 
-    def feed(self, piece: str) -> str:
-        """Add a piece, and return the snapshot."""
+    def add(self, piece: str) -> None:
         position = len(self.text)
         self.text += piece
         for start in range(position, len(self.text), _SLICE):
             self._scanner.feed(self.text[start : start + _SLICE])
             self._scanner.forget(start - MAX_OPEN)
             self._spans.advance(max(start - 2 * MAX_OPEN - self._spans.start, 0))
-        self._note_address(position)
-        opener, hidden_from = self._unsure_atom_or_bracket()
-        while self._is_too_long(hidden_from) and self._scanner.is_doubtful():
-            self._inline.take_as_plain(opener)
+        self._address.note(self.text, position)
+
+    def take_back(self, size: int) -> None:
+        kept = self.text[: max(len(self.text) - size, 0)]
+        start = self._scanner.afresh_at if self._scanner.afresh_at < len(kept) else 0
+        self.text = kept[:start]
+        self._start_at(start)
+        self.add(kept[start:])
+
+    def snapshot(self, fresh: float = inf, *, is_finished: bool = False) -> str:
+        """All but the last `fresh` characters are overdue. Text `is_finished` if a tool call follows it."""
+        text, scanner = self.text, self._scanner
+        overdue = len(text) - fresh
+        line_at, header_at = scanner.undecided_at(), scanner.header_at()
+        if line_at < overdue and _NUMBER.match(text, int(line_at)):
+            line_at = inf
+        hidden_from = min(
+            line_at,
+            inf if header_at < overdue else header_at,
+            self._hidden_by_atom_or_bracket(overdue, is_finished),
+            self._hidden_by_emphasis(overdue),
+        )
+        address_at = inf if is_finished else self._half_address_at()
+        end = int(min(hidden_from, len(text), inf if address_at < overdue else address_at))
+        self.hidden = max(len(text) - end, bool(self._inline.open_brackets()))
+        if scanner.fence:
+            return scanner.fence.closed(text[:end])
+        shown = self._closed(end, int(min(address_at, end)))
+        return _with_rule(shown) if header_at < end else shown
+
+    def with_fence_closed(self) -> str:
+        """The text as it is, if no more will come."""
+        self._scanner.end()
+        return self._scanner.fence.closed(self.text) if self._scanner.fence else self.text
+
+    def _start_at(self, position: int) -> None:
+        self._spans = Spans(position)
+        self._scanner = BlockScanner(self._spans)
+        self._inline = self._scanner.inline
+        self._address = LastAddress()
+        self._given_up: set[int] = set()  # emphasis, which may still close
+
+    def _hidden_by_atom_or_bracket(self, overdue: float, is_finished: bool) -> float:
+        while True:
             opener, hidden_from = self._unsure_atom_or_bracket()
-        if not self._is_too_long(emphasis_hides := self._unsure_emphasis()):  # or else it is long italics
-            hidden_from = min(hidden_from, emphasis_hides)
-        return self._snapshot(min(hidden_from, self._scanner.undecided_at(), self._half_address_at()))
+            brackets, (start, unread) = self._inline.open_brackets(), self._inline.unread()
+            if self._is_too_long(hidden_from) and self._scanner.is_doubtful():
+                self._inline.take_as_plain(opener)
+            elif hidden_from < overdue and brackets and unread.startswith("](") and not is_finished:
+                return brackets[-1] if self.text[brackets[-1]] == "!" else start
+            elif hidden_from < overdue and not _BARE_MARKS.match(self.text, int(hidden_from)):
+                self._inline.take_as_plain(opener)
+            elif brackets and overdue >= len(self.text):
+                self._inline.take_as_plain(brackets[0])
+            elif hidden_from < overdue and self._ends_in_a_footnote_mark():
+                return inf
+            else:
+                return hidden_from
+
+    def _ends_in_a_footnote_mark(self) -> bool:
+        """As in "Terms apply*", where it has nothing to close."""
+        start, unread = self._inline.unread()
+        return unread[:1] != "`" and self.text[start - 1 : start].isalnum() and not self._openers(before=inf)
+
+    def _hidden_by_emphasis(self, overdue: float) -> float:
+        while True:
+            opener, hidden_from = self._unsure_emphasis()
+            if self._is_too_long(hidden_from):  # it is long italics
+                return inf
+            if hidden_from >= overdue or _BARE_MARKS.match(self.text, int(hidden_from)):
+                return hidden_from
+            self._given_up.add(opener)
+
+    def _openers(self, before: float) -> list[Delimiters]:
+        """The emphasis that is guessed at."""
+        openers = self._inline.open_emphasis(before)
+        return [
+            each
+            for each in openers
+            if each.start < before and not (each.is_glued or each.start in self._given_up)
+        ]
 
     def _is_too_long(self, hidden_from: float) -> bool:
         return (
@@ -70,15 +146,16 @@ class Closer:
             found.append((start, start + sure))
         return min(found, key=lambda each: each[1], default=(0, inf))
 
-    def _unsure_emphasis(self) -> float:
-        openers = self._inline.open_emphasis(before=inf)
+    def _unsure_emphasis(self) -> tuple[int, float]:
+        """The first doubtful opener, and from where it hides the text."""
+        openers = self._openers(before=inf)
         counts = Counter((each.mark, each.length) for each in openers)
         for each in openers:
             after = each.start + each.length
             is_odd = each.can_close or each.length > 3 or counts[each.mark, each.length] > 1
             if is_odd or each.mark == "_" or each.length == 1:
-                return self._first_symbol(after) if self.text[after].isalnum() else each.start
-        return inf
+                return each.start, self._first_symbol(after) if self.text[after].isalnum() else each.start
+        return 0, inf
 
     def _first_symbol(self, position: int) -> float:
         """The first that is not emphasis, or the start of the span that it is in."""
@@ -92,21 +169,23 @@ class Closer:
         """Whether these open or close a span. A lone mark is tied to just the one character after it."""
         return self._spans.cover(marks.start()) or self._spans.cover(marks.end() + 1)
 
-    def _snapshot(self, hidden_from: float) -> str:
-        text, end = self.text, int(min(hidden_from, len(self.text)))
-        start, unread = self._inline.unread()
-        code_closer = ""
+    def _closed(self, end: int, address_at: int) -> str:
+        """The text up to `end`. From `address_at` on it is put in backticks, so that it is no link."""
+        text, (start, unread) = self.text, self._inline.unread()
+        code = ""  # what goes before the other closers
         if unread.startswith("`") and start < end:
-            code_closer, end = _closed_code(text[start:end], start)
-        brackets = [at for at in self._inline.open_brackets() if at < end]
-        openers = [each for each in self._inline.open_emphasis(before=end) if each.start < end]
-        if end == len(text) and not (brackets or openers or code_closer):
+            code, end = _closed_code(text[start:end], start)
+        elif address_at < end:
+            start = with_mailbox(text, address_at)
+            code, end = f"`{text[start:end]}`", start
+        brackets, openers = [at for at in self._inline.open_brackets() if at < end], self._openers(before=end)
+        if end == len(text) and not (brackets or openers or code):
             return text
-        if not code_closer:
+        if not code:
             end = self._without_bare_markers(end, brackets, openers)
         edges = [-1, *(at for at in brackets if at < end), end]
         shown = "".join(text[after + 1 : before] for after, before in pairwise(edges))
-        return shown + code_closer + "".join(each.mark * each.unused for each in reversed(openers))
+        return shown + code + "".join(each.mark * each.unused for each in reversed(openers))
 
     def _without_bare_markers(self, end: int, brackets: list[int], openers: list[Delimiters]) -> int:
         """Move the end back over markers that have nothing after them, and drop those from `openers`."""
@@ -127,19 +206,21 @@ class Closer:
             else:
                 return end
 
-    def _note_address(self, position: int) -> None:
-        if word := _LAST_WORD.search(self.text, position):
-            self._address_at, position = None, word.start() + _ADDRESS_START
-        for address in _ADDRESS.finditer(self.text, max(position - _ADDRESS_START, 0)):
-            if not self.text.endswith("//", 0, address.start()):
-                self._address_at = address.start()
-
     def _half_address_at(self) -> float:
         """A renderer would make a link of it, unless it is in code or in markup that has closed."""
-        at, (start, unread) = self._address_at, self._inline.unread()
+        at, (start, unread) = self._address.start, self._inline.unread()
         if at is None or self._scanner.is_in_code() or self._spans.cover(at + 1):
             return inf
         return inf if unread.startswith("`") and start < at else at
+
+
+def _with_rule(shown: str) -> str:
+    """Make a table of the last line, if it has the cells for one."""
+    text = shown.rstrip()
+    header = text[text.rfind("\n") + 1 :]
+    if (columns := count_columns(header)) < 2:
+        return shown
+    return f"{text}\n{margin_of(header[: header.index('|')])}|{'-|' * columns}"
 
 
 def _sure_length(unread: str) -> int:

@@ -21,9 +21,17 @@ class Delimiters:
     unused: int
     can_open: bool
     can_close: bool
+    is_glued: bool
 
     def copy(self) -> "Delimiters":
-        return Delimiters(self.mark, self.start, self.length, self.unused, self.can_open, self.can_close)
+        return Delimiters(
+            self.mark, self.start, self.length, self.unused, self.can_open, self.can_close, self.is_glued
+        )
+
+
+def glues(before: str) -> bool:
+    """Whether an opener after this character is more often code or maths, as in `1200*45` or `a[i]`."""
+    return before.isascii() and not before.isspace() and before not in "([{\"'*_~>|"
 
 
 def delimiters_at(marks: str, start: int, before: str, after: str) -> Delimiters | None:
@@ -35,9 +43,9 @@ def delimiters_at(marks: str, start: int, before: str, after: str) -> Delimiters
             right and (not left or _is_punctuation(after)),
         )
     usable = len(marks) // 2 * 2 if marks[0] == "~" else len(marks)
-    return (
-        Delimiters(marks[0], start, len(marks), usable, left, right) if usable and (left or right) else None
-    )
+    if not usable or not (left or right):
+        return None
+    return Delimiters(marks[0], start, len(marks), usable, left, right, glues(before))
 
 
 def _flanks(inner: str, outer: str) -> bool:

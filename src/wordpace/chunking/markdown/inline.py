@@ -10,6 +10,7 @@ import regex
 
 from wordpace.chunking.markdown.atoms import ATOMS, PLAIN_TEXT, SURELY_MARKUP
 from wordpace.chunking.markdown.emphasis import Delimiters, Openers, delimiters_at
+from wordpace.chunking.markdown.listener import Listener
 from wordpace.chunking.markdown.spans import Spans
 
 _TOKEN = re.compile(r"`++|\*++|_++|~++|!?\[|!\Z|[\]<&\\$【]")
@@ -33,8 +34,8 @@ class _Bracket(NamedTuple):
 class InlineScanner:
     """Each token is read once. One that cannot be told yet, such as an opening backtick, stops the scan."""
 
-    def __init__(self, spans: Spans) -> None:
-        self._spans = spans
+    def __init__(self, spans: Spans, listener: Listener) -> None:
+        self._spans, self._listener = spans, listener
         self._openers = Openers(spans)
         self._brackets: deque[_Bracket] = deque()
         self._bracketed: deque[Delimiters] = deque()  # they count only if their brackets are no link
@@ -99,6 +100,7 @@ class InlineScanner:
             self._text += " "
         self.forget(inf)
         self._before = " "
+        self._listener.paragraph_end()
 
     def _scan(self, plain_before: float = -inf) -> None:
         text, at = self._text, 0
@@ -118,12 +120,16 @@ class InlineScanner:
         text, (start, end), mark = self._text, token.span(), token[0][0]
         if token[0].endswith("["):
             self._brackets.append(_Bracket(self._offset + start, is_image=mark == "!"))
+            self._listener.bracket(self._offset + start, is_image=mark == "!")
             return end
         if end == len(text):
             return None
         if mark == "`":
             closer = next((ticks for ticks in _TICKS.finditer(text, end) if ticks[0] == token[0]), None)
-            return self._span(start, closer.end()) if closer and closer.end() < len(text) else None
+            if not closer or closer.end() == len(text):
+                return None
+            self._listener.code_span(self._offset + start, self._offset + closer.end())
+            return self._span(start, closer.end())
         if mark == "]":
             return self._close_bracket(start) if self._brackets else end
         before = text[start - 1] if start else self._before
@@ -134,6 +140,7 @@ class InlineScanner:
         if not text[end].isspace():  # at the end of a prefix, they could close what they do not
             self._span(start, end + 1)
         if marks := delimiters_at(token[0], self._offset + start, before, text[end]):
+            self._listener.delimiters(marks)
             self._bracketed.append(marks)
             self._pair_unbracketed()
         return end
@@ -142,6 +149,7 @@ class InlineScanner:
         atom = pattern.match(self._text, start, partial=True)
         if not atom or atom.partial:
             return None if atom else start + 1
+        self._listener.atom(self._offset + start, self._offset + atom.end())
         # A backslash that breaks the line shows until something follows the break.
         self._span(start, atom.end() + atom[0].startswith(("\\\n", "\\\r")))
         return atom.end()
@@ -150,7 +158,8 @@ class InlineScanner:
         target = None if self._brackets[-1].holds_a_link else _TARGET.match(self._text, start, partial=True)
         if target and target.partial:
             return None
-        bracket = self._brackets.pop()
+        bracket, end = self._brackets.pop(), target.end() if target else start + 1
+        self._listener.closing_bracket(bracket.start, self._offset + start, self._offset + end)
         if not target and self._offset + start - bracket.start < _LONGEST_CITATION:
             self._spans.add(bracket.start, self._offset + start + 1)
         if target:
@@ -161,7 +170,7 @@ class InlineScanner:
                 outer = (each._replace(holds_a_link=not each.is_image) for each in self._brackets)
                 self._brackets = deque(dropwhile(lambda each: each.holds_a_link, outer))
         self._pair_unbracketed()
-        return target.end() if target else start + 1
+        return end
 
     def _pair_unbracketed(self) -> None:
         while self._bracketed and (not self._brackets or self._bracketed[0].start < self._brackets[0].start):

@@ -8,6 +8,10 @@ _RULE_SO_FAR = re.compile(r"[ \t>|:-]*+\r?\n?")
 _RULE_CELL = re.compile("-+")
 
 
+def count_columns(header: str) -> int:
+    return len(_PIPE.findall(header)) - header.rstrip().endswith("|")
+
+
 class Table:
     def __init__(self) -> None:
         self.header_at = inf
@@ -43,7 +47,7 @@ class Table:
         """Whether the line makes a table of the one before it, or None if it is too early to say."""
         if self.header_at == inf or not _RULE_SO_FAR.fullmatch(line):
             return False
-        columns = len(_PIPE.findall(self._header)) - self._header.rstrip().endswith("|")
+        columns = count_columns(self._header)
         cells = len(_RULE_CELL.findall(line)) if "|" in line else 0
         if line.endswith("\n") or cells > columns:
             return 0 < cells == columns

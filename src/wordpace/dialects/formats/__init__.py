@@ -53,3 +53,5 @@ BUILT_IN: dict[str, Format] = {
     "openai-sessions": OpenAISessions(),
     "strands": Strands(),
 }
+for _name, _format in BUILT_IN.items():
+    _format.name = _name

@@ -12,7 +12,7 @@ class Saved:
     def __init__(self, item: Any, *, is_reused: bool) -> None:
         """`is_reused` says that the source is known to give one object again and again."""
         self._item, self._is_reused = item, is_reused
-        self.copy = _copy(item, _DEEPEST)
+        self.copy = copy_of(item)
 
     def restored(self) -> Any:
         """The very item, if that can be trusted to be the same still."""
@@ -20,14 +20,14 @@ class Saved:
         return self._item if not self._is_reused and are_equal(now, then) else self.copy
 
 
-def _copy(node: Any, depth: int) -> Any:
+def copy_of(node: Any, depth: int = _DEEPEST) -> Any:
     """Of mere data. Another object inside an item, even a dataclass, may be a whole agent, and is shared."""
     if not depth or type(node) is str:
         return node
     if type(node) in (list, tuple):
-        return type(node)([_copy(each, depth - 1) for each in node])
+        return type(node)([copy_of(each, depth - 1) for each in node])
     if type(node) in (dict, SimpleNamespace) or (is_record(node) and (depth == _DEEPEST or is_model(node))):
-        copies = {name: _copy(each, depth - 1) for name, each in fields(node).items()}
+        copies = {name: copy_of(each, depth - 1) for name, each in fields(node).items()}
         return replaced(node, {name: each for name, each in copies.items() if each is not get(node, name)})
     return node
 

@@ -1,0 +1,132 @@
+"""`cumulative=True`: a source whose every item holds all the text so far.
+
+On the way in, `Changes` compares each item with the one before, and only the new text goes on as a delta.
+So the backlog holds each character once. On the way out, a piece is added to the text that has been shown,
+and all of that is put in the item in which the piece's last character came.
+
+Two things are not new text, and wait their turn among it: a change to the other fields alone, and a
+`StepBack`, when a text does not begin with the one before.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from wordpace.dialects.base import Role, Text
+from wordpace.dialects.fields import Path, are_equal, get, put
+from wordpace.dialects.format import Format
+from wordpace.dialects.growth import common_length
+from wordpace.dialects.parts import Delta, Output, Part, Passing, Run, Template, levels_of
+from wordpace.dialects.saved import copy_of
+from wordpace.dialects.text_field import TextFieldFormat
+from wordpace.dialects.translator import Translator
+
+WHAT_IT_TAKES = "cumulative=True takes plain strings, or dialect=TextField(...) with the path to the text"
+
+
+class Change(NamedTuple):
+    """An item, as it differs from the one before."""
+
+    path: Path
+    kept: int
+    """How many characters of the earlier text still stand."""
+    added: str
+    rest: Any
+    """The item with an empty text, or None if that is as it was."""
+
+
+@dataclass(eq=False, slots=True)
+class StepBack(Passing):
+    kept: int = 0
+    is_shown: bool = True
+    """False if new text follows it at once."""
+
+
+class Changes:
+    def __init__(self, format: Format, *, is_filtered: bool = False) -> None:
+        self._field = format if isinstance(format, TextFieldFormat) else None
+        self._is_filtered = is_filtered
+        self._text, self._rest = "", None
+
+    def of(self, item: Any) -> Change | None:
+        """None for an item without the text."""
+        if not (found := self.text_in(item)):
+            return None
+        path, text = found
+        kept = common_length(self._text, text)
+        if self._is_filtered and kept < len(self._text):
+            kept = 0  # a filter cannot step back, so it starts again
+        earlier, self._text, self._rest = self._rest, text, copy_of(put(item, path, ""))
+        return Change(path, kept, text[kept:], None if are_equal(earlier, self._rest) else self._rest)
+
+    def text_in(self, item: Any) -> tuple[Path, str] | None:
+        if not self._field:
+            return ((), item) if isinstance(item, str) else None
+        if (path := self._field.path_in(item)) is None or (text := get(item, *path)) is None:
+            return None
+        if not isinstance(text, str):
+            where = ".".join(map(str, path))
+            raise TypeError(f"cumulative=True needs text at {where!r}, but found {type(text).__name__}")
+        return path, text
+
+
+class Cumulative:
+    """Stands in for a stream's `Translator`, which still gets the items without the text."""
+
+    def __init__(self, translator: Translator, changes: Changes, *, is_paced: bool) -> None:
+        self._translator, self._changes, self._is_paced = translator, changes, is_paced
+        self._rest: Any = None
+        self._template: Template
+        self._received = 0  # the length of the latest text
+        self._shown = ""
+        self._held: Any = None
+        self.end, self.format_name = translator.end, translator.format_name
+        self.waits_at_tools = translator.waits_at_tools
+
+    def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
+        """`into()` compares its items as they are written, and gives their changes."""
+        change = item if type(item) is Change else self._changes.of(item)
+        self._held = change.rest if change and self._is_paced else item
+        if not change:
+            return self._without_the_text(item, frame)
+        if change.rest is not None:
+            self._rest = change.rest
+        if change.added and not self.format_name():
+            self._translator.read(put(self._rest, change.path, change.added))  # it has found text
+        return (
+            self._parts(change, frame) if self._is_paced else [Passing(item, frame, size=len(change.added))]
+        )
+
+    def write(self, output: Output) -> Iterable[Any]:
+        if not self._is_paced or not (found := self._changes.text_in(output.item)):
+            return (output.item,)
+        path, piece = found
+        if isinstance(output, StepBack):
+            self._shown = self._shown[: output.kept]
+            if not output.is_shown:
+                return ()
+        self._shown += piece
+        return (put(output.item, path, self._shown),)
+
+    def held(self, item: Any) -> Any:
+        return self._held
+
+    def _parts(self, change: Change, frame: Any) -> list[Part]:
+        path, rest = change.path, self._rest
+        if change.rest is not None or frame != self._template.run.frame:
+            run = Run((), Text(path), type(rest), frame, identifiers={}, labels={})
+            self._template = Template(levels_of(rest, path), run, {}, latest_wins=True, copies=[], varying={})
+        delta = Delta(change.added, self._template, first={}, last={})
+        earlier, self._received = self._received, change.kept + len(change.added)
+        if change.kept < earlier:
+            step = StepBack(rest, frame, kept=change.kept, is_shown=not change.added)
+            return [step, delta] if change.added else [step]
+        if change.rest is not None and not change.added:
+            return [delta, Passing(self._template.write("").item, frame, role=Role.PROGRESS)]
+        return [delta] if change.added else []
+
+    def _without_the_text(self, item: Any, frame: Any) -> Sequence[Part]:
+        parts = self._translator.read(item, frame)
+        if any(isinstance(part, Delta) for part in parts):
+            raise TypeError(f"{WHAT_IT_TAKES}, and not deltas in the format {self.format_name()!r}")
+        return parts

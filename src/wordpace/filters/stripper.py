@@ -1,0 +1,201 @@
+"""One run of Markdown as the text that a person would read aloud.
+
+The Markdown scanner tells this listener what the markup is, and it edits a draft of the text. All of the
+draft that no later finding can touch is passed on.
+
+Words never wait for their markup to close. So an opener at the start of a word goes at once, whether or not
+it ever closes. One that is glued to a word, as in `2*3`, goes only if it closes within that word.
+"""
+
+import html
+import re
+import sys
+from math import inf
+
+from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner
+from wordpace.chunking.markdown.emphasis import Delimiters, Openers, glues
+from wordpace.chunking.markdown.listener import Listener
+from wordpace.chunking.markdown.spans import Spans
+from wordpace.filters.draft import Draft
+from wordpace.filters.rows import Row
+
+_SLICE = 128
+_LONGEST_WORD = 64
+_LONGEST_ADDRESS = 2000
+
+_ADDRESS = re.compile(
+    rf"""(?<![A-Za-z0-9]) (?:
+        (?:https?://|www\.(?=\w)) [^\s<>\[\]`|"，。、；：！？）]{{0,{_LONGEST_ADDRESS}}}
+      | (?:h|ht|htt|https?(?::/?)?|w|ww|www\.?) \Z  # it may become one
+    )""",
+    re.VERBOSE,
+)
+_AFTER_ADDRESS = ".,;:!?)*_~'"
+_MAY_BE_MARKUP = re.compile(r"[`*_~\[\]<&\\$【!]|\Z")
+_TAG = re.compile(
+    r"<(?:[A-Za-z][\w-]*[\s/>]|/[\w-]+\s*>|[!?|｜]|[A-Za-z][\w+.-]+:|[\w.+-]+@)"
+)  # or an autolink
+_LINE_BREAK_TAG = re.compile(r"<br\b", re.IGNORECASE)
+_LONE_NUMBER = re.compile(r"\s*\d+[.)]\s*\n")  # an answer such as "42.", and no empty list
+_SPACE = re.compile(r"\s")
+
+
+class Stripper(Listener):
+    def __init__(self) -> None:
+        self._draft, self._spans = Draft(), Spans()
+        self._scanner = BlockScanner(self._spans, self)
+        self._glued: list[Delimiters] = []  # whose words have not ended
+        self._code_spans: list[range] = []
+        self._row: Row | None = None
+        self._needs_line_break = False
+        self.paragraph_end()
+
+    def feed(self, text: str) -> str:
+        said, at = [], 0
+        while at < len(text):
+            # What stays open too long is given up at fixed positions, wherever the text was cut.
+            stop = at + _SLICE - self._draft.end % _SLICE
+            part = text[at : text.find("\n", at, stop) + 1 or stop]
+            self._scan(part)
+            said.append(self._pass_on())
+            self._needs_line_break &= not part.endswith("\n")
+            at += len(part)
+        return "".join(said)
+
+    def end(self) -> str:
+        if not self._draft.text.endswith("\n"):
+            self._scan("\n")  # which tells a rule or a fence from text
+            if not self._needs_line_break:
+                self._draft.replace(self._draft.end - 1, self._draft.end)
+        self._scanner.end()
+        return self._pass_on()
+
+    # What the scanner finds
+
+    def markers(self, start: int, end: int) -> None:
+        markers = self._draft.between(start, end)
+        if not markers.isspace() and not _LONE_NUMBER.fullmatch(markers):
+            self._draft.replace(start, end - markers.endswith("\n"))
+            self._needs_line_break = bool(markers.strip("> \t")) and not markers.endswith("\n")
+
+    def code(self, start: int, end: int) -> None:
+        self._draft.replace(start, end)
+
+    def row(self, start: int, *, is_rule: bool) -> None:
+        self._row, self._needs_line_break = Row(start, is_rule=is_rule), True
+
+    def paragraph_end(self) -> None:
+        self._settle_glued(inf)
+        # The scanner pairs no delimiters while a bracket is open, so this has openers of its own.
+        self._openers = Openers(Spans(start=sys.maxsize))
+        self._dropped_brackets: set[int] = set()
+        self._images: dict[int, int] = {}  # the open ones, each with where it would be dropped from
+
+    def delimiters(self, marks: Delimiters) -> None:
+        self._settle_glued(marks.start)
+        self._openers.add(own := marks.copy())
+        if own.unused < marks.unused or (own.can_open and not own.is_glued):
+            self._draft.replace(own.start, own.start + own.length)
+        elif own.can_open:
+            self._glued.append(own)
+
+    def code_span(self, start: int, end: int) -> None:
+        self._code_spans.append(range(start, end))
+
+    def atom(self, start: int, end: int) -> None:
+        draft = self._draft
+        atom = draft.between(start, end) if start >= draft.start else "$"  # nothing else is passed on early
+        if _TAG.match(atom) or (atom[0] == "【" and "†" in atom):
+            draft.replace(start, end, " " if _LINE_BREAK_TAG.match(atom) else "")
+        elif atom[0] == "&":
+            draft.replace(start, end, html.unescape(atom))
+        elif atom.startswith(("\\(", "\\[")):
+            draft.replace(start, start + 2)
+            draft.replace(end - 2, end)
+        elif atom[0] == "\\":
+            draft.replace(start, start + 1)
+
+    def bracket(self, start: int, *, is_image: bool) -> None:
+        if is_image:
+            self._images[start] = start + self._ends_a_sentence(start)
+        elif not glues(self._draft.between(start - 1, start)):
+            self._draft.replace(start, start + 1)
+            self._dropped_brackets.add(start)
+
+    def closing_bracket(self, opener: int, start: int, end: int) -> None:
+        if opener in self._images and end > start + 1:
+            self._draft.replace(self._images[opener], end)
+        else:
+            self._draft.replace(start + (opener not in self._dropped_brackets), end)
+        self._images.pop(opener, None)
+        self._dropped_brackets.discard(opener)
+
+    # What can be passed on
+
+    def _scan(self, part: str) -> None:
+        self._draft.add(part)
+        self._scanner.feed(part)
+        if (end := self._draft.end) % _SLICE == 0:
+            self._scanner.forget(end - MAX_OPEN)
+            self._openers.forget(end - 3 * MAX_OPEN)
+            self._spans.advance(end - self._spans.start)
+        if self._row:
+            self._row.read(self._draft)
+            self._row = None if part.endswith("\n") else self._row
+
+    def _pass_on(self) -> str:
+        draft, inline = self._draft, self._scanner.inline
+        start, unread = inline.unread()
+        undecided_at = int(min(self._scanner.undecided_at(), draft.end))
+        scanned = start if unread else undecided_at
+        self._settle_glued(scanned)
+        if self._images:
+            self._images = {at: self._images[at] for at in inline.open_brackets() if at in self._images}
+        end = min(
+            undecided_at,
+            start + self._sure_length(start, unread) if unread else draft.end,
+            self._row.gap_at if self._row else draft.end,
+            *(each.start for each in self._glued),
+            *self._images.values(),
+        )
+        said = draft.take(self._drop_addresses(end, scanned))
+        self._code_spans = [span for span in self._code_spans if span.stop > draft.start]
+        return said.replace("`", "")
+
+    def _sure_length(self, start: int, unread: str) -> int:
+        """How much of what the scanner could not yet read is said the same however it ends."""
+        if unread[0] in "`$":
+            markup = _MAY_BE_MARKUP.search(unread, len(unread) - len(unread.lstrip(unread[0])))
+            return markup.start() if markup else 0
+        return unread == "!" and self._ends_a_sentence(start)
+
+    def _ends_a_sentence(self, position: int) -> bool:
+        """Of a `!`, which then does not wait to see whether it opens an image."""
+        before = self._draft.between(position - 1, position)
+        return not before.isspace() and before not in "[(|"
+
+    def _settle_glued(self, scanned: float) -> None:
+        """Decide on the glued openers whose words have been scanned."""
+        while self._glued:
+            marks = self._glued[0]
+            word = self._draft.between(marks.start, marks.start + _LONGEST_WORD)
+            space = _SPACE.search(word)
+            if marks.start + (space.start() if space else _LONGEST_WORD) >= scanned:
+                return
+            if self._glued.pop(0).unused < marks.length:
+                self._draft.replace(marks.start, marks.start + marks.length)
+
+    def _drop_addresses(self, end: int, scanned: int) -> int:
+        """Drop those that begin before `end`. Returns the start of one that must wait, or else `end`."""
+        draft, position = self._draft, self._draft.start
+        limit = draft.index(end + _LONGEST_ADDRESS + len("https://") + 1)
+        while address := _ADDRESS.search(draft.text, draft.index(position), limit):
+            if (start := address.start() - draft.index(0)) >= end:
+                break
+            position = start + 1
+            if draft.is_dropped(start) or any(start in span for span in self._code_spans):
+                continue
+            if address.end() == len(draft.text) or start >= scanned:
+                return start
+            draft.replace(start, start + len(address[0].rstrip(_AFTER_ADDRESS)))
+        return end

@@ -1,0 +1,129 @@
+"""Filters on a stream."""
+
+import json
+
+import pytest
+
+from tests.asgi.exchange import event, exchange, pieces
+from tests.kit.chunks import chat_chunk, chunk, delta, texts
+from tests.kit.pushed import pulled_and_pushed
+from tests.kit.runs import at_once, both_drivers, recut, run_async, spaced
+from wordpace import smooth_stream
+from wordpace.core import filtering
+from wordpace.filters import Filter, HideTags, StripMarkdown
+
+THINK = {"filters": [HideTags("think")]}
+
+
+class Numbering(Filter):
+    count = 0
+
+    def feed(self, text):
+        self.count += 1
+        return f"{self.count}{text}"
+
+
+class Holding:
+    """It is no subclass."""
+
+    held = ""
+
+    def feed(self, text):
+        if "boom" in text:
+            raise OSError
+        passed, self.held = self.held, text
+        return passed
+
+    def end(self):
+        held, self.held = self.held, ""
+        return held
+
+
+def said(choice, text):
+    return {**chat_chunk(content=text), "choices": [{"index": choice, "delta": {"content": text}}]}
+
+
+@pulled_and_pushed
+def test_filters_run_in_order_before_the_text_is_cut(run):
+    deltas = ["<thi", "nk>**Hm.</think>\n**Li", "ght** bends *"]
+    assert recut(deltas, run=run, filters=[HideTags("think"), StripMarkdown()]) == ["Light ", "bends ", "*"]
+
+
+def test_what_a_filter_holds_goes_through_the_next_and_before_a_tool_call():
+    shown = recut([delta("a"), chunk("tool-call"), delta("b")], filters=[Holding(), Numbering()])
+    assert [item["payload"].get("text") for item in shown] == ["1a", None, "2b"]
+
+
+def test_reasoning_passes_and_keeps_its_place():
+    items = [delta("a <th"), delta("<think>b", "reasoning"), delta("<think>c")]
+    assert texts(recut(items, **THINK)) == ["a ", "<th", "<think>b"]
+
+
+def test_tool_input_passes():
+    call = chat_chunk(tool_calls=[{"index": 0, "function": {"arguments": "<think>"}}])
+    assert recut([call], kinds={"text", "tool-input"}, **THINK) == [call]
+
+
+def test_a_keep_alive_ends_no_element():
+    assert recut(["<think>a", {"type": "ping"}, "b</think>c"], **THINK) == [{"type": "ping"}, "c"]
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+def test_each_lane_and_each_stream_has_its_own_copy(parallel, caplog):
+    smooth = smooth_stream(filters=[original := Numbering()], parallel=parallel, delay_in_ms=None)
+    for _ in range(2):
+        shown = smooth([said(0, "a "), said(1, "b "), said(0, "c ")]).text()
+        assert sorted(shown) == ["1a ", "1b ", "2c "]
+    assert original.count == 0
+
+
+def test_the_oldest_lane_gives_up_its_text_and_its_filter(monkeypatch):
+    monkeypatch.setattr(filtering, "MAX_OPEN_LANES", 1)
+    shown = recut([said(0, "a"), said(1, "b"), said(0, "c")], filters=[Numbering(), Holding()], text={})
+    assert shown == ["1a", "1b", "1c"]
+
+
+@pytest.mark.parametrize("delay", ["auto", None])
+@pytest.mark.parametrize("field", [{"usage": {"total_tokens": 7}}, {"flagged": {"total_tokens": 7}}])
+def test_metadata_stays_when_its_text_goes(field, delay):
+    items = [chat_chunk(content="<think>a"), chat_chunk(content="b") | field, chat_chunk(content="</think>c")]
+    shown = json.dumps(run_async(at_once(items), delay_in_ms=delay, **THINK).items)
+    assert (shown.count("total_tokens"), "think" in shown) == (1, False)
+
+
+def test_an_unknown_field_does_not_let_text_past():
+    last = said(0, "<think>a</think>b") | {"novel": 1}
+    last["choices"][0]["finish_reason"] = "stop"
+    assert recut([last], text={}, **THINK) == ["b"]
+
+
+@pytest.mark.parametrize("streamed", [[], ["<think>a</think>", "b c"]])
+def test_a_whole_answer_is_given_filtered_and_once(streamed):
+    from langchain_core.messages import AIMessage, AIMessageChunk
+
+    messages = [*(AIMessageChunk(each) for each in streamed), AIMessage("<think>a</think>b c")]
+    items = [(each, {"langgraph_node": "agent"}) for each in messages]
+    assert "".join(recut(items, text={}, **THINK)) == "b c"
+
+
+@both_drivers
+def test_a_filter_that_raises_is_a_source_that_fails(run):
+    result = run(spaced(["a b", " c", "boom", "d"], 0.1), filters=[Holding()])
+    assert ("".join(result.items), type(result.error), result.closes) == ("a b c", OSError, 1)
+
+
+@both_drivers
+@pytest.mark.parametrize("ending", [[], [OSError()]])
+def test_a_filter_whose_end_fails_hides_neither_the_text_nor_the_first_error(run, ending):
+    class Broken(Numbering):
+        def end(self):
+            return None
+
+    result = run(at_once(["a", *ending]), filters=[Broken()])
+    assert result.items == ["1a"]
+    assert [result.error] == ending or "Broken must return a str" in str(result.error)
+
+
+def test_through_the_middleware():
+    script = [event("<think>a") + event("b</thi"), event("nk> Light bends")]
+    assert pieces(exchange(script, smooth_stream(delay_in_ms=None, **THINK)).body) == ["Light ", "bends"]

@@ -1,0 +1,140 @@
+import re
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from tests.kit.data import suite
+from tests.kit.filters import filtered
+from tests.kit.markdown import cut_at_random, document, is_among
+from wordpace.filters import StripMarkdown
+
+
+def stripped(deltas):
+    return filtered(StripMarkdown(), deltas)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("Take **the nine** or _ten_, ~~not~~ `ls *.py`.", "Take the nine or ten, not ls *.py."),
+        ("**W**ord un*believ*able", "Word unbelievable"),
+        ("See [the **docs**](https://a.b/c_(d) 'e'), now", "See the docs, now"),
+        ("A ![a plot](x.png)b [![c](d)](e)", "A b "),
+        ("Go to https://a.b/c?d=1&e_f, or <http://g.h> (www.i.j).", "Go to , or  ()."),
+        ("Run `curl http://a.b` now", "Run curl http://a.b now"),
+        ("## Plan\nWe sail.\n\n1. Pack\n2. Go\n   - fast", "Plan\nWe sail.\n\nPack\nGo\nfast\n"),
+        ("> A\n> b\n\n---\nC", "A\nb\n\n\nC"),
+        ("| Port | Tide |\n|:--|--:|\n| **Brest** | -6 \\| 7 |", "Port, Tide\nBrest, -6 | 7\n"),
+        ("Run:\n```py\nx = 1\n```\nDone.\n\n    code\n", "Run:\nDone.\n\n"),
+        ("Run:\n```py\nnever closed", "Run:\n"),
+        ("> ```\n> code\n\nIt was\n1984. Then", "\nIt was\n1984. Then"),
+        ("a<br>b <b>c</b> &amp; \\*d【4:0†source】", "a b c & *d"),
+        ("**保存方法：**茶叶【重要】", "保存方法：茶叶【重要】"),
+        ("Pass *args in [0, 1)", "Pass args in 0, 1)"),
+        *(
+            (text, text)
+            for text in ["2 * 3, 2*3, snake_case, a[i], $5 and $6", "42.", "x < y, AT&T, C#!", "$a*b*c$"]
+        ),
+    ],
+    ids=lambda text: repr(text[:30]),
+)
+def test_what_is_read_aloud(text, said):
+    assert stripped([text]) == stripped(text) == said
+
+
+@given(seed=st.integers())
+def test_a_document_does_not_depend_on_its_deltas(seed):
+    text = document(random := Random(seed))
+    assert stripped(cut_at_random(text, random)) == stripped([text])
+
+
+TOKENS = [
+    *"*_~`[]()!<>\\#-1.&$|【: \n\ra虹",
+    "http://",
+    "www.",
+    "**",
+    "```",
+    "](",
+    "\n\n",
+    "amp;",
+    "word " * 60,
+]
+
+
+@given(st.lists(st.sampled_from(TOKENS), max_size=40))
+def test_nor_does_any_other_text(deltas):
+    text = "".join(deltas)
+    assert stripped(deltas) == stripped(text) == stripped([text])
+
+
+def test_plain_prose_passes_at_once():
+    deltas = [
+        "Light",
+        " bends",
+        ",",
+        " (twice)",
+        "!",
+        "\n\n",
+        "It",
+        "'s",
+        " a",
+        " well-",
+        "known",
+        " 42",
+        ".",
+        " 雨。",
+    ]
+    assert list(map(StripMarkdown().feed, deltas)) == deltas
+
+
+@pytest.mark.parametrize("opener", ["**", "*", "[", "`", "$", "# ", "| ", "2*3 "])
+def test_a_plain_word_does_not_wait_for_markup_to_close(opener):
+    assert StripMarkdown().feed(f"{opener}light bends").endswith("light bends")
+
+
+def test_after_its_end_it_starts_afresh():
+    strip = StripMarkdown()
+    assert (filtered(strip, "```\ncode"), filtered(strip, "Yes.")) == ("", "Yes.")
+
+
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def rendered(markdown):
+    """The text that a parser shows, without images and addresses. None if it has raw HTML or a definition."""
+    texts, tokens = [], PARSER.parse(markdown, found := {})
+    for block in tokens:
+        is_autolink = False
+        for token in block.children or ():
+            is_autolink = (
+                token.markup == "autolink" and token.type == "link_open"
+                if "link" in token.type
+                else is_autolink
+            )
+            if token.type in ("text", "code_inline") and not is_autolink:
+                texts.append(
+                    re.sub(r"(https?://|www\.)\S+", "", token.content)
+                    if token.type == "text"
+                    else token.content
+                )
+            texts.append(" " * token.type.endswith("break"))
+        texts.append(" ")
+    return None if found or any(block.type == "html_block" for block in tokens) else "".join(texts)
+
+
+def words(text):
+    return re.findall(r"[^\W_]+", text)
+
+
+@pytest.mark.slow
+def test_the_words_that_a_parser_renders_are_kept():
+    examples = [case["markdown"] for case in suite("commonmark") + suite("gfm")]
+    pairs = [(text, shown) for text in examples if (shown := rendered(text)) is not None]
+    said = {text: words(stripped([text])) for text, _ in pairs}
+    different = [text for text, shown in pairs if said[text] != words(shown)]
+    lossy = [text for text, shown in pairs if not is_among("".join(words(shown)), "".join(said[text]))]
+    # Most of the first are code indented after a marker. The lossy have a broken link, tag or entity.
+    assert (len(pairs), len(different) <= 18, len(lossy) <= 5) == (554, True, True)

@@ -1,0 +1,2 @@
+def filtered(filter, deltas):
+    return "".join(map(filter.feed, deltas)) + filter.end()

@@ -1,0 +1,144 @@
+"""`.messages()`"""
+
+import re
+from itertools import accumulate, pairwise
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from tests.kit.chunks import chunk, delta
+from tests.kit.markdown import cut_at_random, document
+from tests.kit.runs import at_once, both_drivers, run_async, spaced
+from wordpace import smooth_stream
+
+
+def updates(script, run=run_async, *, smoothing=(), **options):
+    return run(script, view=lambda stream: stream.messages(**options), **dict(smoothing))
+
+
+def last_texts(text, max_length, **options):
+    at_a_time, whole = (
+        updates(each, max_length=max_length, **options) for each in (spaced(text, 0.3), [(0, text)])
+    )
+    assert [each.strip() for each in dict(at_a_time.items).values()] == [
+        each.strip() for each in dict(whole.items).values()
+    ]
+    return [text.strip("\n") for text in dict(whole.items).values()]
+
+
+@both_drivers
+def test_a_message_grows_until_it_is_full(run):
+    script = spaced(["One two. ", "Three ", "four five."], 2)
+    result = updates(script, run, max_length=16, smoothing={"delay_in_ms": None, "chunking": "word"})
+    assert result.items == [
+        (0, "One "),
+        (0, "One two. "),
+        (0, "One two. Three "),
+        (0, "One two."),
+        (1, "Three four five."),
+    ]
+    assert (result.times, result.closes, result.left_running) == (pytest.approx([0, 1, 2, 4, 5]), 1, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "messages"),
+    [
+        ("A b.\n\nC d.\nE f. G h i j k", ["A b.", "C d.\nE f. G h i j k"]),
+        ("A b.\nC d. E f g h i j k", ["A b.", "C d. E f g h i j k"]),
+        ("A b. C d. E f g h i j k", ["A b. C d.", "E f g h i j k"]),
+        ("a b c d e f g h i j k l", ["a b c d e f g h i j", "k l"]),
+        ("下雨了。" * 4 + "我们回家吧好吗", ["下雨了。" * 4, "我们回家吧好吗"]),
+        ("x" * 45, ["x" * 20, "x" * 20, "x" * 5]),
+        ("a" + "👍🏽" * 6, ["a" + "👍🏽" * 4, "👍🏽" * 2]),
+        ("a b c d e f **g h i j** k", ["a b c d e f", "**g h i j** k"]),
+        ("```py\na = 1\n  b = 2\nc\n```", ["```py\na = 1\n```", "```py\n  b = 2\nc\n```"]),
+        ("> ```\n> a\n> b\n> c\n> ```", ["> ```\n> a\n> b\n> ```", "> ```\n> c\n> ```"]),
+        ("```py\nnever", ["```py\nnever\n```"]),
+        (" \n" * 30 + "a", ["a"]),
+        (" \n ", []),
+    ],
+)
+def test_where_a_message_ends(text, messages):
+    assert [
+        each.strip() if text.isspace() or text[0] == " " else each for each in last_texts(text, 20)
+    ] == messages
+
+
+def test_without_closing_the_text_is_as_it_came():
+    assert last_texts("```py\na = **1\n  b = 2\nc", 16, close_markdown=False) == [
+        "```py\na = **1",
+        "  b = 2\nc",
+    ]
+
+
+def test_a_deep_code_block_goes_on_as_one():
+    code = "".join(f"     line {number}\n" for number in range(12))
+    messages = last_texts(f"1. A\n   - B\n     ```py\n{code}     ```\n   - C", 90)
+    blocks = [token for text in messages for token in MarkdownIt().parse(text) if token.type == "fence"]
+    assert {block.info for block in blocks} == {"py"}
+    assert "".join(block.content for block in blocks).split() == code.split()
+
+
+@both_drivers
+def test_a_failure_follows_the_last_update_which_is_closed(run):
+    error = OSError()
+    result = updates(at_once(["It is $5. Take **the", error]), run)
+    assert (result.items[-1], result.error) == ((0, "It is $5. Take **the**"), error)
+
+
+def test_nothing_is_hidden_through_a_stall_or_a_tool_call():
+    result = updates(
+        [(0, delta("It is $100.")), (9, delta(" See www.a.b")), (9, chunk("tool-call")), (30, delta("."))]
+    )
+    shown = dict(zip((text for _, text in result.items), result.times, strict=True))
+    assert (shown["It is $100."] <= 2, shown["It is $100. See www.a.b"] <= 11) == (True, True)
+
+
+def test_a_rewrite_changes_the_message_in_hand():
+    result = updates(
+        spaced(["One two. Three", "One two. Four"], 3), max_length=10, smoothing={"cumulative": True}
+    )
+    assert dict(result.items) == {0: "One two.", 1: "Four"}
+
+
+def units(text):
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+@given(
+    seed=st.integers(),
+    extra=st.text("a 👍🏽\n`*\u0301", max_size=60),
+    max_length=st.sampled_from([2, 3, 7, 20, 60, 200]),
+    floor=st.sampled_from([0, 0.1, 1]),
+    closes=st.booleans(),
+)
+def test_the_last_texts_hold_the_whole_answer_within_the_limit_and_the_floor(
+    seed, extra, max_length, floor, closes
+):
+    random = Random(seed)
+    text = (extra + document(random))[: 30 * max_length]
+    deltas = cut_at_random(text, random)
+    times = accumulate(random.choice([0, 0, 0.05, 3]) for _ in deltas)
+    options = {"max_length": max_length, "min_interval_ms": floor * 1000, "close_markdown": closes}
+    result = updates(list(zip(times, deltas, strict=True)), **options)
+
+    assert result.error is None
+    assert all(each.strip() and units(each) <= max_length for _, each in result.items)
+    assert all(later - time >= floor - 1e-9 for time, later in pairwise(result.times))
+    for (number, each), (next_number, next_text) in pairwise([(-1, ""), *result.items]):
+        assert next_number == number + 1 or (next_number == number and next_text.strip() != each.strip())
+    added = r"\s|[`~>-]|python" if closes else r"\s"
+    whole = "".join(dict(result.items).values())
+    if not (closes and "`" in extra):  # its fence may have any language
+        assert re.sub(added, "", re.sub(r"\s", "", whole)) == re.sub(added, "", re.sub(r"\s", "", text))
+
+
+@pytest.mark.parametrize(
+    ("max_length", "error"), [(1, ValueError), (0, ValueError), (40.0, TypeError), (None, TypeError)]
+)
+def test_a_bad_limit_raises_at_once(max_length, error):
+    with pytest.raises(error, match="max_length must be a whole number, 2 or more"):
+        smooth_stream()(["a"]).messages(max_length=max_length)
