@@ -1,10 +1,10 @@
-# Each target sets up what it needs: .venv, and for some .venv-frameworks, .venv-model, .node and a browser.
+# Each target sets up what it needs: .venv, and for some another .venv-*, Node and a browser.
 PYTHON ?= python3
-RECORDINGS ?= ../shared/traces
+RECORDINGS ?= $(firstword $(wildcard ../shared/traces) benchmarks/recordings)
 BIN := .venv/bin
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 
-.PHONY: demo chat test lint format e2e bench pictures browser
+.PHONY: demo chat bot test test-all test-versions lint format docs e2e bench pictures browser
 
 demo: .venv/.plain
 	@$(BIN)/wordpace demo
@@ -12,8 +12,16 @@ demo: .venv/.plain
 chat: .venv/.chat examples/chat/dist/main.js
 	$(BIN)/python examples/chat/app.py $(ARGS)
 
+bot: .venv/.bot
+	$(BIN)/python examples/ui/telegram_bot.py
+
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow"
+
+test-all: test .venv-frameworks/.ready .venv-recipes/.ready
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m slow
+	.venv-frameworks/bin/pytest e2e/frameworks --confcutdir e2e/frameworks
+	.venv-recipes/bin/pytest e2e/recipes --confcutdir e2e/recipes
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -24,14 +32,17 @@ lint: .venv/.dev
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+	$(BIN)/typer wordpace.cli utils docs --name wordpace --title "Command line" --output docs/cli.md
 
-e2e: .venv/.dev .venv/.ui .venv-frameworks/.ready .venv-model/.ready examples/chat/dist/main.js browser
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m slow
-	.venv-frameworks/bin/pytest e2e/frameworks --confcutdir e2e/frameworks
-	$(BIN)/pytest e2e --ignore e2e/frameworks --timeout 900
+docs: .venv/.docs
+	$(BIN)/zensical build --strict --clean
 
-bench: .venv/.dev .venv-frameworks/.ready benchmarks/peers/node_modules/.ready
+e2e: test-all .venv/.ui .venv/.docs .venv-model/.ready examples/chat/dist/main.js browser
+	$(BIN)/pytest e2e --ignore e2e/frameworks --ignore e2e/recipes --timeout 900
+
+bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/node_modules/.ready
 	@ls "$(RECORDINGS)"/*.jsonl >/dev/null || { echo "Name a folder of recordings: make bench RECORDINGS=folder"; exit 1; }
+	@echo "The recordings are those in $(RECORDINGS)."
 	$(BIN)/python -m benchmarks.pacing "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.tuning "$(RECORDINGS)"
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.cpu
@@ -40,7 +51,9 @@ bench: .venv/.dev .venv-frameworks/.ready benchmarks/peers/node_modules/.ready
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"
-	$(BIN)/python -m benchmarks.sentences "$(RECORDINGS)"
+	$(BIN)/python -m benchmarks.text
+	.venv-recipes/bin/python -m benchmarks.voices "$(RECORDINGS)"
+	$(BIN)/python -m benchmarks.stats
 	$(BIN)/python -m benchmarks.chats
 	$(BIN)/python -m benchmarks.proxy
 
@@ -55,6 +68,14 @@ pictures: .venv/.dev
 
 .venv/.chat: .venv/.plain
 	$(BIN)/pip install --quiet --editable ".[agent]" --group chat-example
+	touch $@
+
+.venv/.bot: .venv/.plain
+	$(BIN)/pip install --quiet --group bot-example
+	touch $@
+
+.venv/.docs: .venv/.plain
+	$(BIN)/pip install --quiet --group docs
 	touch $@
 
 .venv/.ui: .venv/.plain

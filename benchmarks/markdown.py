@@ -1,9 +1,10 @@
 """How often does half-open markup flash by, and what does hiding it cost?"""
 
 import json
+import re
 import subprocess
 import sys
-import time
+from bisect import bisect_left
 from itertools import accumulate, groupby
 from pathlib import Path
 from random import Random
@@ -13,7 +14,7 @@ from benchmarks.pacing import read_folder
 from benchmarks.scaling import cpu_seconds, filled
 from tests.kit.markdown import cut_at_random, document, has_markup, in_fours
 from tests.kit.oracle import flashing
-from tests.kit.runs import recut
+from tests.kit.runs import recut, run_async
 from wordpace import smooth_stream
 from wordpace.chunking.markdown.closing import Closer
 from wordpace.recordings.format import Arrival
@@ -21,6 +22,8 @@ from wordpace.recordings.playback import replayed
 from wordpace.recordings.scores import overall, score
 
 HOSTILE = ["*", "[", "*a b_ ", "[a](", "`` ` ", "$", "|", "<", "【"]
+
+_NEVER_SHOWN = re.compile(r"!\[[^)\n]*\)?|\]\([^)\n]*\)?|```.*")  # images, targets and a fence's language
 
 Pieces = list[str]
 
@@ -31,7 +34,11 @@ def remend(texts: list[Pieces]) -> list[list[str]]:
 
 
 def closed(pieces: Pieces) -> list[str]:
-    return [*map(Closer().feed, pieces[:-1]), "".join(pieces)]
+    closer, shown = Closer(), []
+    for piece in pieces[:-1]:
+        closer.add(piece)
+        shown.append(closer.snapshot())
+    return [*shown, "".join(pieces)]
 
 
 WAYS = {  # the chunking, and what makes snapshots of its pieces
@@ -74,18 +81,58 @@ def flashes(recordings: list[list[Arrival]]) -> None:
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
-def microseconds_an_update(size: int) -> float:
-    pieces = recut([filled("Take **the nine** or `ten` and [go](http://a.b/c).\n\n", size)], "auto")
-    start = time.process_time()
-    for _ in smooth_stream(delay_in_ms=None)(pieces).text(so_far=True, close_markdown=True):
-        pass
-    return (time.process_time() - start) / len(pieces) * 1e6
+def as_viewed(recordings: list[list[Arrival]]) -> None:
+    """Through the real view, which shows what has been hidden for too long."""
+    texts, shown, longest = [], [], 0.0
+    for recording in recordings:
+        result = run_async(
+            [(each.t, each.text) for each in recording], text={"so_far": True, "close_markdown": True}
+        )
+        texts.append([each.text for each in recording])
+        shown.append(result.items)
+        longest = max(longest, longest_hidden(recording, list(zip(result.times, result.items, strict=True))))
+    print(f"\nWith its lag bound, close_markdown flashes in {share(texts, shown)} updates.")
+    print(f"The longest that a letter was hidden after it arrived is {longest:.3f} s.")
+
+
+def longest_hidden(recording: list[Arrival], snapshots: list[tuple[float, str]]) -> float:
+    def letters(text: str) -> int:
+        return sum(map(str.isalpha, _NEVER_SHOWN.sub("", text)))
+
+    times, counts = [t for t, _ in snapshots], list(accumulate((letters(text) for _, text in snapshots), max))
+    arrived = list(map(letters, accumulate(each.text for each in recording)))
+    arrived = list(accumulate(reversed(arrived), min))[::-1]  # what became a target was never text
+    return max(
+        times[bisect_left(counts, count)] - each.t
+        for each, count in zip(recording, arrived, strict=True)
+        if count
+    )
+
+
+def examples(folder: Path) -> None:
+    """The public suites, fed by character."""
+    if not folder.is_dir():
+        print(
+            "\nThe CommonMark and GFM examples are left out, since there is no suites/ beside the recordings."
+        )
+        return
+    cases = [
+        case
+        for name in ("commonmark", "gfm")
+        for case in json.loads((folder / f"{name}.json").read_text("utf-8"))["cases"]
+    ]
+    texts = [recut(list(case["markdown"]), "auto") for case in cases if "]:" not in case["markdown"]]
+    ours, theirs = share(texts, list(map(closed, texts))), share(texts, remend(texts))
+    print(f"\nOn the CommonMark and GFM examples, close_markdown flashes in {ours}, and remend in {theirs}.")
 
 
 def main(folder: Path) -> None:
-    flashes([each for each in read_folder(folder) if has_markup("".join(arrival.text for arrival in each))])
-    costs = ", ".join(f"{microseconds_an_update(size):.0f} µs in {size:,}" for size in (10_000, 100_000))
-    print(f"\nWith close_markdown, an update takes {costs} characters.")
+    recordings = [
+        each for each in read_folder(folder) if has_markup("".join(arrival.text for arrival in each))
+    ]
+    flashes(recordings)
+    as_viewed(recordings)
+    examples(Path(folder).parent / "suites")
     print("\n| Repeated, in fours | 100,000 characters | 1,000,000 |\n|---|---|---|")
     for sample in HOSTILE:
         seconds = [cpu_seconds(in_fours(filled(sample, size)), "markdown") for size in (100_000, 1_000_000)]

@@ -1,5 +1,6 @@
 """Backends that send their own shapes, as Chromium reads them through the middleware."""
 
+import asyncio
 import json
 import sys
 
@@ -19,7 +20,7 @@ WORDS = ["Café ", "au ", "lait:\n", "\n  - ", "虹🌈 ", "two  ", "spaces ", "
 
 app = FastAPI()
 smooth = smooth_stream(dialect=TextField("token"), chunking="word", delay_in_ms=20)
-app.add_middleware(SmoothStreamMiddleware, transform=smooth, plain_text=True)
+app.add_middleware(SmoothStreamMiddleware, transform=smooth, plain_text=True, heartbeat_s=0.05)
 
 
 @app.get("/")
@@ -48,6 +49,13 @@ async def fastapi_objects():
 @app.get("/sse-starlette")
 def starlette_events():
     return StarletteEvents(iter(TOKENS))
+
+
+@app.get("/silences", response_class=EventSourceResponse)
+async def silences():
+    for number, token in enumerate(TOKENS):
+        await asyncio.sleep(0.2)
+        yield ServerSentEvent(data={"token": token}, id=str(number) if number > 3 else None)
 
 
 @app.get("/json-lines")
@@ -91,6 +99,11 @@ def test_bare_events(tab):
 def test_json_events(tab):
     assert list(map(json.loads, tab.evaluate(_LISTEN, "/fastapi-strings"))) == WORDS
     assert [json.loads(data)["token"] for data in tab.evaluate(_LISTEN, "/fastapi-objects")] == WORDS
+
+
+def test_an_event_source_ignores_the_heartbeat(tab):
+    assert "".join(tab.evaluate(_READ, "/silences")).count(": keep-alive") > 5
+    assert [json.loads(data)["token"] for data in tab.evaluate(_LISTEN, "/silences")] == WORDS
 
 
 def test_json_lines(tab):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from e2e.pages import watch
 from tests.kit.data import ROOT
-from tests.kit.processes import free_port, running, wait_until
+from tests.kit.processes import free_port, proxy, running, wait_until
 
 expect.set_options(timeout=60_000)
 
@@ -69,13 +69,15 @@ def test_reasoning_and_a_tool_call_render_in_order_and_come_back_as_history(page
 
 
 @pytest.mark.parametrize(
-    ("answer", "outcome"), [("Approve", "2 seats are booked"), ("Deny", "booked nothing")]
+    ("answer", "state", "outcome"),
+    [("Approve", "Approved", "2 seats are booked"), ("Deny", "Denied", "booked nothing")],
 )
-def test_an_approval_round_trips(page, answer, outcome):
+def test_an_approval_round_trips(page, answer, state, outcome):
     click(page, "Book a boat trip")
     click(page, answer)
     expect(page.locator(".assistant .text").last).to_contain_text(outcome)
     expect(page.locator(".assistant")).to_have_count(1)
+    expect(page.locator(".tool")).to_contain_text(state)
 
 
 def test_an_approval_that_is_no_longer_last_has_expired(page):
@@ -96,6 +98,8 @@ def test_stop_ends_the_model_call(page, server):
     click(page, "Stop")
     wait_until(lambda: stops() == before + 1, "the model call is stopped", seconds=20)
     assert "line up with your eyes" not in page.locator(".assistant .text").inner_text()
+    expect(page.get_by_role("alert")).to_have_text("Stopped.")
+    click(page, "New chat")
 
 
 def test_a_script_in_the_answer_stays_text(page):
@@ -108,6 +112,20 @@ def test_a_script_in_the_answer_stays_text(page):
 @pytest.mark.parametrize(("agent", "status"), [("assistant", 400), ("nobody", 404)])
 def test_a_bad_request_is_a_4xx(page, server, agent, status):
     assert page.request.post(f"{server.url}/api/chat/{agent}", data={"messages": "hi"}).status == status
+
+
+def test_usechat_ignores_the_heartbeat(page, server):
+    with proxy(server.url, "--heartbeat", "0.05", "--kinds", "none") as front:
+        question = {"messages": [{"role": "user", "content": "HTML"}], "smooth": False}
+        assert (
+            page.request.post(f"{front.url}/api/chat/assistant", data=question).text().count("keep-alive") > 3
+        )
+        page.goto(front.url)
+        click(page, "Show me some HTML")
+        html = '<script>document.title = "ran"</script> and <b>so does this</b>'
+        text = f"This stays text, however it is cut: {html}."
+        expect(page.locator(".assistant .text")).to_have_text(text)
+        expect(page.get_by_role("button", name="Send")).to_be_visible()
 
 
 def test_the_page_takes_a_real_model(page, local_model):

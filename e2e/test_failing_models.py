@@ -12,12 +12,13 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.test_python_uis import QUIET
+from tests.kit import samples
 from tests.kit.chunks import chat_chunk
 from tests.kit.data import ROOT
 from tests.kit.processes import free_port, running
 from tests.kit.servers import PATIENCE, serving, sse
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=15_000)
 
 TIMEOUT = 4
 
@@ -34,25 +35,32 @@ APPS = {
         ["-m", "streamlit", "run", "ui/streamlit_chat.py"],
         "textarea",
         "text=Waiting for the model",
-        "button:has-text('Stop')",
+        ".st-key-stop button:visible",
     ),
     "gradio": App(["ui/gradio_chat.py"], "textarea", ".pending, .generating", "button.stop-button"),
     "useChat": App(["chat/app.py", "--model", "m"], "input", "role=status", "button:has-text('Stop')"),
 }
 
-HALF = sse([chat_chunk(content="Half an "), chat_chunk(content="answ")])
+HALF = sse([chat_chunk(content="Half an "), chat_chunk(content="**answ")])
 WHOLE = sse([chat_chunk(content="All is **well**."), chat_chunk("stop")])
 SECRET = [json.dumps({"error": {"message": "Incorrect API key: sk-secret"}}).encode()]
 REFUSAL = {"body": SECRET, "content_type": "application/json"}
 
+ENDLESS = {"body": HALF[:1], "ending": "linger", "chatter": sse([chat_chunk(content="on ")])[0]}
+
 FAILURES = {
     "401": ({**REFUSAL, "status": 401}, "The API key was not accepted."),
-    "429": ({**REFUSAL, "status": 429}, "busy or over its quota"),
+    "429": ({**REFUSAL, "status": 429, "headers": {"retry-after": "40"}}, "busy or over its quota"),
     "dropped": ({"body": HALF, "ending": "die"}, "The connection to the model failed"),
     "error": ({"body": [*HALF, b"data: %s\n\n" % SECRET[0]]}, "The connection to the model failed"),
-    "unfinished": ({"body": HALF}, "broke off|connection to the model failed"),
+    "unfinished": ({"body": HALF}, "The connection to the model failed"),
     "length": ({"body": [*HALF, *sse([chat_chunk("length")])]}, "cut short"),
     "empty": ({"body": sse([chat_chunk("stop")])}, "gave no answer"),
+    "blank": ({"body": sse([chat_chunk(content=" \n"), chat_chunk("stop")])}, "gave no answer"),
+    "refusal": (
+        {"body": sse([chat_chunk(refusal="I will not say."), chat_chunk("stop")])},
+        "I will not say.",
+    ),
     "mute": ({"body": [], "ending": "mute"}, f"said nothing for {TIMEOUT} seconds"),
     "stalled": ({"body": HALF, "ending": "linger", "chatter": b": hi\n\n"}, "said nothing"),
 }
@@ -78,12 +86,17 @@ class Chat:
 
 
 @contextmanager
-def serving_app(name, timeout):
+def serving_app(name, timeout, *flags):
     port, app = free_port(), APPS[name]
     with serving([]) as endpoint:
         ports = dict.fromkeys(["STREAMLIT_SERVER_PORT", "GRADIO_SERVER_PORT"], str(port))
-        model = {"MODEL": "m", "OPENAI_BASE_URL": endpoint.url, "MODEL_TIMEOUT": str(timeout)}
-        flags = ["--base-url", endpoint.url, "--port", port] if name == "useChat" else []
+        model = {
+            "MODEL": "m",
+            "OPENAI_API_KEY": "none",
+            "OPENAI_BASE_URL": endpoint.url,
+            "MODEL_TIMEOUT": str(timeout),
+        }
+        flags = [*(flags or ["--base-url", endpoint.url]), "--port", port] if name == "useChat" else []
         command = [sys.executable, *app.command, *flags]
         with running(command, port, cwd=ROOT / "examples", env=QUIET | ports | model):
             yield app, endpoint, f"http://127.0.0.1:{port}"
@@ -124,17 +137,55 @@ def test_it_says_what_happened_keeps_the_text_and_goes_on(chat, failure):
     chat.shows(reason)
     if answer["body"][:1] == HALF[:1]:
         chat.shows("Half an answ")
-        assert b"Half an answ" in chat.endpoint.requests[-1].body
+        assert b"Half an **answ" in chat.endpoint.requests[-1].body
+        assert "**" not in chat.page.locator("body").inner_text()
     assert b"The model" not in chat.endpoint.requests[-1].body
 
 
 def test_stop_keeps_what_was_shown(chat):
-    chat.ask("Rainbows?", body=HALF[:1], ending="linger", chatter=sse([chat_chunk(content="on ")])[0])
+    chat.ask("Rainbows?", **ENDLESS)
     chat.shows("Half an on on")
     chat.page.locator(chat.app.stop).click()
     assert chat.endpoint.client_left.wait(PATIENCE)
+    chat.shows("Stopped.")
     chat.takes_the_next_question()
     chat.shows("Half an on on")
+
+
+def test_a_last_choice_without_a_delta(chat):
+    last = chat_chunk() | {"choices": [{"index": 0, "finish_reason": None, "content_filter_results": {}}]}
+    chat.ask("Rainbows?", body=[*WHOLE, *sse([last])])
+    chat.shows("All is well.")
+    expect(chat.page.locator(chat.app.stop)).to_have_count(0)
+    assert not re.search("model failed|Error|went wrong", chat.page.locator("body").inner_text())
+
+
+def test_the_model_s_html_stays_text_and_no_image_is_fetched(chat):
+    fetched, image = [], f"{chat.endpoint.url}/a.png"
+    chat.page.on("request", lambda request: fetched.append(request.url))
+    text = f'<b>bold</b> <img src="{image}"> ![a]({image})\n\n```\nx<y\n\n![b]({image})\n```\nThe end.'
+    chat.ask("Rainbows?", body=sse([chat_chunk(content=text), chat_chunk("stop")]))
+    chat.shows(r"<b>bold</b> <img src=[\s\S]*x<y[\s\S]*The end.")
+    assert image not in fetched
+
+
+def test_a_refused_question_is_not_sent_again(chat):
+    chat.ask("Forbidden?", **REFUSAL, status=400)
+    chat.shows(r"refused the request \(HTTP 400\)")
+    chat.takes_the_next_question()
+    assert b"Forbidden" not in chat.endpoint.requests[-1].body
+
+
+@pytest.mark.parametrize("name", APPS)
+def test_stop_closes_a_call_that_hangs(browser, name):
+    with serving_app(name, 600) as server, opened(browser, server) as chat:
+        chat.ask("Rainbows?", body=HALF, ending="linger")
+        chat.shows("Half an")
+        chat.page.wait_for_timeout(1500)
+        chat.page.locator(chat.app.stop).click()
+        assert chat.endpoint.client_left.wait(PATIENCE)
+        chat.shows("Stopped.")
+        assert not re.search(r"\*\*|Waiting for", chat.page.locator("body").inner_text())
 
 
 def test_gradio_stops_a_hanging_model_and_serves_a_second_tab_meanwhile(browser):
@@ -149,11 +200,60 @@ def test_gradio_stops_a_hanging_model_and_serves_a_second_tab_meanwhile(browser)
         one.takes_the_next_question()
 
 
-def test_a_new_chat_leaves_a_refused_message_behind(browser):
-    with serving_app("useChat", TIMEOUT) as server, opened(browser, server) as chat:
-        chat.ask("Forbidden?", **REFUSAL, status=400)
-        chat.shows(r"refused the request \(HTTP 400\)")
-        chat.page.get_by_role("button", name="New chat").click()
+def test_gradio_clears_in_the_middle_of_an_answer_and_sends_no_empty_question(browser):
+    with serving_app("gradio", 600) as server, opened(browser, server) as chat:
+        chat.ask("Rainbows?", **ENDLESS)
+        chat.shows("Half an on on")
+        chat.page.get_by_role("button", name="Clear").click()
+        assert chat.endpoint.client_left.wait(PATIENCE)
+        chat.ask("  ", body=WHOLE)
+        chat.page.wait_for_timeout(1500)
+        assert (chat.endpoint.requests, "Half" in chat.page.locator("body").inner_text()) == ([], False)
         chat.takes_the_next_question()
-        assert b"Forbidden" not in chat.endpoint.requests[-1].body
+        assert b"Rainbows" not in chat.endpoint.requests[-1].body
+
+
+def test_streamlit_says_that_it_waits_only_while_it_does(browser):
+    with serving_app("streamlit", 600) as server, opened(browser, server) as chat:
+        chat.ask("Rainbows?", **ENDLESS)
+        chat.shows("Half an on on")
+        expect(chat.page.locator(chat.app.waiting_sign)).to_have_count(0)
+
+
+def test_usechat_tells_a_named_model_s_answer_that_is_cut_short_from_a_whole_one(browser):
+    events = samples.openai_responses()
+    with serving_app("useChat", 600, "--model", "openai:m") as server, opened(browser, server) as chat:
+        chat.ask("Rainbows?", body=sse(events, named=True))
+        chat.shows(samples.TEXT)
+        expect(chat.page.locator(chat.app.stop)).to_have_count(0)
         expect(chat.page.get_by_role("alert")).to_have_count(0)
+        chat.ask("Again?", body=sse(events[:5], named=True))
+        chat.shows("The connection to the model failed")
+
+
+def test_usechat_on_a_phone(browser):
+    table = "|" + " Temperature |" * 9 + "\n|" + "-|" * 9 + "\n|" + " 1 |" * 9
+    long = sse(
+        [chat_chunk(content="Line.\n\n" * 40 + table + "\n\n[More](http://127.0.0.1:9/)"), chat_chunk("stop")]
+    )
+    with serving_app("useChat", 600) as server, opened(browser, server) as chat:
+        page = chat.page
+        page.set_viewport_size({"width": 360, "height": 640})
+        chat.ask("Rainbows?", body=long)
+        expect(page.get_by_role("link", name="More")).to_have_attribute("target", "_blank")
+        assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.locator("header").bounding_box()["height"] < 70
+
+        page.locator("main").evaluate("main => main.scrollTop = -10000")
+        expect(page.locator(chat.app.stop)).to_have_count(0)
+        chat.endpoint.__init__(url=chat.endpoint.url, **ENDLESS)
+        page.locator("input").fill("And now?")
+        page.get_by_role("button", name="Send").dblclick(delay=60)
+        expect(page.get_by_text("And now?")).to_be_in_viewport()
+        chat.shows("Half an on on on on")
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+        page.get_by_role("button", name="New chat").click()
+        chat.takes_the_next_question()
+        assert b"And now" not in chat.endpoint.requests[-1].body

@@ -10,13 +10,15 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.pages import watch
-from examples.ui.model import ANSWER
 from tests.kit.chunks import chat_chunk
 from tests.kit.data import ROOT
 from tests.kit.processes import free_port, running
 from tests.kit.servers import serving, sse
 
 EXAMPLES = ROOT / "examples" / "ui"
+ANSWER = subprocess.check_output(
+    [sys.executable, "-c", "import model; print(model.ANSWER)"], cwd=EXAMPLES, text=True
+)
 QUIET = {name: value for name, value in os.environ.items() if name != "MODEL"} | {
     "GRADIO_ANALYTICS_ENABLED": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",

@@ -1,24 +1,46 @@
-"""The docs' snippets run, and their links lead somewhere. Three pages have tests of their own."""
+"""The docs' snippets run, and their links lead somewhere."""
 
 import gc
 import re
 
 import pytest
+import typer
 from fastapi.testclient import TestClient
 
 from tests.kit.data import ROOT
 from tests.kit.docs import execute, snippets
 from tests.kit.samples import SAMPLES, TEXT
 from tests.kit.wire import point_sdks_at, serving_as
+from wordpace.cli import app
 
 pytestmark = pytest.mark.filterwarnings("ignore", "error:wordpace")
 
-PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+PAGES = [
+    "README.md",
+    "CONTRIBUTING.md",
+    *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")),
+]
+
+# These are run by tests/dialects/test_clients.py and e2e/frameworks.
+OWN_TESTS = ["docs/sdks.md", "docs/frameworks.md"]
+# A snippet with one of these words needs more than a model, and is run by the test beside it.
+RECIPES = {
+    "import instructor": "e2e/recipes/test_structured.py",
+    "stream_output": "tests/test_recipes.py",
+    "import jiter": "tests/test_recipes.py",
+    "writer.clear()  #": "tests/test_recipes.py",
+    "reply_in_slack": "tests/test_recipes.py",
+    "reply_in_discord": "tests/test_recipes.py",
+    "from pipecat": "e2e/recipes/test_voices.py",
+    "from livekit": "e2e/recipes/test_voices.py",
+    "from opentelemetry": "e2e/recipes/test_production.py",
+    "from litellm": "e2e/recipes/test_production.py",
+}
 SNIPPETS = [
     pytest.param(page, snippet, id=f"{page}: {heading}")
     for page in PAGES
     for heading, snippet in snippets(page)
-    if page not in ("docs/sdks.md", "docs/frameworks.md", "docs/apps.md")
+    if page not in OWN_TESTS and not any(words in snippet for words in RECIPES)
 ]
 
 
@@ -32,9 +54,23 @@ def test_a_snippet_runs(page, snippet, monkeypatch, capsys):
         if "/api/chat" in snippet:
             body = {"messages": [{"role": "user", "content": "Rainbows?"}]}
             assert "text-delta" in TestClient(namespace["app"]).post("/api/chat", json=body).text
-    assert "print(" not in snippet or TEXT in capsys.readouterr().out
+    assert "print(" not in snippet or (TEXT if endpoint.requests else " ") in capsys.readouterr().out
     del namespace
     gc.collect()  # the snippets leave their clients to it, which warns
+
+
+@pytest.mark.parametrize(("words", "test"), RECIPES.items())
+def test_a_recipe_has_its_test(words, test):
+    assert f'"{words}"' in (ROOT / test).read_text(encoding="utf-8")
+
+
+def test_the_page_of_the_command_line_has_every_flag():
+    page = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
+    commands = typer.main.get_command(app).commands.values()
+    flags = {
+        flag for command in commands for option in command.params for flag in option.opts if flag[:2] == "--"
+    }
+    assert flags - set(re.findall(r"--[\w-]+", page)) == set()  # `make format` writes it
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -43,6 +79,6 @@ def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = (ROOT / page).parent / name if name else ROOT / page
         assert target.exists()
-        if anchor:
+        if anchor and target.name != "api.md":  # its anchors are generated, and `make docs` checks them
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

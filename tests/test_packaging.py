@@ -1,13 +1,18 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from mypy import api as mypy
+from typer.testing import CliRunner
 
+import wordpace
 from tests.kit.data import ROOT
+from wordpace.cli import app
 
 TYPED_PROGRAM = """
+import re
 from collections.abc import AsyncIterator, Iterator
 from typing import assert_type
 
@@ -20,14 +25,19 @@ async def main(chunks: AsyncIterator[Chunk], texts: Iterator[str]) -> None:
             assert_type(chunk, TextDeltaChunk)
     with smooth_stream(delay_in_ms=None, chunking=lambda buffer: buffer[:1])(texts) as stream:
         assert_type(next(stream), str)
+    smooth_stream(chunking=re.compile(" "))
     smooth_stream(chunking="words")  # type: ignore[arg-type]
 """
 
 
 @pytest.mark.slow
 def test_a_type_checker_sees_the_item_type(tmp_path):
+    # Users have no stubs for `regex`.
+    (config := tmp_path / "mypy.ini").write_text(
+        "[mypy]\n[mypy-regex]\nfollow_imports=skip\nfollow_imports_for_stubs=True"
+    )
     report, _, status = mypy.run(
-        ["--strict", "--config-file=", f"--cache-dir={tmp_path}", "-c", TYPED_PROGRAM]
+        ["--strict", f"--config-file={config}", f"--cache-dir={tmp_path}", "-c", TYPED_PROGRAM]
     )
     assert status == 0, report
 
@@ -42,4 +52,11 @@ def test_importing_the_library_loads_nothing_heavy():
 def test_the_examples_import_only_the_public_api():
     sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "examples").glob("*/*.py"))
     modules = set(re.findall(r"^\s*(?:from|import) (wordpace[\w.]*)", sources, re.MULTILINE))
-    assert modules == {"wordpace", "wordpace.agent", "wordpace.mastra"}
+    assert modules == {"wordpace", "wordpace.agent", "wordpace.filters", "wordpace.mastra"}
+
+
+def test_the_version_is_the_project_s():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    assert wordpace.__version__ == version
+    assert CliRunner().invoke(app, ["--version"]).output == f"wordpace {version}\n"
+    assert not hasattr(wordpace, "version")

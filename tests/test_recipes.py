@@ -1,77 +1,54 @@
-"""The recipes of docs/apps.md, on real sockets where they use them."""
+"""The recipes of the guides that need no package beyond the SDKs, on real sockets where they use them."""
 
 import asyncio
 import json
 import sys
-import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+from unittest.mock import AsyncMock
 
 import pytest
+from fastapi.responses import StreamingResponse
+from fastapi.testclient import TestClient
 from websockets.sync.client import connect
 
-from tests.kit.chunks import delta
-from tests.kit.docs import execute, snippets
+from tests.asgi.exchange import dispatched, event, pieces
+from tests.kit.docs import execute, snippet_with, snippets
 from tests.kit.processes import free_port, running
 from tests.kit.runs import virtually
 from tests.kit.samples import SAMPLES, TEXT
-from tests.kit.wire import point_sdks_at, serving_as
+from tests.kit.servers import serving
+from tests.kit.wire import chat_answer, point_sdks_at, serving_as
+from wordpace import smooth_stream
 
-CALLBACK, BOT, STOP = (snippet for _, snippet in snippets("docs/apps.md"))
+pytestmark = pytest.mark.filterwarnings("ignore", "error:wordpace", "error:TextField", "error:Each text")
+
+ANSWER = 'Light "bends" in\neach drop, été 🌈 and fans out.'
+
+
+def guide(name, words):
+    return snippet_with(f"docs/guides/{name}.md", words)
 
 
 @pytest.mark.slow
-def test_a_langchain_handler_feeds_a_websocket(tmp_path, monkeypatch):
-    (tmp_path / "recipe.py").write_text(CALLBACK.replace("smooth_stream()", "smooth_stream(delay_in_ms=5)"))
-    with serving_as("openai-chat", SAMPLES["openai-chat"]()) as endpoint:
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [
+        ("openai-chat", ""),
+        ("openai-chat", "output_version='v1'"),
+        ("openai-responses", "use_responses_api=True"),
+    ],
+)
+def test_a_langchain_handler_feeds_a_websocket(format, options, tmp_path, monkeypatch):
+    recipe = guide("framework", "class Tokens").replace("smooth_stream()", "smooth_stream(delay_in_ms=5)")
+    (tmp_path / "recipe.py").write_text(recipe.replace("streaming=True", f"streaming=True, {options}"))
+    with serving_as(format, SAMPLES[format]()) as endpoint:
         point_sdks_at(endpoint.url, monkeypatch)
         command = [sys.executable, "-m", "uvicorn", "recipe:app", "--port", port := free_port()]
         with running(command, port, cwd=tmp_path), connect(f"ws://127.0.0.1:{port}/chat") as socket:
             socket.send("Rainbows?")
-            pieces = list(socket)
-    assert "".join(pieces) == TEXT
-    assert [piece.strip() for piece in pieces] == TEXT.split()
-
-
-class Platform(BaseHTTPRequestHandler):
-    """It allows one edit a second."""
-
-    def do_PATCH(self):
-        edits, now = self.server.edits, time.monotonic()
-        text = json.loads(self.rfile.read(int(self.headers["content-length"])))["content"]
-        self.send_response(429 if edits and now - edits[-1][0] < 1 else 200)
-        self.end_headers()
-        edits.append((now, text))
-
-    def log_message(self, *arguments):
-        pass
-
-
-def edits_made(recipe):
-    async def answer():
-        for _ in range(12):
-            yield delta("**some** words ")
-            yield {"type": "source"}
-            await asyncio.sleep(0.2)
-
-    with HTTPServer(("127.0.0.1", 0), Platform) as server:
-        server.edits = []
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            asyncio.run(execute(recipe, {})["reply"](answer(), f"http://127.0.0.1:{server.server_port}"))
-        finally:
-            server.shutdown()
-    return [text for _, text in server.edits]
-
-
-@pytest.mark.slow
-def test_the_bot_is_never_too_early_and_ends_with_the_whole_text():
-    edits = edits_made(BOT)
-    assert len(edits) > 2
-    assert edits[-1] == ("**some** words " * 12).strip()
-    with pytest.raises(Exception, match="429"):
-        edits_made(BOT.replace("min_interval_ms=1000", "min_interval_ms=0"))
+            shown = list(socket)
+    assert "".join(shown) == TEXT
+    assert [piece.strip() for piece in shown] == TEXT.split()
 
 
 @virtually
@@ -85,6 +62,89 @@ async def test_what_is_stored_at_stop_is_what_was_shown():
 
     shown, history = [], []
     with suppress(TimeoutError):
-        await asyncio.wait_for(execute(STOP, {})["answer"](model(), send, history), 0.2)
+        await asyncio.wait_for(execute(guide("sdk", "history"), {})["answer"](model(), send, history), 0.2)
     assert history == [{"role": "assistant", "content": "".join(shown)}]
     assert 0 < len(history[0]["content"]) < 100
+
+
+@pytest.mark.slow
+def test_the_endpoint_sends_many_small_events():
+    body = TestClient(execute(guide("endpoint", "FastAPI"), {})["app"]).get("/answer").content
+    tokens = [json.loads(data)["token"] for _, _, data in dispatched(body)]
+    assert ("".join(tokens), len(tokens) > 5) == (TEXT, True)
+
+
+@pytest.mark.slow
+def test_the_roll_out_smooths_some_users_and_counts_all(caplog):
+    app = execute(guide("production", "def choose"), {})["app"]
+    app.get("/")(lambda: StreamingResponse([event("a b")], media_type="text/event-stream"))
+    with caplog.at_level("INFO"):
+        counts = [
+            len(pieces(TestClient(app).get("/", headers={"x-user-id": str(n)}).content)) for n in range(40)
+        ]
+    assert 0 < counts.count(2) < 10
+    assert sum("characters=3" in message for message in caplog.messages) == 40
+
+
+def printed_by(recipe, text, monkeypatch, size):
+    printed = []
+    with serving(chat_answer(text, size)) as endpoint:
+        point_sdks_at(endpoint.url, monkeypatch)
+        recipe = recipe.replace("cumulative=True", "cumulative=True, delay_in_ms=None, chunking='word'")
+        execute(recipe, {"print": lambda *values, **_: printed.append(values)})
+    return printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [1, 30])
+def test_one_field_of_a_json_answer(size, monkeypatch):
+    printed = printed_by(
+        guide("structured", "import jiter"), json.dumps({"n": 1, "answer": ANSWER}), monkeypatch, size
+    )
+    assert "".join(text for (text,) in printed) == ANSWER
+    assert [text.strip() for (text,) in printed] == ANSWER.split()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [1, 30])
+def test_pydantic_ai_s_streamed_output(size, monkeypatch):
+    recipe = guide("structured", "stream_output").replace("reply.answer, reply.confidence", "reply, Reply")
+    printed = printed_by(recipe, json.dumps({"answer": ANSWER, "confidence": 0.5}), monkeypatch, size)
+    assert all(type(reply) is kind and ANSWER.startswith(reply.answer) for reply, kind in printed)
+    assert len({reply.answer for reply, _ in printed} - {""}) == len(ANSWER.split())
+    assert printed[-1][0].model_dump() == {"answer": ANSWER, "confidence": 0.5}
+
+
+@pytest.mark.slow
+def test_the_voice_says_what_its_guide_does(capsys):
+    namespace = execute(snippets("docs/guides/voice.md")[0][1], {})
+    assert capsys.readouterr().out == "Yes,\nit is high at nine.\nSee the table.\n"
+    execute(guide("voice", "writer.clear()  #"), namespace)
+    assert capsys.readouterr().out == "The tide is high.\nOf course\n"
+
+
+async def long_answer():
+    for _ in range(26):
+        yield "word " * 100
+        await asyncio.sleep(0.5)
+
+
+@virtually
+async def test_slack():
+    recipe, client = execute(guide("bot", "reply_in_slack"), {"smooth": smooth_stream()}), AsyncMock()
+    client.chat_postMessage.side_effect = [{"ts": "a"}, {"ts": "b"}]
+    await recipe["reply_in_slack"](long_answer(), client, "C1")
+    last = {call.kwargs["ts"]: call.kwargs["markdown_text"] for call in client.chat_update.call_args_list}
+    assert [len(text.split()) for text in last.values()] == [2400, 200]
+
+
+@virtually
+async def test_discord():
+    async def send(text):
+        messages.append(message := AsyncMock(content=text))
+        message.edit.side_effect = lambda content: setattr(message, "content", content)
+        return message
+
+    recipe, messages = execute(guide("bot", "reply_in_discord"), {"smooth": smooth_stream()}), []
+    await recipe["reply_in_discord"](long_answer(), AsyncMock(send=send))
+    assert [len(message.content.split()) for message in messages] == [400] * 6 + [200]

@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic_ai import Tool
 from pydantic_ai.capabilities import Hooks
-from pydantic_ai.models import Model
+from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
@@ -32,7 +32,7 @@ async def book_trip(port: str, seats: int) -> str:
     return f"{seats} seats are booked on the evening boat from {port}."
 
 
-def create_app(model: str | Model, hooks: Hooks) -> FastAPI:
+def create_app(model: Model, hooks: Hooks) -> FastAPI:
     tools = [weather, Tool(book_trip, requires_approval=True)]
     agents = {"assistant": Agent(model, instructions="Be friendly and brief.", tools=tools)}
     app = FastAPI()
@@ -59,20 +59,32 @@ def create_app(model: str | Model, hooks: Hooks) -> FastAPI:
     return app
 
 
+def real_model(name: str, base_url: str | None) -> Model:
+    if base_url:
+        provider = OpenAIProvider(base_url=base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"))
+        model = OpenAIChatModel(name, provider=provider)
+    else:
+        model = infer_model(name)
+    if hasattr(client := getattr(model, "client", None), "max_retries"):
+        client.max_retries = 0  # the SDK would wait out a 429 in silence
+    return model
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="such as openai:gpt-6.1-sol; without it, answers are scripted")
     parser.add_argument("--base-url", help="an OpenAI-compatible endpoint that serves --model")
     parser.add_argument("--port", type=int, default=8000)
     flags = parser.parse_args()
-    model, hooks = flags.model or scripted.model, Hooks()
-    if flags.base_url:
-        if not flags.model:
-            parser.error("--base-url needs --model")
-        provider = OpenAIProvider(base_url=flags.base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"))
-        model = OpenAIChatModel(flags.model, provider=provider)
-        hooks = Hooks(after_model_request=failures.refuse_unfinished)
-    uvicorn.run(create_app(model, hooks), port=flags.port)
+    if flags.base_url and not flags.model:
+        parser.error("--base-url needs --model")
+    if flags.model:
+        app = create_app(
+            real_model(flags.model, flags.base_url), Hooks(after_model_request=failures.refuse_unfinished)
+        )
+    else:
+        app = create_app(scripted.model, Hooks())
+    uvicorn.run(app, port=flags.port)
 
 
 if __name__ == "__main__":

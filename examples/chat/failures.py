@@ -1,48 +1,53 @@
-"""What the page is told when a model fails. A provider's own message may quote the key, so none is sent."""
+"""What the page is told when a model fails."""
 
 import asyncio
-import os
+import sys
 from collections.abc import AsyncIterable, AsyncIterator
+from pathlib import Path
 
 from pydantic_ai import ModelResponse, RunContext
-from pydantic_ai.exceptions import ContentFilterError, ModelAPIError, ModelHTTPError, UnexpectedModelBehavior
+from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError, UnexpectedModelBehavior
 
 from wordpace.mastra import Chunk
 
-TIMEOUT = float(os.environ.get("MODEL_TIMEOUT", 60))  # seconds that a model or a tool may be silent
+sys.path.append(str(Path(__file__).parents[1] / "ui"))  # all the examples say the same
+import notices
 
-REFUSALS = {401: "The API key was not accepted.", 429: "The model is busy or over its quota. Try again soon."}
-ENDINGS = {
-    "length": "The answer was cut short at the model's length limit.",
-    "content-filter": "The answer was stopped by a content filter.",
-}
+ENDINGS = {"length": notices.TOO_LONG, "content-filter": notices.FILTERED}
 
 
 async def with_timeout(chunks: AsyncIterable[Chunk]) -> AsyncIterator[Chunk]:
     iterator = aiter(chunks)
-    while chunk := await asyncio.wait_for(anext(iterator, None), TIMEOUT):
+    while chunk := await asyncio.wait_for(anext(iterator, None), notices.TIMEOUT):
         yield chunk
 
 
 async def refuse_unfinished(ctx: RunContext, *, response: ModelResponse, **_: object) -> ModelResponse:
-    """pydantic-ai takes an OpenAI chat stream that just ends for a whole answer."""
-    if "finish_reason" not in (response.provider_details or {}):
-        raise ModelAPIError(response.model_name or "", "the stream ended without a finish reason")
+    """pydantic-ai takes a stream that just ends, or has only whitespace, for a whole answer."""
+    details = response.provider_details or {}
+    if "refusal" in details:
+        raise notices.ModelError(details["refusal"])
+    if "finish_reason" not in details:
+        raise notices.ModelError(notices.BROKEN)
+    if not response.tool_calls and not (response.text or "").strip():
+        raise notices.ModelError(
+            notices.FILTERED if response.finish_reason == "content_filter" else notices.EMPTY
+        )
     return response
 
 
 def reason(error: Exception) -> str:
     match error:
+        case notices.ModelError():
+            return str(error)
         case TimeoutError():
-            return f"The model said nothing for {TIMEOUT:g} seconds."
+            return notices.SILENT
         case ModelHTTPError(status_code=status):
-            return REFUSALS.get(status, f"The model refused the request (HTTP {status}).")
-        case ContentFilterError():
-            return "The model declined to answer."
+            return notices.refused(status)
         case UnexpectedModelBehavior():
-            return "The model gave no answer."
+            return notices.EMPTY
         case ModelAPIError():
-            return "The connection to the model failed."
+            return notices.BROKEN
     return "Something went wrong on the server. Its log has the details."
 
 

@@ -3,23 +3,42 @@
 from collections.abc import AsyncIterator
 
 import gradio as gr
-from model import CAPTION, ModelError, ask
+from model import CAPTION
+from turns import as_html, take_turn
 
-from wordpace import smooth_stream
 
-smooth = smooth_stream(max_fps=20)  # each update costs the server 1 to 3 ms
+def page(history: list[dict], *, is_busy: bool = False) -> tuple[list[gr.ChatMessage], gr.Textbox]:
+    messages = []
+    for message in history:
+        if message["content"]:
+            messages.append(gr.ChatMessage(as_html(message["content"]), message["role"]))
+        if message.get("notice") and not (is_busy and message is history[-1]):
+            messages.append(gr.ChatMessage(message["notice"], metadata={"title": "Notice"}))
+    return messages, gr.Textbox(submit_btn=not is_busy, stop_btn=is_busy)
 
 
 # Async, so that Stop can cancel a read from a model that hangs.
-async def answer(question: str, history: list[dict]) -> AsyncIterator[str | list]:
-    said = [message for message in history if not message.get("metadata")]  # without the notices
-    text = ""
-    try:
-        async for text in smooth(ask(said, question)).text(so_far=True, close_markdown=True):
-            yield text
-    except ModelError as error:
-        notice = gr.ChatMessage(str(error), metadata={"title": "Notice"})
-        yield [text, notice] if text else [notice]
+async def answer(question: str, history: list[dict]) -> AsyncIterator[tuple]:
+    if question.strip():
+        async for _ in take_turn(history, question):
+            yield page(history, is_busy=True)
+    yield page(history)
 
 
-gr.ChatInterface(answer, description=CAPTION, concurrency_limit=None, analytics_enabled=False).launch()
+def clear(history: list[dict]) -> tuple:
+    history.clear()
+    return page(history)
+
+
+with gr.Blocks(analytics_enabled=False, fill_height=True) as app:
+    gr.Markdown(CAPTION)
+    history, chat = gr.State([]), gr.Chatbot(show_label=False, scale=1)
+    box = gr.Textbox(placeholder="How do rainbows form?", show_label=False, submit_btn=True)
+    answering = box.submit(
+        answer, [box, history], [chat, box], concurrency_limit=None, show_progress="minimal"
+    )
+    box.submit(lambda: "", None, box, show_progress="hidden")
+    box.stop(page, history, [chat, box], cancels=answering)
+    chat.clear(clear, history, [chat, box], cancels=answering)
+
+app.launch()

@@ -4,15 +4,13 @@ import asyncio
 import re
 from contextlib import suppress
 
-from model import CAPTION, ModelError, ask
+from model import CAPTION
 from rich.console import Console, Group
 from rich.live import Live
 from rich.markdown import Markdown
 from rich.text import Text
+from turns import take_turn
 
-from wordpace import smooth_stream
-
-smooth = smooth_stream(max_fps=15)  # Rich renders it all again: 23 ms at 10 kB
 CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # the terminal would act on these
 
 
@@ -20,23 +18,20 @@ def page(text: str, notice: str) -> Group:
     return Group(Markdown(CONTROL.sub("", text), hyperlinks=False), Text(notice, style="yellow"))
 
 
-async def answer(history: list[dict], question: str) -> str:
-    text = notice = ""
+async def answer(question: str) -> None:
     with Live(page("", "…"), console=console, auto_refresh=False) as live:
         try:
-            async for text in smooth(ask(history, question)).text(so_far=True, close_markdown=True):
-                live.update(page(text, "…"), refresh=True)
-        except ModelError as error:
-            notice = str(error)
-        live.update(page(text, notice))
-    return text
+            async for message in take_turn(history, question):
+                live.update(page(message["content"], "…"), refresh=True)
+        finally:
+            live.update(page(history[-1]["content"], history[-1]["notice"] or ""))
 
 
 console = Console()
-console.print(f"{CAPTION} Ctrl-D ends the chat.", style="dim", markup=False)
+console.print(f"{CAPTION} Ctrl-C stops an answer, and Ctrl-D ends the chat.", style="dim", markup=False)
 history = []
 with suppress(EOFError, KeyboardInterrupt):
     while True:
-        question = console.input("\n[bold]You:[/] ")
-        text = asyncio.run(answer(history, question))
-        history += [{"role": "user", "content": question}, {"role": "assistant", "content": text}]
+        if question := console.input("\n[bold]You:[/] ").strip():
+            with suppress(KeyboardInterrupt):
+                asyncio.run(answer(question))

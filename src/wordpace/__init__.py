@@ -1,5 +1,7 @@
 """Make streamed LLM text flow evenly."""
 
+from typing import TYPE_CHECKING
+
 from wordpace.chunking import Segmenter, Sentences
 from wordpace.dialects import Dialect, Role, Text, TextField
 from wordpace.stats import Stats
@@ -19,3 +21,14 @@ __all__ = [
     "TextField",
     "smooth_stream",
 ]
+
+if TYPE_CHECKING:
+    __version__: str
+else:
+
+    def __getattr__(name: str) -> str:
+        if name != "__version__":
+            raise AttributeError(f"module 'wordpace' has no attribute {name!r}")
+        from importlib.metadata import version  # here, since it is slow to import
+
+        return version("wordpace")

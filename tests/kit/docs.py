@@ -19,6 +19,12 @@ def snippets(page):
     return found
 
 
+def snippet_with(page, words):
+    """The one snippet of a page that has these words."""
+    (found,) = [snippet for _, snippet in snippets(page) if words in snippet]
+    return found
+
+
 def execute(snippet, namespace):
     code = compile(snippet, "<docs>", "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     if inspect.iscoroutine(result := eval(code, namespace)):

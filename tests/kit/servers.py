@@ -3,6 +3,7 @@
 import json
 import select
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,7 +13,7 @@ PATIENCE = 20  # seconds before a test gives up on something that should happen 
 
 @dataclass
 class Endpoint:
-    body: list[bytes]
+    body: list[bytes | float]  # a number is a pause
     content_type: str = "text/event-stream"
     status: int = 200
     headers: dict = field(default_factory=dict)
@@ -44,7 +45,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         try:
             for part in endpoint.body:
-                self.send_chunk(part)
+                self.send_chunk(part) if isinstance(part, bytes) else time.sleep(part)
             if endpoint.ending == "end":
                 self.send_chunk(b"")
             elif endpoint.ending == "linger":
@@ -85,3 +86,13 @@ def sse(events, *, named=False):
         (f"event: {event['type']}\n" if named else "").encode() + f"data: {json.dumps(event)}\n\n".encode()
         for event in events
     ]
+
+
+class Turns:
+    """A body that is the next of these for each request."""
+
+    def __init__(self, *bodies):
+        self._bodies = iter(bodies)
+
+    def __iter__(self):
+        return iter(next(self._bodies))

@@ -7,6 +7,7 @@ from zlib import crc32
 
 import pytest
 
+from tests.kit.chunks import chat_chunk
 from tests.kit.data import SHARED, read_jsonl
 from tests.kit.samples import SAMPLES
 from tests.kit.servers import serving, sse
@@ -71,3 +72,10 @@ def point_sdks_at(url, monkeypatch):
     monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
     monkeypatch.setenv("CO_API_URL", url)
     monkeypatch.setenv("CO_API_KEY", "none")
+
+
+def chat_answer(text, size=7, *, pause=0, finish="stop"):
+    """The body of an OpenAI chat stream. Without `finish` it just ends."""
+    deltas = [chat_chunk(role="assistant", content=text[at : at + size]) for at in range(0, len(text), size)]
+    ending = [*sse([chat_chunk(finish)]), b"data: [DONE]\n\n"] if finish else []
+    return [*(part for event in sse(deltas) for part in (event, pause)), *ending]

@@ -222,6 +222,10 @@ def test_sigterm_waits_only_so_long():
         (["--upstream", "http://127.0.0.1", "--text-field", "a", "--when", "type"], "KEY=VALUE"),
         (["--upstream", "http://127.0.0.1", "--text-field", "a", "--varying", ""], "joined by dots"),
         (["--upstream", "http://127.0.0.1", "--when", "type=token"], "need --text-field"),
+        (["--upstream", "http://127.0.0.1", "--cumulative"], "needs --text-field"),
+        (["--upstream", "http://127.0.0.1", "--hide-tag", "<think>"], "names of tags"),
+        (["--upstream", "http://127.0.0.1", "--heartbeat", "0"], "--heartbeat must be"),
+        (["--upstream", "http://127.0.0.1", "--health-path", "healthz"], "such as /healthz"),
     ],
 )
 def test_a_bad_flag_gets_a_message(flags, message):
@@ -229,7 +233,9 @@ def test_a_bad_flag_gets_a_message(flags, message):
     assert (result.exit_code, message in result.stderr, result.stderr.count("\n")) == (1, True, 1)
 
 
-@pytest.mark.parametrize("variable", ["WORDPACE_PORT", "WORDPACE_PARALLEL", "WORDPACE_PLAIN_TEXT"])
+@pytest.mark.parametrize(
+    "variable", ["WORDPACE_PORT", "WORDPACE_PARALLEL", "WORDPACE_PLAIN_TEXT", "WORDPACE_HEARTBEAT"]
+)
 def test_a_value_of_the_wrong_type_gets_one_line(variable):
     result = CliRunner().invoke(app, ["proxy", "--upstream", "http://127.0.0.1"], env={variable: "maybe"})
     assert (result.exit_code, variable in result.stderr, result.stderr.count("\n")) == (2, True, 1)
@@ -299,3 +305,30 @@ def test_a_response_that_is_resumed_loses_no_text(upstream, url):
             return "".join(event.delta for event in stream if event.type == "response.output_text.delta")
 
     assert resumed(url) == resumed(endpoint.url) != ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("by_environment", [False, True])
+def test_snapshots_hidden_tags_the_heartbeat_health_and_stats(by_environment):
+    settings = {"text-field": "text", "hide-tag": "think,plan", "heartbeat": "0.05", "health-path": "/up"}
+    switches = ["cumulative", "log-stats"]
+    flags = [*(f"--{name}={value}" for name, value in settings.items()), *(f"--{name}" for name in switches)]
+    variables = {
+        f"WORDPACE_{name.upper().replace('-', '_')}": value
+        for name, value in (settings | dict.fromkeys(switches, "1")).items()
+    }
+    arguments, environment = ([], os.environ | variables) if by_environment else (flags, None)
+    body = [0.5, *sse({"text": text} for text in ["<think>Hm", "<think>Hm.</think> A b"])]
+    with (
+        serving(body) as endpoint,
+        proxy(endpoint.url, "--delay-in-ms=1", *arguments, env=environment) as process,
+    ):
+        assert (httpx2.get(f"{process.url}/up?probe").json(), endpoint.requests) == ({"status": "ok"}, [])
+        text = httpx2.get(f"{process.url}/?key=secret").text
+        (stats,) = [json.loads(line) for line in process.log().splitlines() if line.startswith("{")]
+    assert text.startswith(": keep-alive\n\n")
+    assert [json.loads(line[5:]) for line in text.splitlines() if line.startswith("data:")] == [
+        {"text": "A "},
+        {"text": "A b"},
+    ]
+    assert (stats["outcome"], stats["dialect"], stats["characters"]) == ("finished", "TextField", 3)

@@ -5,17 +5,30 @@ import {
   isToolUIPart,
   lastAssistantMessageIsCompleteWithApprovalResponses,
 } from "ai";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
 import Markdown from "react-markdown";
 import gfm from "remark-gfm";
+import remend from "remend";
 import "./main.css";
 
 const SUGGESTIONS = ["How do rainbows form?", "What is the weather in Brest?", "Book a boat trip", "Show me some HTML"];
 
 // The transport reads this on each request, including those that it sends by itself after an approval.
 const settings = { smooth: true };
-const transport = new DefaultChatTransport({ api: "api/chat/assistant", body: () => settings });
+const transport = new DefaultChatTransport({
+  api: "api/chat/assistant",
+  prepareSendMessagesRequest: ({ id, messages, trigger, messageId }) => ({
+    body: { ...settings, id, trigger, messageId, messages: answered(messages) },
+  }),
+});
+
+// A question that got no answer may be refused again, so it is left out from then on.
+function answered(messages) {
+  const saysSomething = (message) => message.parts.some((part) => part.text?.trim() || isToolUIPart(part));
+  const said = messages.filter(saysSomething);
+  return said.filter((message, index) => message.role !== "user" || said[index + 1]?.role !== "user");
+}
 
 function Chat() {
   const [smooth, setSmooth] = useState(settings.smooth);
@@ -27,11 +40,22 @@ function Chat() {
     sendAutomaticallyWhen: lastAssistantMessageIsCompleteWithApprovalResponses,
   });
   const busy = status === "submitted" || status === "streaming";
+  const main = useRef();
+
+  function note(notice) {
+    setMessages((all) => all.with(-1, { ...all.at(-1), metadata: { notice } }));
+  }
 
   function ask(text) {
-    // The next question clears the error, which would leave half an answer looking whole.
-    if (error) setMessages(messages.with(-1, { ...messages.at(-1), metadata: { notice: error.message } }));
+    if (error) note(error.message); // the next question clears the error
     sendMessage({ text });
+    main.current.scrollTop = 0; // which is the newest end
+  }
+
+  async function stopAnswer(event) {
+    if (event.detail > 1) return; // a double click on Send, whose place this button takes
+    await stop();
+    note("Stopped.");
   }
 
   function send(event) {
@@ -59,13 +83,18 @@ function Chat() {
           ))}
         </div>
       </header>
-      <main>
+      <main ref={main}>
         <div role="log">
           {messages.length === 0 && <p className="hint">Ask the same thing raw and smoothed, and watch it arrive.</p>}
           {messages.map((message) => (
             <article key={message.id} className={message.role}>
               {message.parts.map((part, index) => (
-                <Part key={index} part={part} answer={message === messages.at(-1) && addToolApprovalResponse} />
+                <Part
+                  key={index}
+                  part={part}
+                  isCutShort={message.metadata?.notice || (error && message === messages.at(-1))}
+                  answer={message === messages.at(-1) && addToolApprovalResponse}
+                />
               ))}
               {message.metadata?.notice && <p role="alert">{message.metadata.notice}</p>}
             </article>
@@ -85,7 +114,7 @@ function Chat() {
         <form onSubmit={send}>
           <input aria-label="Message" placeholder="Ask something" value={draft} onChange={(e) => setDraft(e.target.value)} />
           {busy ? (
-            <button key="stop" type="button" className="primary" onClick={stop}>
+            <button key="stop" type="button" className="primary" onClick={stopAnswer}>
               Stop
             </button>
           ) : (
@@ -100,14 +129,14 @@ function Chat() {
 }
 
 // Only the last message's approvals can be answered.
-function Part({ part, answer }) {
+function Part({ part, isCutShort, answer }) {
   if (part.type === "reasoning") return <p className="reasoning">{part.text}</p>;
   if (part.type === "text") {
     // HTML stays text. Images are left out, since loading one tells its address to a stranger.
     return (
       <div className="text">
-        <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]}>
-          {part.text}
+        <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]} components={{ a: Link }}>
+          {isCutShort ? remend(part.text, { linkMode: "text-only" }) : part.text}
         </Markdown>
       </div>
     );
@@ -118,9 +147,9 @@ function Part({ part, answer }) {
       <code>
         {getToolName(part)}({JSON.stringify(part.input)})
       </code>
+      {part.approval?.approved !== undefined && <output>{part.approval.approved ? "Approved" : "Denied"}</output>}
       {part.state === "output-available" && <output>{JSON.stringify(part.output)}</output>}
       {part.state === "output-error" && <output>{part.errorText}</output>}
-      {part.state === "output-denied" && <output>Denied</output>}
       {part.state === "approval-requested" && !answer && <output>This request has expired.</output>}
       {part.state === "approval-requested" && answer && (
         <div>
@@ -131,6 +160,14 @@ function Part({ part, answer }) {
         </div>
       )}
     </div>
+  );
+}
+
+function Link({ href, children }) {
+  return (
+    <a href={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
   );
 }
 

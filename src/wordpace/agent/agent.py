@@ -50,8 +50,10 @@ class Agent:
             messages: A prompt, or a conversation of pydantic-ai messages, AI SDK UI messages or
                 `{"role": ..., "content": ...}` dicts.
             experimental_transform: One or several, applied to `full_stream` and `text_stream`.
-            on_chunk, on_finish, on_error: Sync or async. They see the run untransformed.
-            run_options: Passed to pydantic-ai's `Agent.run`: `deps`, `model_settings` and so on.
+            on_chunk: Gets each chunk, untransformed. Like the next two, it may be sync or async.
+            on_finish: Called when the run has finished.
+            on_error: Called when the run has failed.
+            **run_options: Passed to pydantic-ai's `Agent.run`: `deps`, `model_settings` and so on.
         """
         options = self._defaults | run_options
         options["toolsets"] = [*self._toolsets, *(options.get("toolsets") or ())]

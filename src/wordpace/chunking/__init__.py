@@ -6,14 +6,18 @@ import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from wordpace.chunking.base import Chunker
 from wordpace.chunking.languages import language_code
 from wordpace.extras import needs_extra
 
-if TYPE_CHECKING:
-    import regex
+
+class CompiledPattern(Protocol):
+    """One of `re` or of `regex`. That has no types of its own, and would let a checker pass anything."""
+
+    @property
+    def pattern(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Sentences:
 
 Chunking: TypeAlias = (
     "Literal['auto', 'word', 'line', 'character', 'sentence', 'markdown']"
-    " | re.Pattern[str] | regex.Pattern[str] | Segmenter | Sentences | Callable[[str], str | None]"
+    " | CompiledPattern | Segmenter | Sentences | Callable[[str], str | None]"
 )
 
 

@@ -1,7 +1,10 @@
 """The `wordpace` command."""
 
+from typing import Annotated
+
 import typer
 
+import wordpace
 from wordpace.cli.demo import demo
 from wordpace.cli.proxy import proxy
 from wordpace.cli.record import record
@@ -15,6 +18,23 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"wordpace {wordpace.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _main(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 for command in (demo, replay, record, report):
     app.command()(command)
 app.command(cls=OneLineErrors)(proxy)
