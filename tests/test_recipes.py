@@ -131,11 +131,13 @@ async def long_answer():
 
 @virtually
 async def test_slack():
-    recipe, client = execute(guide("bot", "reply_in_slack"), {"smooth": smooth_stream()}), AsyncMock()
-    client.chat_postMessage.side_effect = [{"ts": "a"}, {"ts": "b"}]
-    await recipe["reply_in_slack"](long_answer(), client, "C1")
-    last = {call.kwargs["ts"]: call.kwargs["markdown_text"] for call in client.chat_update.call_args_list}
-    assert [len(text.split()) for text in last.values()] == [2400, 200]
+    async def write(channel, markdown_text, ts=None):
+        texts[ts := ts or len(texts) + 1] = markdown_text
+        return {"ts": ts}
+
+    recipe, texts = execute(guide("bot", "reply_in_slack"), {"smooth": smooth_stream()}), {}
+    await recipe["reply_in_slack"](long_answer(), AsyncMock(chat_postMessage=write, chat_update=write), "C1")
+    assert [len(text.split()) for text in texts.values()] == [2400, 200]
 
 
 @virtually
