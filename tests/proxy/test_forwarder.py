@@ -230,7 +230,7 @@ def test_a_post_without_a_body_says_so():
     assert b"content-length: 0" in asyncio.run(main())[1].lower()
 
 
-def test_a_body_that_turns_to_nonsense_is_left_unfinished():
+def test_a_body_that_turns_to_nonsense_is_left_unfinished(caplog):
     async def answer(head, reader, writer):
         writer.write(OK + b"transfer-encoding: chunked\r\n\r\n2\r\nok\r\n")
         await has_arrived.wait()
@@ -242,6 +242,7 @@ def test_a_body_that_turns_to_nonsense_is_left_unfinished():
 
     has_arrived = asyncio.Event()
     assert asyncio.run(main()) == (200, b"ok", False)
+    assert caplog.messages == ["The upstream broke off its response (BadAnswerError)"]  # not a timeout
 
 
 @pytest.mark.parametrize("run", [asyncio.run, uvloop.run])

@@ -80,6 +80,8 @@ class Exchange:
                     )
                 self._deadline = None
                 async with self._response:
+                    if closed := self._request.protocol.closed:
+                        closed.add_done_callback(self._end_reading)
                     yield _checked_head(self._response)
             finally:
                 if self._request and self._request.transport:
@@ -107,6 +109,13 @@ class Exchange:
         if pauses and not transport.is_closing():
             transport.resume_reading()
 
+    def _end_reading(self, closed: asyncio.Future[None]) -> None:
+        """If a body turns to nonsense, aiohttp hangs up, but would leave its reader waiting."""
+        cause = None if closed.cancelled() else closed.exception()
+        content = self._response.content
+        if not content.is_eof() and not content.exception():
+            content.set_exception(BadAnswerError(cause))
+
     async def _upload(self, body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         async for data in body:
             if self._deadline:  # an upstream that is still listening is not silent
@@ -125,11 +134,12 @@ class Exchange:
 
 
 class _Request(aiohttp.ClientRequest):
+    protocol: Any = None
     transport: Any = None
 
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
-        protocol: Any = conn.protocol
-        self.transport, protocol.transport = protocol.transport, _HeadInLatin1(protocol)
+        self.protocol = conn.protocol
+        self.transport, self.protocol.transport = self.protocol.transport, _HeadInLatin1(self.protocol)
         return await super().send(conn)
 
 
