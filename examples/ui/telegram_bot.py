@@ -28,10 +28,16 @@ smooth = smooth_stream(delay_in_ms=None, filters=[HideTags("think")])  # the flo
 def formatted(markdown: str) -> dict:
     """As plain text with entities, which Telegram need not parse and so cannot refuse."""
     text, entities = telegramify_markdown.convert(markdown)
-    if not text.strip() or len(text.encode("utf-16-le")) > 2 * MAX_LENGTH:  # a table's padding may add a lot
+    text = text.rstrip()  # as Telegram does, before it decides whether an edit changes anything
+    end = telegramify_markdown.utf16_len(text)
+    if not 0 < end <= MAX_LENGTH:  # a table's padding may add a lot
         return {"text": markdown.strip()}
-    usable = [each for each in entities if not each.url or each.url.startswith(("https://", "http://"))]
-    return {"text": text.rstrip(), "entities": [MessageEntity.de_json(each.to_dict()) for each in usable]}
+    usable = [
+        MessageEntity.de_json(each.to_dict() | {"length": min(each.length, end - each.offset)})
+        for each in entities
+        if each.offset < end and (not each.url or each.url.startswith(("https://", "http://")))
+    ]
+    return {"text": text, "entities": usable}
 
 
 async def patiently(call: Callable[[], Awaitable[Message]]) -> Message:

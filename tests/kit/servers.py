@@ -44,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         try:
-            for part in endpoint.body:
+            for part in [] if self.path == "/models" else endpoint.body:  # LiveKit warms up with that path
                 self.send_chunk(part) if isinstance(part, bytes) else time.sleep(part)
             if endpoint.ending == "end":
                 self.send_chunk(b"")
