@@ -39,7 +39,7 @@ class Telegram(ThreadingHTTPServer):
     def _write(self, form):
         self._requests += 1
         number = int(form.get("message_id", len(self.messages) + 1))
-        content = form.get("text", "").strip(), json.loads(form.get("entities", "[]"))
+        content = form.get("text", "").rstrip(), json.loads(form.get("entities", "[]"))
         if fault := self._fault(form, content, number):
             self.faults.append(fault)
             return 400, {"description": fault}
