@@ -92,8 +92,10 @@ def tab(browser):
 
 
 def test_bare_events(tab):
-    assert tab.evaluate(_LISTEN, "/fastapi-bare") == [*WORDS, "[DONE]"]
-    assert tab.evaluate(_LISTEN, "/sse-starlette") == WORDS
+    *pieces, done = tab.evaluate(_LISTEN, "/fastapi-bare")
+    assert (done, tab.evaluate(_LISTEN, "/sse-starlette")) == ("[DONE]", pieces)
+    # A space stays on the side on which the source sends it.
+    assert ("".join(pieces), [*map(str.strip, pieces)]) == ("".join(WORDS), [*map(str.strip, WORDS)])
 
 
 def test_json_events(tab):

@@ -37,7 +37,7 @@ APPS = {
         "text=Waiting for the model",
         ".st-key-stop button:visible",
     ),
-    "gradio": App(["ui/gradio_chat.py"], "textarea", ".pending, .generating", "button.stop-button"),
+    "gradio": App(["ui/gradio_chat.py"], "textarea", "text=Answering", "button.stop-button"),
     "useChat": App(["chat/app.py", "--model", "m"], "input", "role=status", "button:has-text('Stop')"),
 }
 

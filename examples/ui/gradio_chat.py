@@ -7,27 +7,25 @@ from model import CAPTION
 from turns import as_html, take_turn
 
 
-def page(history: list[dict], *, is_busy: bool = False) -> tuple[list[gr.ChatMessage], gr.Textbox]:
+def page(history: list[dict], *, is_busy: bool = False, **box: str) -> tuple[list[gr.ChatMessage], gr.Textbox]:
     messages = []
     for message in history:
         if message["content"]:
             messages.append(gr.ChatMessage(as_html(message["content"]), message["role"]))
-        if message.get("notice") and not (is_busy and message is history[-1]):
+        if is_busy and message is history[-1]:
+            messages.append(gr.ChatMessage("", metadata={"title": "Answering", "status": "pending"}))
+        elif message.get("notice"):
             messages.append(gr.ChatMessage(message["notice"], metadata={"title": "Notice"}))
-    return messages, gr.Textbox(submit_btn=not is_busy, stop_btn=is_busy)
+    return messages, gr.Textbox(submit_btn=not is_busy, stop_btn=is_busy, **box)
 
 
 # Async, so that Stop can cancel a read from a model that hangs.
 async def answer(question: str, history: list[dict]) -> AsyncIterator[tuple]:
-    if question.strip():
-        async for _ in take_turn(history, question):
-            yield page(history, is_busy=True)
-    yield page(history)
-
-
-def clear(history: list[dict]) -> tuple:
-    history.clear()
-    return page(history)
+    if not question.strip():
+        yield page(history)
+        return
+    async for message in take_turn(history, question):
+        yield page(history, is_busy=True, **({} if message["content"] else {"value": ""}))
 
 
 with gr.Blocks(analytics_enabled=False, fill_height=True) as app:
@@ -37,8 +35,9 @@ with gr.Blocks(analytics_enabled=False, fill_height=True) as app:
     answering = box.submit(
         answer, [box, history], [chat, box], concurrency_limit=None, show_progress="minimal"
     )
-    box.submit(lambda: "", None, box, show_progress="hidden")
-    box.stop(page, history, [chat, box], cancels=answering)
-    chat.clear(clear, history, [chat, box], cancels=answering)
+    # However the answer ends, the page is drawn after it, so that no late update can overwrite it.
+    answering.then(page, history, [chat, box], show_progress="hidden")
+    box.stop(None, cancels=answering)
+    chat.clear(list.clear, history, cancels=answering)
 
 app.launch()
