@@ -3,6 +3,7 @@ PYTHON ?= python3
 RECORDINGS ?= $(firstword $(wildcard ../shared/traces) benchmarks/recordings)
 BIN := .venv/bin
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
+QUICK_TESTS := pytest --numprocesses auto --dist worksteal -m "not slow"
 
 .PHONY: demo chat bot test test-all test-versions lint format docs e2e bench pictures browser
 
@@ -16,12 +17,16 @@ bot: .venv/.bot
 	$(BIN)/python examples/ui/telegram_bot.py
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow"
+	$(BIN)/$(QUICK_TESTS)
 
 test-all: test .venv-frameworks/.ready .venv-recipes/.ready
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m slow
 	.venv-frameworks/bin/pytest e2e/frameworks --confcutdir e2e/frameworks
 	.venv-recipes/bin/pytest e2e/recipes --confcutdir e2e/recipes
+
+test-versions: .venv-newest/.ready .venv-lowest/.ready
+	.venv-newest/bin/$(QUICK_TESTS)
+	.venv-lowest/bin/$(QUICK_TESTS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -99,6 +104,23 @@ pictures: .venv/.dev
 .venv-model/.ready: .venv/.plain
 	$(PYTHON) -m venv .venv-model
 	$(BIN)/pip --python .venv-model/bin/python install --quiet --group model
+	touch $@
+
+# pip cannot choose lowest versions, and uv can.
+.venv/.uv: .venv/.plain
+	$(BIN)/pip install --quiet uv
+	touch $@
+
+.venv-newest/.ready: .venv/.uv
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-newest" --channel conda-forge python
+	$(BIN)/uv pip install --quiet --python .venv-newest --all-extras -r pyproject.toml --editable . --group dev
+	touch $@
+
+# The second install raises a version only where an SDK that the tests use insists.
+.venv-lowest/.ready: .venv/.uv
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --all-extras -r pyproject.toml --resolution lowest-direct
+	$(BIN)/uv pip install --quiet --python .venv-lowest --editable . --group dev
 	touch $@
 
 # The AI SDK wants Node 22. If the machine's is older, conda-forge has one.

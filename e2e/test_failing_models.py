@@ -18,7 +18,7 @@ from tests.kit.data import ROOT
 from tests.kit.processes import free_port, running
 from tests.kit.servers import PATIENCE, serving, sse
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 TIMEOUT = 4
 

@@ -1,6 +1,5 @@
 """What the page is told when a model fails."""
 
-import asyncio
 import sys
 from collections.abc import AsyncIterable, AsyncIterator
 from pathlib import Path
@@ -18,7 +17,7 @@ ENDINGS = {"length": notices.TOO_LONG, "content-filter": notices.FILTERED}
 
 async def with_timeout(chunks: AsyncIterable[Chunk]) -> AsyncIterator[Chunk]:
     iterator = aiter(chunks)
-    while chunk := await asyncio.wait_for(anext(iterator, None), notices.TIMEOUT):
+    while chunk := await notices.next_in_time(iterator):
         yield chunk
 
 

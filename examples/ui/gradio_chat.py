@@ -7,7 +7,9 @@ from model import CAPTION
 from turns import as_html, take_turn
 
 
-def page(history: list[dict], *, is_busy: bool = False, **box: str) -> tuple[list[gr.ChatMessage], gr.Textbox]:
+def page(
+    history: list[dict], *, is_busy: bool = False, **box: str
+) -> tuple[list[gr.ChatMessage], gr.Textbox]:
     messages = []
     for message in history:
         if message["content"]:

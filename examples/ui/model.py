@@ -39,8 +39,7 @@ async def ask(history: list[dict], question: str) -> AsyncIterator[str]:
     try:
         async with openai.AsyncOpenAI(api_key=API_KEY, timeout=notices.TIMEOUT, max_retries=0) as client:
             stream = await client.chat.completions.create(model=MODEL, messages=messages, stream=True)
-            # The SDK's own timeout is put off by keep-alives.
-            while chunk := await asyncio.wait_for(anext(stream, None), notices.TIMEOUT):
+            while chunk := await notices.next_in_time(stream):
                 for choice in chunk.choices:
                     ending = choice.finish_reason or ending
                     # Azure's last choice has no delta.

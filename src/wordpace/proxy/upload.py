@@ -29,7 +29,8 @@ class Upload:
                 self._parts.put_nowait(b"")
             while self._size > MAX_WAITING:
                 self._taken.clear()
-                await asyncio.wait_for(self._taken.wait(), self._patience)
+                async with asyncio.timeout(self._patience):
+                    await self._taken.wait()
 
     async def parts(self) -> AsyncIterator[bytes]:
         while data := await self._parts.get():
