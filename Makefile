@@ -26,7 +26,7 @@ test-all: test .venv-frameworks/.ready .venv-recipes/.ready
 
 test-versions: .venv-newest/.ready .venv-lowest/.ready
 	.venv-newest/bin/$(QUICK_TESTS)
-	.venv-lowest/bin/$(QUICK_TESTS)
+	.venv-lowest/bin/$(QUICK_TESTS) -W ignore::DeprecationWarning
 
 lint: .venv/.dev
 	$(BIN)/ruff check
