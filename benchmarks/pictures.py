@@ -39,7 +39,9 @@ PEERS = {
 def wobble_against_lag(recordings: list[list[Arrival]], path: Path) -> None:
     figure = Figure(figsize=(11, 4.6), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
-    for axes, title, (chunking, peers) in zip(panels, ("Words", "Characters"), PEERS.items(), strict=True):
+    for axes, title, (chunking, peers) in zip(
+        panels, ("The default, beside peers that show words", "Characters"), PEERS.items(), strict=True
+    ):
         ours = {bound: measure(recordings, max_lag_ms=bound, chunking=chunking)[0] for bound in BOUNDS}
         points = {bound: (result.mean_lag, result.wobble) for bound, result in ours.items()}
         axes.plot(*zip(*points.values(), strict=True), "o-", markersize=4, label="wordpace, by max_lag_ms")

@@ -82,6 +82,19 @@ def test_a_deep_code_block_goes_on_as_one():
     assert "".join(block.content for block in blocks).split() == code.split()
 
 
+@pytest.mark.parametrize("indent", ["   ", "    "])
+def test_a_message_that_begins_with_a_list_s_code_keeps_it_code(indent):
+    block = "".join(f"{indent}{line}\n" for line in ["```py", *["x = 1"] * 20, "```"])
+    messages = last_texts(f"1. Do this:\n\n{block}\n2. Done", 90)
+    blocks = [token for text in messages for token in MarkdownIt().parse(text) if token.type == "fence"]
+    assert "".join(block.content for block in blocks) == "x = 1\n" * 20
+
+
+def test_a_failure_shows_no_half_of_a_link_s_target():
+    result = updates(at_once(["See [the docs](https://exa", OSError()]))
+    assert result.items[-1] == (0, "See the docs")
+
+
 @both_drivers
 def test_a_failure_follows_the_last_update_which_is_closed(run):
     error = OSError()
@@ -102,6 +115,12 @@ def test_a_rewrite_changes_the_message_in_hand():
         spaced(["One two. Three", "One two. Four"], 3), max_length=10, smoothing={"cumulative": True}
     )
     assert dict(result.items) == {0: "One two.", 1: "Four"}
+
+
+def test_a_rewrite_of_a_finished_message_leaves_the_next_one_s_fence():
+    script = spaced(["```py\na=1\nb=2\nc=3\nd=4\n", "```py\na=1\nB=2\nc=3\n"], 5)
+    result = updates(script, max_length=20, smoothing={"cumulative": True})
+    assert result.items[-1] == (1, "```py\nB=2\nc=3\n```")
 
 
 def units(text):

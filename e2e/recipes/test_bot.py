@@ -47,6 +47,7 @@ def test_a_long_answer_a_429_and_a_model_that_fails(tmp_path):
         chat_answer(LONG, 150, pause=0.08),
         chat_answer("Half an **answ", finish=None),
         *[chat_answer("Ok.")] * 2,
+        chat_answer("<think>Hm."),
     )
     with (
         serving_telegram() as telegram,
@@ -64,6 +65,8 @@ def test_a_long_answer_a_429_and_a_model_that_fails(tmp_path):
         telegram.surprises.clear()
         telegram.ask("And again?")
         shows(telegram, "Ok.")
+        telegram.ask("Well?")
+        shows(telegram, "The model gave no answer.")
 
     def marked(kind):
         for text, entities in long:

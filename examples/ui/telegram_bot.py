@@ -9,7 +9,7 @@ from functools import partial
 
 import telegramify_markdown
 from model import CAPTION, ask
-from notices import ModelError
+from notices import EMPTY, ModelError
 from telegram import Chat, LinkPreviewOptions, Message, MessageEntity, Update
 from telegram.error import InvalidToken, RetryAfter, TelegramError
 from telegram.ext import Application, ContextTypes, Defaults, MessageHandler, filters
@@ -61,6 +61,8 @@ async def post(chat: Chat, history: list[dict], question: str) -> str:
                 elif content != shown:  # Telegram refuses an edit that changes nothing
                     await patiently(partial(sent[number].edit_text, **content))
                 shown = content
+        if not sent:  # the model only thought
+            raise ModelError(EMPTY)
     except ModelError as error:
         await asyncio.sleep(floor)
         await patiently(partial(chat.send_message, f"⚠️ {error}"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wordpace.chunking.base import Chunker
 from wordpace.core.adaptive import AdaptiveBacklog
 from wordpace.core.backlog import Backlog
-from wordpace.core.filtering import Filtering
+from wordpace.core.filtering import CumulativeFiltering, Filtering
 from wordpace.core.items import Items
 from wordpace.core.lane import Lane
 from wordpace.core.meter import Meter
@@ -56,7 +56,8 @@ class Assembly:
 
     def smoother(self, adapter: Adapter) -> Smoother:
         lanes = ParallelLanes(self._lane) if self.parallel else self._shared_lane()
-        filtering = Filtering(self.new_filter) if self.new_filter else None
+        new_filtering = CumulativeFiltering if self.cumulative else Filtering
+        filtering = new_filtering(self.new_filter) if self.new_filter else None
         return Smoother(adapter, lanes, filtering, Meter() if self.on_stats else None)
 
     def is_adaptive(self) -> bool:

@@ -192,6 +192,33 @@ async def test_a_writer_holds_only_what_is_new():
     assert sizes[-1] == 100_199
 
 
+@given(st.lists(st.lists(st.sampled_from(["a", " ", "<b>", "</b>", "<"])).map("".join), min_size=1))
+def test_a_filtered_text_ends_as_the_last_one_does(snapshots):
+    shown = recut(["x", *snapshots], filters=[hide := HideTags("b")], cumulative=True)
+    assert shown[-1] == hide.feed(snapshots[-1]) + hide.end()
+
+
+def test_a_filtered_text_steps_back_no_further_than_it_changed():
+    shown = recut(
+        ["<b>x</b>A b c ", "<b>x</b>A b c", "<b>y</b>A b d"], filters=[HideTags("b")], cumulative=True
+    )
+    assert shown == ["A ", "A b ", "A b c ", "A b c", "A b d"]
+
+
+def test_an_event_that_differs_only_in_its_name_is_sent():
+    script = [b'event: %s\ndata: {"answer":"Hi"}\n\n' % name for name in (b"partial", b"done")]
+    assert exchange(script, smooth_stream(**ANSWER)).body == b"".join(script)
+
+
+@pytest.mark.parametrize(
+    ("data", "options"), [({"answer": ["a"]}, ANSWER), (chat_chunk(content="a b"), {"cumulative": True})]
+)
+def test_the_middleware_passes_what_is_no_snapshot_and_says_why_once(data, options, caplog):
+    script = [f"data: {json.dumps(data)}\n\n".encode()] * 2
+    assert exchange(script, smooth_stream(**options)).body == b"".join(script)
+    assert sum("passes unsmoothed: cumulative=True" in message for message in caplog.messages) == 1
+
+
 def test_through_the_middleware():
     texts = ["The fer", "The ferry leaves", "The ferry leaves"]
     events = [{"output": {"text": text, "end": n == 2}} for n, text in enumerate(texts)]

@@ -8,7 +8,7 @@ from tests.asgi.exchange import event, exchange, pieces
 from tests.kit.chunks import chat_chunk, chunk, delta, texts
 from tests.kit.pushed import pulled_and_pushed
 from tests.kit.runs import at_once, both_drivers, recut, run_async, spaced
-from wordpace import smooth_stream
+from wordpace import TextField, smooth_stream
 from wordpace.core import filtering
 from wordpace.filters import Filter, HideTags, StripMarkdown
 
@@ -64,8 +64,24 @@ def test_tool_input_passes():
     assert recut([call], kinds={"text", "tool-input"}, **THINK) == [call]
 
 
-def test_a_keep_alive_ends_no_element():
-    assert recut(["<think>a", {"type": "ping"}, "b</think>c"], **THINK) == [{"type": "ping"}, "c"]
+@pytest.mark.parametrize("aside", [{"type": "ping"}, {"type": "data-status"}, {}])
+def test_an_aside_ends_no_element_or_code_block(aside):
+    assert recut(["<think>a", aside, aside, "b</think>c"], **THINK) == [aside, aside, "c"]
+    assert recut(["```\na", aside, "b\n```\nc"], filters=[StripMarkdown()]) == [aside, "c"]
+
+
+def test_nor_does_an_empty_token():
+    tokens = [{"t": text} for text in ["<think>", "a", "", "b</think>", "c"]]
+    assert "".join(each["t"] for each in recut(tokens, dialect=TextField("t"), **THINK)) == "c"
+
+
+def test_held_text_still_goes_before_an_aside():
+    assert recut(["a", {}, "b"], filters=[Holding()]) == ["a", {}, "b"]
+
+
+@pytest.mark.parametrize("kind", ["tool-call", "finish", "text-end", "error"])
+def test_an_element_that_never_closes_ends_with_its_run(kind):
+    assert recut(["<think>a", {"type": kind}, "b"], **THINK) == [{"type": kind}, "b"]
 
 
 @pytest.mark.parametrize("parallel", [False, True])

@@ -33,6 +33,8 @@ def stripped(deltas):
         ("> ```\n> code\n\nIt was\n1984. Then", "\nIt was\n1984. Then"),
         ("a<br>b <b>c</b> &amp; \\*d【4:0†source】", "a b c & *d"),
         ("**保存方法：**茶叶【重要】", "保存方法：茶叶【重要】"),
+        ("Write to <ann@a.b> now", "Write to ann@a.b now"),
+        ("| a |\n| -5 |\n", "a\n-5\n"),
         ("Pass *args in [0, 1)", "Pass args in 0, 1)"),
         *(
             (text, text)
@@ -90,7 +92,9 @@ def test_plain_prose_passes_at_once():
     assert list(map(StripMarkdown().feed, deltas)) == deltas
 
 
-@pytest.mark.parametrize("opener", ["**", "*", "[", "`", "$", "# ", "| ", "2*3 "])
+@pytest.mark.parametrize(
+    "opener", ["**", "*", "[", "`", "$", "# ", "| ", "2*3 ", "If x<y. ", "If x<y we stop. "]
+)
 def test_a_plain_word_does_not_wait_for_markup_to_close(opener):
     assert StripMarkdown().feed(f"{opener}light bends").endswith("light bends")
 
@@ -110,7 +114,7 @@ def rendered(markdown):
         is_autolink = False
         for token in block.children or ():
             is_autolink = (
-                token.markup == "autolink" and token.type == "link_open"
+                token.markup == "autolink" and not token.attrs.get("href", "mailto:").startswith("mailto:")
                 if "link" in token.type
                 else is_autolink
             )

@@ -99,7 +99,7 @@ function Chat() {
               {message.metadata?.notice && <p role="alert">{message.metadata.notice}</p>}
             </article>
           ))}
-          {busy && <p role="status">Waiting for the model…</p>}
+          {busy && <p role="status">Answering…</p>}
           {error && <p role="alert">{error.message}</p>}
         </div>
       </main>

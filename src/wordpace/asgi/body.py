@@ -56,7 +56,7 @@ class SmoothedBody:
         """Whether the last thing sent was a piece of text."""
 
         formats = [*assembly.new_formats(), *(formats_factory("str")() if codec.plain_text else ())]
-        smoother = assembly.smoother(Events(codec, assembly.translator(formats, unknown)))
+        smoother = assembly.smoother(Events(codec, assembly.translator(formats, unknown), unknown))
         self._driver = TaskDriver(self._events(), smoother, True, assembly.on_stats)
         self._client = client
         self._heartbeat = Heartbeat(heartbeat, self._beat) if heartbeat and codec.comment() else None

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wordpace.asgi.codecs.base import Codec, Event
+from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.together import joined
 from wordpace.dialects.base import Role
-from wordpace.dialects.cumulative import Cumulative
+from wordpace.dialects.cumulative import Cumulative, NoSnapshotError
 from wordpace.dialects.parts import Output, Part, Passing
 from wordpace.dialects.resume import Receipts
 from wordpace.dialects.translator import Translator
@@ -25,8 +26,8 @@ class Outgoing(NamedTuple):
 class Events:
     """The smoother's adapter for one response."""
 
-    def __init__(self, codec: Codec, translator: Translator | Cumulative) -> None:
-        self._codec, self.translator = codec, translator
+    def __init__(self, codec: Codec, translator: Translator | Cumulative, unknown: UnknownEvents) -> None:
+        self._codec, self.translator, self._unknown = codec, translator, unknown
         self._receipts = Receipts()
         self._has_ids = False
 
@@ -38,7 +39,7 @@ class Events:
     def _parts_of(self, event: Event) -> Sequence[Part]:
         if event.data is None and event.is_keep_alive:
             parts: Sequence[Part] = [Passing(None)]
-        elif not (parts := self.translator.read(event.data, event.frame)):
+        elif not (parts := self._translated(event)):
             return parts
         last = parts[-1]
         if isinstance(last, Passing) and event.is_keep_alive:
@@ -50,10 +51,17 @@ class Events:
             self._receipts.issue(last, Event(b"", id_line=event.id_line, other_lines=event.other_lines))
         return parts
 
+    def _translated(self, event: Event) -> Sequence[Part]:
+        try:
+            return self.translator.read(event.data, event.frame)
+        except NoSnapshotError as error:  # one middleware may stand before routes of several formats
+            self._unknown.report_no_snapshot(error)
+            return [Passing(None, event.frame)]
+
     def write(self, output: Output) -> list[Any]:
         events, is_in_turn = self._receipts.collect(output.receipts)
         whole = events[-1] if events and isinstance(output, Passing) else None
-        items = [None] if output.item is None else list(self.translator.write(output))
+        items = [whole and whole.data] if output.item is None else list(self.translator.write(output))
         written = []
         for number, item in enumerate(items, 1):
             if whole and item is whole.data and whole.raw:

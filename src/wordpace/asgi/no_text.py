@@ -13,7 +13,6 @@ from wordpace.dialects.parts import Part
 _ENOUGH_EVENTS = 50  # an endless stream is judged by these
 _MOST_SHAPES = 10
 _LONGEST_NAME = 60
-_SNAPSHOTS = frozenset({"all the text so far"})  # among the sets of names that have been logged
 
 _NAME_THE_FIELD = (
     "Name the text's field with smooth_stream(dialect=TextField(...)), or the proxy's --text-field. "
@@ -51,9 +50,15 @@ class UnknownEvents:
         )
 
     def report_snapshots(self, path: Path) -> None:
-        if _SNAPSHOTS not in self._logged:
-            self._logged.add(_SNAPSHOTS)
-            logging.getLogger("wordpace").warning(
-                "Each text of a response begins with the one before, so smoothing it as deltas repeats it. "
-                "If each event holds all the text so far, use cumulative=True, or the proxy's --cumulative."
-            )
+        self._warn_once(
+            "Each text of a response begins with the one before, so smoothing it as deltas repeats it. "
+            "If each event holds all the text so far, use cumulative=True, or the proxy's --cumulative."
+        )
+
+    def report_no_snapshot(self, error: TypeError) -> None:
+        self._warn_once(f"An event passes unsmoothed: {error}.")
+
+    def _warn_once(self, message: str) -> None:
+        if (key := frozenset({message})) not in self._logged:
+            self._logged.add(key)
+            logging.getLogger("wordpace").warning("%s", message)

@@ -2,18 +2,28 @@
 
 Each lane has its own copy of the filters. They are told to give up what they hold when that lane's run
 ends: at a barrier that is for the lane, at its next text of another run, and at the end of the stream.
+
+But a barrier may be an aside, such as a status or an empty token in the middle of a hidden tag. Filters that
+have nothing to give up are not told of one, since they would forget where they are.
 """
 
+import re
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 from wordpace.core.limits import MAX_OPEN_LANES
+from wordpace.core.tools import calls_tool
 from wordpace.dialects.base import Role
-from wordpace.dialects.fields import are_equal
+from wordpace.dialects.cumulative import StepBack
+from wordpace.dialects.fields import are_equal, type_of
 from wordpace.dialects.format import ToolInput
+from wordpace.dialects.growth import common_length
 from wordpace.dialects.parts import Delta, LaneName, Part, Passing, Template
 from wordpace.filters.base import Filter
+
+_ENDING = re.compile(r"(finish|end|stop|done|completed?)$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -22,6 +32,8 @@ class _OpenRun:
     """Of its latest delta."""
     is_unsaid: bool = False
     """Whether nothing has gone on of that delta."""
+    has_nothing_held: bool = False
+    """Whether that has been found since that delta."""
 
 
 class Filtering:
@@ -30,21 +42,21 @@ class Filtering:
         self._filters: OrderedDict[LaneName, Filter] = OrderedDict()
         self._open: dict[LaneName, _OpenRun] = {}
 
-    def apply(self, parts: Iterable[Part]) -> list[Part]:
+    def apply(self, parts: Sequence[Part]) -> list[Part]:
         result: list[Part] = []
         for part in parts:
             if isinstance(part, Delta):
                 result += self._filtered(part)
             elif part.role in (Role.BARRIER, Role.URGENT):
-                result += [*self.end(part.lane), part]
+                result += [*self.end(part.lane, is_aside=bool(self._open) and _is_aside(part)), part]
             else:
                 result.append(part)
         return result
 
-    def end(self, group: LaneName = ()) -> list[Part]:
+    def end(self, group: LaneName = (), *, is_aside: bool = False) -> list[Part]:
         """What the filters hold for these lanes."""
         lanes = [lane for lane in self._open if lane[: len(group)] == group]
-        return [part for lane in lanes for part in self._end_run(lane)]
+        return [part for lane in lanes for part in self._end_run(lane, is_aside=is_aside)]
 
     def forget(self) -> None:
         self._filters.clear()
@@ -78,10 +90,49 @@ class Filtering:
         del self._filters[oldest]
         return parts
 
-    def _end_run(self, lane: LaneName) -> list[Part]:
-        run = self._open.pop(lane)
-        if text := self._filters[lane].end():
-            return [Delta(text, run.template, first={}, last={})]
-        if run.is_unsaid and run.template.latest_wins:  # its other fields are the last word
+    def _end_run(self, lane: LaneName, *, is_aside: bool = False) -> list[Part]:
+        run, filter = self._open[lane], self._filters[lane]
+        run.has_nothing_held = is_aside and (run.has_nothing_held or not deepcopy(filter).end())
+        if not run.has_nothing_held:
+            del self._open[lane]
+            if text := filter.end():
+                return [Delta(text, run.template, first={}, last={})]
+        is_unsaid, run.is_unsaid = run.is_unsaid, False
+        if is_unsaid and run.template.latest_wins:  # its other fields are the last word
             return [Passing(run.template.write("").item, run.template.run.frame, lane=lane)]
         return []
+
+
+class CumulativeFiltering(Filtering):
+    """A filter cannot step back. So it reads a rewritten text from the start, and what differs goes on."""
+
+    _said = ""
+
+    def apply(self, parts: Sequence[Part]) -> list[Part]:
+        if not parts or not isinstance(step := parts[0], StepBack):
+            return super().apply(parts)
+        self.forget()
+        earlier, self._said = self._said, ""
+        again = super().apply(parts[1:])
+        step.kept = common_length(earlier, self._said)
+        step.is_shown = step.kept == len(self._said)
+        for part in again:
+            if isinstance(part, Delta):
+                part.text = part.text[step.kept :]
+        return [step, *again]
+
+    def _filtered(self, delta: Delta) -> list[Part]:
+        parts = super()._filtered(delta)
+        self._said += delta.text
+        return parts
+
+    def _end_run(self, lane: LaneName, *, is_aside: bool = False) -> list[Part]:
+        parts = super()._end_run(lane, is_aside=is_aside)
+        self._said += "".join(part.text for part in parts if isinstance(part, Delta))
+        return parts
+
+
+def _is_aside(barrier: Passing) -> bool:
+    if type(barrier) is not Passing or barrier.role is Role.URGENT:  # as a writer's flush
+        return False
+    return not _ENDING.search(str(type_of(barrier.item))) and not calls_tool(barrier.item)

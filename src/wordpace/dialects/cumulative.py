@@ -24,6 +24,10 @@ from wordpace.dialects.translator import Translator
 WHAT_IT_TAKES = "cumulative=True takes plain strings, or dialect=TextField(...) with the path to the text"
 
 
+class NoSnapshotError(TypeError):
+    """An item cannot be read as all the text so far."""
+
+
 class Change(NamedTuple):
     """An item, as it differs from the one before."""
 
@@ -66,7 +70,7 @@ class Changes:
             return None
         if not isinstance(text, str):
             where = ".".join(map(str, path))
-            raise TypeError(f"cumulative=True needs text at {where!r}, but found {type(text).__name__}")
+            raise NoSnapshotError(f"cumulative=True needs text at {where!r}, but found {type(text).__name__}")
         return path, text
 
 
@@ -113,7 +117,7 @@ class Cumulative:
 
     def _parts(self, change: Change, frame: Any) -> list[Part]:
         path, rest = change.path, self._rest
-        if change.rest is not None or frame != self._template.run.frame:
+        if has_news := change.rest is not None or frame != self._template.run.frame:
             run = Run((), Text(path), type(rest), frame, identifiers={}, labels={})
             self._template = Template(levels_of(rest, path), run, {}, latest_wins=True, copies=[], varying={})
         delta = Delta(change.added, self._template, first={}, last={})
@@ -121,12 +125,12 @@ class Cumulative:
         if change.kept < earlier:
             step = StepBack(rest, frame, kept=change.kept, is_shown=not change.added)
             return [step, delta] if change.added else [step]
-        if change.rest is not None and not change.added:
+        if has_news and not change.added:
             return [delta, Passing(self._template.write("").item, frame, role=Role.PROGRESS)]
         return [delta] if change.added else []
 
     def _without_the_text(self, item: Any, frame: Any) -> Sequence[Part]:
         parts = self._translator.read(item, frame)
         if any(isinstance(part, Delta) for part in parts):
-            raise TypeError(f"{WHAT_IT_TAKES}, and not deltas in the format {self.format_name()!r}")
+            raise NoSnapshotError(f"{WHAT_IT_TAKES}, and not deltas in the format {self.format_name()!r}")
         return parts

@@ -32,9 +32,8 @@ _ADDRESS = re.compile(
 )
 _AFTER_ADDRESS = ".,;:!?)*_~'"
 _MAY_BE_MARKUP = re.compile(r"[`*_~\[\]<&\\$【!]|\Z")
-_TAG = re.compile(
-    r"<(?:[A-Za-z][\w-]*[\s/>]|/[\w-]+\s*>|[!?|｜]|[A-Za-z][\w+.-]+:|[\w.+-]+@)"
-)  # or an autolink
+_TAG = re.compile(r"<(?:[A-Za-z][\w-]*[\s/>]|/[\w-]+\s*>|[!?|｜]|[A-Za-z][\w+.-]+:)")  # or an autolink
+_MAIL = re.compile(r"<[\w.+-]+@[\w.-]+>")
 _LINE_BREAK_TAG = re.compile(r"<br\b", re.IGNORECASE)
 _LONE_NUMBER = re.compile(r"\s*\d+[.)]\s*\n")  # an answer such as "42.", and no empty list
 _SPACE = re.compile(r"\s")
@@ -105,7 +104,9 @@ class Stripper(Listener):
     def atom(self, start: int, end: int) -> None:
         draft = self._draft
         atom = draft.between(start, end) if start >= draft.start else "$"  # nothing else is passed on early
-        if _TAG.match(atom) or (atom[0] == "【" and "†" in atom):
+        if _MAIL.fullmatch(atom):
+            draft.replace(start, end, atom[1:-1])
+        elif _TAG.match(atom) or (atom[0] == "【" and "†" in atom):
             draft.replace(start, end, " " if _LINE_BREAK_TAG.match(atom) else "")
         elif atom[0] == "&":
             draft.replace(start, end, html.unescape(atom))

@@ -10,17 +10,19 @@ class Messages(Display):
         self._max_length, self.may_hide = max_length, close_markdown
         self._number = 0
         self._text = ""  # of this message, and of any that wait behind it
-        self._shown = ""
+        self._opening = self._shown = ""  # the opening is what a cut has put before the text
         self._closer = Closer()
 
     def add(self, taken_back: int, text: str) -> None:
         if taken_back:  # as far as this message goes, since the earlier ones are finished
             self._text, self._closer = self._text[:-taken_back], Closer()
+            self._text = max(self._text, self._opening, key=len)
         self._text += text
 
     def update(self, fresh: int, flow: Flow) -> tuple[int, str] | None:
         while (text := self._fitting(fresh, flow)) is None:
-            text, self._text = first_message(self._text, self._max_length, is_markdown=self.may_hide)
+            text, self._opening, rest = first_message(self._text, self._max_length, is_markdown=self.may_hide)
+            self._text = self._opening + rest
             update, self._closer = self._update_to(text), Closer()
             if text:  # or else only whitespace has gone
                 self._number, self._shown = self._number + 1, ""
@@ -41,7 +43,7 @@ class Messages(Display):
                 text, self._closer = closer.with_fence_closed(), Closer()
             else:
                 text = closer.snapshot(
-                    fresh if flow is Flow.NOTHING else 0, is_finished=flow is not Flow.NOTHING
+                    fresh if flow is Flow.NOTHING else 0, is_finished=flow is Flow.TOOL_CALL
                 )
             self.hidden = closer.hidden
         return next((each for each in (text, text.rstrip()) if fits(each, self._max_length)), None)

@@ -37,6 +37,7 @@ PLAIN_TEXT = re.compile(
     r"""
     \$\d[!-#%-\[\]_-~]*+(?:[^\0-\x7f]|\s++(?:[^-+*/=<>\\]|-\ [A-Za-z]{3}))  # a price, and then prose
   | <\w++(?:\ [a-z]++){2}\ [a-z]                                          # "x<y and so on"
+  | <\w++(?:\ \w++)*+[.,;!?]\s                                           # "x<y we stop. "
     """,
     re.VERBOSE,
 )

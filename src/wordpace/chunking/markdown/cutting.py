@@ -20,6 +20,7 @@ _PARAGRAPH, _LINE, _SENTENCE, _WORD, _GRAPHEME, _ANYWHERE = map(
     ],
 )
 _BLANK_LINES = regex.compile(r"\s*\n|")
+_INDENTED_FENCE = regex.compile(r" ++(?=```|~~~)")
 _LOOK_AHEAD = 200  # for the ends of spans that begin in the message
 
 
@@ -27,10 +28,13 @@ def fits(text: str, max_length: int) -> bool:
     return len(text) <= max_length and len(text.encode("utf-16-le", "surrogatepass")) <= 2 * max_length
 
 
-def first_message(text: str, max_length: int, *, is_markdown: bool) -> tuple[str, str]:
-    """The most of the text that makes a good message, and the rest. The message may be empty."""
+def first_message(text: str, max_length: int, *, is_markdown: bool) -> tuple[str, str, str]:
+    """The most of the text that makes a good message, what must open the next one, and the rest.
+
+    The message may be empty.
+    """
     if text[: max_length // 2].isspace():
-        return "", text.lstrip()
+        return "", "", text.lstrip()
     markup = _Markup(text[: max_length + _LOOK_AHEAD] if is_markdown else "")
     window, last = text[: max_length + 2], len(text.rstrip())
     for end, fence in _cuts(window, markup):
@@ -40,10 +44,12 @@ def first_message(text: str, max_length: int, *, is_markdown: bool) -> tuple[str
         message, opening = (fence.closed(message), _opening(fence, text[end - 1])) if fence else (message, "")
         # Opening the block again must leave less to do than there was.
         if message and len(opening) < end <= last and fits(message, max_length):
-            rest = text[end:]
-            keeps_indent = fence or not is_markdown
-            return message, opening + (_BLANK_LINES.sub("", rest, count=1) if keeps_indent else rest.lstrip())
-    return "", text.lstrip()
+            rest = _BLANK_LINES.sub("", text[end:], count=1)
+            if is_markdown and not fence:
+                indent = _INDENTED_FENCE.match(rest) if text[end - 1] == "\n" else None
+                opening, rest = _at_margin(indent[0]) if indent else "", rest.lstrip()
+            return message, opening, rest
+    return "", "", text.lstrip()
 
 
 def _cuts(window: str, markup: "_Markup") -> Iterator[tuple[int, Fence | None]]:
@@ -61,10 +67,13 @@ def _cuts(window: str, markup: "_Markup") -> Iterator[tuple[int, Fence | None]]:
 
 
 def _opening(fence: Fence, before: str) -> str:
-    # The code keeps its margin, and a deep one is a margin only inside a list.
-    is_deep = len(fence.margin) > 3 and fence.margin.isspace()
-    opening = ("- " * (len(fence.margin) // 2) if is_deep else fence.margin) + fence.marks + fence.info
+    opening = _at_margin(fence.margin) + fence.marks + fence.info
     return opening if before == "\n" else opening + fence.margin
+
+
+def _at_margin(margin: str) -> str:
+    """Code keeps its margin, and a deep one is a margin only inside a list."""
+    return "- " * (len(margin) // 2) if len(margin) > 3 and margin.isspace() else margin
 
 
 class _Markup:

@@ -51,4 +51,4 @@ class Table:
         cells = len(_RULE_CELL.findall(line)) if "|" in line else 0
         if line.endswith("\n") or cells > columns:
             return 0 < cells == columns
-        return True if 0 < cells == columns else None
+        return None
