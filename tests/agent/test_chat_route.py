@@ -180,7 +180,7 @@ async def test_every_part_of_the_ai_package_is_accepted():
         {"type": "steering-message", "id": "s", "parts": [{"type": "text", "text": "In Brest."}]},
         {
             "type": "dynamic-tool",
-            "toolName": "t",
+            "toolName": "tide",
             "toolCallId": "d",
             "state": "output-error",
             "errorText": "No.",
