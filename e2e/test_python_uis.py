@@ -40,7 +40,7 @@ def letters(text):
             ["-m", "streamlit", "run", "streamlit_chat.py"],
             "[data-testid=stChatMessageContent] [data-testid=stMarkdown]",
         ),
-        (["gradio_chat.py"], "[data-testid=bot]"),
+        (["gradio_chat.py"], ":not(.thought) > [data-testid=bot]"),  # a thought is the "Answering" line
     ],
     ids=["streamlit", "gradio"],
 )
