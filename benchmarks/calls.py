@@ -1,4 +1,4 @@
-"""Function calls for each OpenAI chat chunk, by cProfile. Unlike CPU time, they are the same on any machine."""
+"""Function calls for each OpenAI chat chunk, by cProfile. Unlike CPU time, they do not vary."""
 
 import asyncio
 import cProfile

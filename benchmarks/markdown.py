@@ -16,7 +16,7 @@ from tests.kit.markdown import cut_at_random, document, has_markup, in_fours
 from tests.kit.oracle import flashing
 from tests.kit.runs import recut, run_async
 from wordpace import smooth_stream
-from wordpace.chunking.markdown.closing import Closer
+from wordpace.markdown.closing import Closer
 from wordpace.recordings.format import Arrival
 from wordpace.recordings.playback import replayed
 from wordpace.recordings.scores import overall, score

@@ -1,16 +1,21 @@
 """Checking the options of `smooth_stream()` that no single package owns."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Collection
 from functools import partial
 from numbers import Real
 from typing import Literal
 
+from wordpace.chunking import Chunking, Segmenter, Sentences
+from wordpace.chunking.base import Chunker
+from wordpace.chunking.languages import language_code
 from wordpace.core.adaptive import AdaptiveBacklog
 from wordpace.core.backlog import Backlog
 from wordpace.core.fixed import FixedBacklog
 from wordpace.dialects.format import KINDS
+from wordpace.extras import needs_extra
 from wordpace.stats import OnStats
 
 
@@ -26,6 +31,49 @@ def backlog_factory(
         return partial(FixedBacklog, 0.0, max_lag)
     accepted = "'auto', None or a finite number of milliseconds, 0 or more"
     return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000, max_lag)
+
+
+def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
+    """Check the `chunking` option, and return what makes each stream's chunker."""
+    # Imported here to keep `regex` out of `import wordpace`.
+    import regex
+
+    from wordpace.chunking import custom, delimited, graphemes, sentences
+    from wordpace.chunking.boundaries import Boundaries
+    from wordpace.markdown.chunker import MarkdownChunker
+
+    named: dict[str, Callable[[], Chunker]] = {
+        "auto": graphemes.AutoChunker,
+        "word": delimited.WordChunker,
+        "line": delimited.LineChunker,
+        "character": graphemes.CharacterChunker,
+        "markdown": MarkdownChunker,
+    }
+    if isinstance(chunking, str) and chunking == "sentence":
+        chunking = Sentences()
+    if isinstance(chunking, Sentences):
+        boundaries = Boundaries(chunking.language and language_code(chunking.language))
+        return partial(
+            sentences.SentenceChunker,
+            boundaries,
+            chunking.min_length,
+            chunking.early_start,
+            chunking.max_length,
+        )
+    if isinstance(chunking, str) and chunking in named:
+        return named[chunking]
+    if isinstance(chunking, re.Pattern | regex.Pattern):
+        return partial(custom.PatternChunker, custom.checked_pattern(chunking))
+    if isinstance(chunking, Segmenter):
+        with needs_extra("icu", "chunking=Segmenter(...)"):
+            from wordpace.chunking import icu
+        return icu.chunker_factory(chunking.locale, chunking.granularity)
+    if callable(chunking) and not isinstance(chunking, type):
+        return partial(custom.DetectorChunker, custom.checked_detector(chunking))
+    raise (ValueError if isinstance(chunking, str) else TypeError)(
+        f"chunking must be {', '.join(map(repr, named))}, 'sentence', a compiled pattern, "
+        f"Sentences, a Segmenter or a function, not {chunking!r}"
+    )
 
 
 def checked_seconds(option: str, milliseconds: object) -> float:

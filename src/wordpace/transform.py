@@ -9,10 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 from wordpace.assembly import Assembly
-from wordpace.chunking import Chunking, chunker_factory
+from wordpace.chunking import Chunking
 from wordpace.dialects import Dialect, formats_factory
 from wordpace.filters.base import Filter, filter_factory
-from wordpace.options import backlog_factory, checked_kinds, checked_on_stats, checked_switch
+from wordpace.options import backlog_factory, checked_kinds, checked_on_stats, checked_switch, chunker_factory
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 

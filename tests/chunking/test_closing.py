@@ -11,7 +11,7 @@ from tests.kit.markdown import cut_at_random, document, snapshots
 from tests.kit.oracle import flashing
 from tests.kit.runs import recut
 from wordpace import smooth_stream
-from wordpace.chunking.markdown.closing import Closer
+from wordpace.markdown.closing import Closer
 from wordpace.recordings.format import read_recording
 from wordpace.recordings.playback import replayed
 

@@ -9,7 +9,7 @@ from tests.kit.data import shared_files, suite
 from tests.kit.markdown import cut_at_random, document, in_fours
 from tests.kit.oracle import flashing_prefixes
 from tests.kit.runs import both_drivers, recut, run_async, spaced
-from wordpace.chunking.markdown.blocks import MAX_OPEN
+from wordpace.markdown.blocks import MAX_OPEN
 from wordpace.recordings.format import read_recording
 
 

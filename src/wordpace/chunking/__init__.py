@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Literal, Protocol, TypeAlias
 
-from wordpace.chunking.base import Chunker
 from wordpace.chunking.languages import language_code
-from wordpace.extras import needs_extra
 
 
 class CompiledPattern(Protocol):
@@ -69,45 +65,3 @@ Chunking: TypeAlias = (
     "Literal['auto', 'word', 'line', 'character', 'sentence', 'markdown']"
     " | CompiledPattern | Segmenter | Sentences | Callable[[str], str | None]"
 )
-
-
-def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
-    """Check the `chunking` option, and return what makes each stream's chunker."""
-    # Imported here to keep `regex` out of `import wordpace`.
-    import regex
-
-    from wordpace.chunking import custom, delimited, graphemes, markdown, sentences
-    from wordpace.chunking.boundaries import Boundaries
-
-    named: dict[str, Callable[[], Chunker]] = {
-        "auto": graphemes.AutoChunker,
-        "word": delimited.WordChunker,
-        "line": delimited.LineChunker,
-        "character": graphemes.CharacterChunker,
-        "markdown": markdown.MarkdownChunker,
-    }
-    if isinstance(chunking, str) and chunking == "sentence":
-        chunking = Sentences()
-    if isinstance(chunking, Sentences):
-        boundaries = Boundaries(chunking.language and language_code(chunking.language))
-        return partial(
-            sentences.SentenceChunker,
-            boundaries,
-            chunking.min_length,
-            chunking.early_start,
-            chunking.max_length,
-        )
-    if isinstance(chunking, str) and chunking in named:
-        return named[chunking]
-    if isinstance(chunking, re.Pattern | regex.Pattern):
-        return partial(custom.PatternChunker, custom.checked_pattern(chunking))
-    if isinstance(chunking, Segmenter):
-        with needs_extra("icu", "chunking=Segmenter(...)"):
-            from wordpace.chunking import icu
-        return icu.chunker_factory(chunking.locale, chunking.granularity)
-    if callable(chunking) and not isinstance(chunking, type):
-        return partial(custom.DetectorChunker, custom.checked_detector(chunking))
-    raise (ValueError if isinstance(chunking, str) else TypeError)(
-        f"chunking must be {', '.join(map(repr, named))}, 'sentence', a compiled pattern, "
-        f"Sentences, a Segmenter or a function, not {chunking!r}"
-    )

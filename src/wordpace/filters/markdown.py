@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from wordpace.filters.base import Filter
 
 if TYPE_CHECKING:
-    from wordpace.filters.stripper import Stripper
+    from wordpace.markdown.stripper import Stripper
 
 
 class StripMarkdown(Filter):
@@ -24,7 +24,7 @@ class StripMarkdown(Filter):
 
     def feed(self, text: str) -> str:
         if not self._run:
-            from wordpace.filters.stripper import Stripper  # here, to keep `regex` out of `import wordpace`
+            from wordpace.markdown.stripper import Stripper  # here, to keep `regex` out of `import wordpace`
 
             self._run = Stripper()
         return self._run.feed(text)

@@ -61,7 +61,7 @@ class ClosedSnapshots(Display):
     may_hide = True
 
     def __init__(self) -> None:
-        from wordpace.chunking.markdown.closing import Closer  # keeps `regex` out of `import wordpace`
+        from wordpace.markdown.closing import Closer  # keeps `regex` out of `import wordpace`
 
         self._closer, self._shown = Closer(), ""
 

@@ -1,7 +1,7 @@
 """`.messages()`: the text as a row of messages that each grow up to a limit."""
 
-from wordpace.chunking.markdown.closing import Closer
-from wordpace.chunking.markdown.cutting import first_message, fits
+from wordpace.markdown.closing import Closer
+from wordpace.markdown.cutting import first_message, fits
 from wordpace.views.displays import Display, Flow
 
 

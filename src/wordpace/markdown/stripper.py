@@ -12,12 +12,79 @@ import re
 import sys
 from math import inf
 
-from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner
-from wordpace.chunking.markdown.emphasis import Delimiters, Openers, glues
-from wordpace.chunking.markdown.listener import Listener
-from wordpace.chunking.markdown.spans import Spans
-from wordpace.filters.draft import Draft
-from wordpace.filters.rows import Row
+from wordpace.markdown.blocks import MAX_OPEN, BlockScanner
+from wordpace.markdown.emphasis import Delimiters, Openers, glues
+from wordpace.markdown.listener import Listener
+from wordpace.markdown.spans import Spans
+
+_CONTEXT = 2  # characters that can still be read after they have been taken
+
+
+class Draft:
+    """Text that is held while it is edited. Positions count from the start of all the text.
+
+    Each character has a slot for what will be said in its place. A slot that has been emptied stays so.
+    The order of the edits therefore changes nothing.
+    """
+
+    def __init__(self) -> None:
+        self.start = self.end = 0
+        self.text = " " * _CONTEXT
+        self._slots: list[str] = []
+
+    def add(self, text: str) -> None:
+        self.text += text
+        self._slots += text
+        self.end += len(text)
+
+    def index(self, position: int) -> int:
+        """Where a position is in `text`."""
+        return position - self.start + _CONTEXT
+
+    def between(self, start: int, end: int) -> str:
+        return self.text[max(self.index(start), 0) : max(self.index(end), 0)]
+
+    def is_dropped(self, position: int) -> bool:
+        return not self._slots[position - self.start]
+
+    def replace(self, start: int, end: int, said: str = "") -> None:
+        first, stop = max(start - self.start, 0), end - self.start
+        if first < stop:
+            self._slots[first:stop] = [self._slots[first] and said] + [""] * (stop - first - 1)
+
+    def take(self, end: int) -> str:
+        """What is said for the text up to there."""
+        size = max(end - self.start, 0)
+        said = "".join(self._slots[:size])
+        del self._slots[:size]
+        self.start, self.text = self.start + size, self.text[size:]
+        return said
+
+
+class Row:
+    """A table's row as it is read aloud: its cells, with commas between them."""
+
+    def __init__(self, start: int, *, is_rule: bool) -> None:
+        self._start = self._next = start
+        self._is_rule = is_rule
+        self._pipe: int | None = None  # the first in the gap
+        self.gap_at = start
+        """Where the spaces and pipes after the last cell begin. They wait for what follows."""
+
+    def read(self, draft: Draft) -> None:
+        if self._is_rule:
+            draft.replace(self._next, draft.end)
+        for position, character in enumerate(draft.between(self._next, draft.end), self._next):
+            if character == "|" and draft.between(position - 1, position) != "\\":
+                self._pipe = position if self._pipe is None else self._pipe
+            elif character not in " \t":
+                if self._pipe is not None:
+                    is_edge = self.gap_at == self._start or character in "\r\n"
+                    draft.replace(self.gap_at, self._pipe)
+                    draft.replace(self._pipe, position, "" if is_edge else ", ")
+                self.gap_at, self._pipe = position + 1, None
+        self._next = draft.end
+
 
 _SLICE = 128
 _LONGEST_WORD = 64

@@ -8,7 +8,7 @@ from itertools import chain
 from math import inf
 from operator import attrgetter
 
-from wordpace.chunking.markdown.spans import Spans
+from wordpace.markdown.spans import Spans
 
 _start_of = attrgetter("start")
 

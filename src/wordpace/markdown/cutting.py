@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import regex
 
-from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner, Fence
-from wordpace.chunking.markdown.spans import Spans
+from wordpace.markdown.blocks import MAX_OPEN, BlockScanner, Fence
+from wordpace.markdown.spans import Spans
 
 _PARAGRAPH, _LINE, _SENTENCE, _WORD, _GRAPHEME, _ANYWHERE = map(
     regex.compile,

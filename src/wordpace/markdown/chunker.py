@@ -4,10 +4,10 @@ from collections import deque
 
 from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
 from wordpace.chunking.graphemes import AutoChunker
-from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner
-from wordpace.chunking.markdown.spans import Spans
 from wordpace.chunking.markers import LoneMarker
 from wordpace.chunking.segmented import grapheme_end
+from wordpace.markdown.blocks import MAX_OPEN, BlockScanner
+from wordpace.markdown.spans import Spans
 
 _SLICE = 128
 _LONG_SPAN = 48  # characters; few spans are longer, so an opener this far back is in doubt

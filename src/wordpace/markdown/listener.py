@@ -1,6 +1,6 @@
 """What the scanner tells someone who needs to know what the markup is, and not only where."""
 
-from wordpace.chunking.markdown.emphasis import Delimiters
+from wordpace.markdown.emphasis import Delimiters
 
 
 class Listener:
@@ -25,7 +25,7 @@ class Listener:
         """With its backticks."""
 
     def atom(self, start: int, end: int) -> None:
-        """See `atoms.py`."""
+        """A tag, a formula, an entity or an escape."""
 
     def bracket(self, start: int, *, is_image: bool) -> None:
         """A `[` or `![`."""

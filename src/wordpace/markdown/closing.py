@@ -21,11 +21,38 @@ from collections import Counter
 from itertools import pairwise
 from math import inf
 
-from wordpace.chunking.markdown.addresses import LastAddress, with_mailbox
-from wordpace.chunking.markdown.blocks import MAX_OPEN, BlockScanner, margin_of
-from wordpace.chunking.markdown.emphasis import Delimiters
-from wordpace.chunking.markdown.spans import Spans
-from wordpace.chunking.markdown.tables import count_columns
+from wordpace.markdown.blocks import MAX_OPEN, BlockScanner, count_columns, margin_of
+from wordpace.markdown.emphasis import Delimiters
+from wordpace.markdown.spans import Spans
+
+_SIGN = re.compile(r"https?:(?://|/?\Z)|www\.|(?<=\w)@", re.IGNORECASE)
+_LONGEST_SIGN = len("https://")
+_LAST_WORD = re.compile(r"[\s，。、；：！？）][^\s，。、；：！？）]*+\Z")
+_MAILBOX = re.compile(r"[A-Za-z0-9][\w.+-]*+\Z", re.ASCII)
+_LONGEST_MAILBOX = 64
+
+
+class LastAddress:
+    """Finds the bare web or mail address that a growing text ends in. A renderer makes a link of it."""
+
+    def __init__(self) -> None:
+        self.start: int | None = None
+        """Of the address that the text ends in. For a mail address, that is its @."""
+
+    def note(self, text: str, position: int) -> None:
+        """The text is new from this position on."""
+        if word := _LAST_WORD.search(text, position):
+            self.start, position = None, word.start() + _LONGEST_SIGN
+        for sign in _SIGN.finditer(text, max(position - _LONGEST_SIGN, 0)):
+            if not text.endswith("//", 0, sign.start()):
+                self.start = sign.start()
+
+
+def with_mailbox(text: str, start: int) -> int:
+    """Where the address begins, with what stands before any @."""
+    mailbox = text[start] == "@" and _MAILBOX.search(text, max(start - _LONGEST_MAILBOX, 0), start)
+    return mailbox.start() if mailbox else start
+
 
 _LONGEST_DOUBT = 80  # characters that are hidden for an opener that may be plain text
 _SLICE = 128

@@ -1,0 +1,17 @@
+"""Markdown that is still arriving. No maintained parser can say what is open at the end of a text.
+
+The scanner reads each character once:
+
+    blocks.py     what the start of a line means. Its `BlockScanner` is the way in
+    inline.py     the markup within a paragraph
+    emphasis.py   which *, _ and ~ belong together
+    spans.py      its first result: where text may not be cut
+    listener.py   its second: what each piece of markup is
+
+It has four users:
+
+    chunker.py    chunking="markdown"
+    closing.py    snapshots whose open markup is closed
+    cutting.py    where a bot's message ends
+    stripper.py   `StripMarkdown`
+"""
