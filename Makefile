@@ -1,6 +1,7 @@
 # Each target sets up what it needs: .venv, and for some another .venv-*, Node and a browser.
 PYTHON ?= python3
 RECORDINGS ?= $(firstword $(wildcard ../shared/traces) benchmarks/recordings)
+BASELINE ?= 803aa2f
 BIN := .venv/bin
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 QUICK_TESTS := pytest --numprocesses auto --dist worksteal -m "not slow"
@@ -52,6 +53,8 @@ bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/
 	$(BIN)/python -m benchmarks.tuning "$(RECORDINGS)"
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.cpu
 	.venv-frameworks/bin/python -m benchmarks.objects
+	$(BIN)/python -m benchmarks.calls
+	.venv-frameworks/bin/python -m benchmarks.beside $(BASELINE) "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.lanes "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling

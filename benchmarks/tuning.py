@@ -12,7 +12,7 @@ from statistics import mean
 from unittest.mock import patch
 
 from wordpace import smooth_stream
-from wordpace.pacing.adaptive import AdaptivePace, Law
+from wordpace.pacing import AdaptivePace, Law
 from wordpace.recordings.format import read_recording
 from wordpace.recordings.playback import replayed
 from wordpace.recordings.scores import Score, score

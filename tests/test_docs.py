@@ -54,13 +54,16 @@ def test_a_snippet_runs(page, snippet, monkeypatch, capsys):
         if "/api/chat" in snippet:
             body = {"messages": [{"role": "user", "content": "Rainbows?"}]}
             assert "text-delta" in TestClient(namespace["app"]).post("/api/chat", json=body).text
-    assert "print(" not in snippet or (TEXT if endpoint.requests else " ") in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    if "print(" in snippet:
+        assert TEXT in printed if endpoint.requests else re.search(r"\w", printed)
     del namespace
     gc.collect()  # the snippets leave their clients to it, which warns
 
 
 @pytest.mark.parametrize(("words", "test"), RECIPES.items())
 def test_a_recipe_has_its_test(words, test):
+    assert any(words in snippet for page in PAGES for _, snippet in snippets(page))
     assert f'"{words}"' in (ROOT / test).read_text(encoding="utf-8")
 
 

@@ -4,21 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from wordpace.chunking.base import Chunker
-from wordpace.core.adaptive import AdaptiveBacklog
-from wordpace.core.backlog import Backlog
 from wordpace.core.filtering import CumulativeFiltering, Filtering
 from wordpace.core.items import Items
-from wordpace.core.lane import Lane
+from wordpace.core.lane import Lane, SharedLane
 from wordpace.core.meter import Meter
 from wordpace.core.parallel import ParallelLanes
-from wordpace.core.shared import SharedLane
 from wordpace.core.smoother import Adapter, Smoother
-from wordpace.dialects.answer import AnswerReader
 from wordpace.dialects.cumulative import Changes, Cumulative
 from wordpace.dialects.format import Format
-from wordpace.dialects.no_text import UnknownItems
-from wordpace.dialects.translator import Translator, Watcher
+from wordpace.dialects.translator import Translator
+from wordpace.dialects.watchers import UnknownItems, Watcher
 from wordpace.filters.base import Filter
+from wordpace.pacing import AdaptivePace, Pace
 from wordpace.stats import OnStats
 
 
@@ -26,7 +23,7 @@ from wordpace.stats import OnStats
 class Assembly:
     new_formats: Callable[[], Sequence[Format]]
     new_chunker: Callable[[], Chunker]
-    new_backlog: Callable[[], Backlog]
+    new_pace: Callable[[], Pace]
     new_filter: Callable[[], Filter] | None
     read_ahead: bool
     parallel: bool
@@ -37,12 +34,10 @@ class Assembly:
     on_stats: OnStats | None
     suggest_parallel: Callable[[], None]
 
-    def for_items(self) -> tuple[Smoother, AnswerReader]:
-        """For a Python source. The reader serves `.text()`."""
+    def for_items(self) -> tuple[Smoother, UnknownItems]:
+        """For a Python source. A view makes it an error if the items stay unknown."""
         unknown = UnknownItems(formats := self.new_formats())
-        changes = Changes(formats[0]) if self.cumulative else None
-        answer = AnswerReader(formats, unknown, changes, self.new_filter)
-        return self.smoother(Items(self.translator(formats, unknown))), answer
+        return self.smoother(Items(self.translator(formats, unknown))), unknown
 
     def translator(self, formats: Sequence[Format], watcher: Watcher) -> Translator | Cumulative:
         is_filtered = self.new_filter is not None
@@ -61,7 +56,7 @@ class Assembly:
         return Smoother(adapter, lanes, filtering, Meter() if self.on_stats else None)
 
     def is_adaptive(self) -> bool:
-        return isinstance(self.new_backlog(), AdaptiveBacklog)
+        return isinstance(self.new_pace(), AdaptivePace)
 
     def may_join_deltas(self) -> bool:
         """Not with a fixed pause, whose pieces depend on the deltas, nor where a delta may raise."""
@@ -71,10 +66,8 @@ class Assembly:
         return self.is_adaptive() and is_safe
 
     def _lane(self) -> Lane:
-        return Lane(self.new_chunker(), self.new_backlog(), sees_stalls=self.read_ahead)
+        return Lane(self.new_chunker(), self.new_pace(), sees_stalls=self.read_ahead)
 
     def _shared_lane(self) -> Lane:
-        chunker, backlog = self.new_chunker(), self.new_backlog()
-        return SharedLane(
-            chunker, backlog, sees_stalls=self.read_ahead, on_interleaving=self.suggest_parallel
-        )
+        chunker, pace = self.new_chunker(), self.new_pace()
+        return SharedLane(chunker, pace, sees_stalls=self.read_ahead, on_interleaving=self.suggest_parallel)

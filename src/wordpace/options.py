@@ -1,4 +1,4 @@
-"""Checking the options of `smooth_stream()` that no single package owns."""
+"""Checking the options of `smooth_stream()` and of the views."""
 
 import inspect
 import re
@@ -11,26 +11,24 @@ from typing import Literal
 from wordpace.chunking import Chunking, Segmenter, Sentences
 from wordpace.chunking.base import Chunker
 from wordpace.chunking.languages import language_code
-from wordpace.core.adaptive import AdaptiveBacklog
-from wordpace.core.backlog import Backlog
-from wordpace.core.fixed import FixedBacklog
 from wordpace.dialects.format import KINDS
 from wordpace.extras import needs_extra
+from wordpace.pacing import AdaptivePace, FixedPace, Pace
 from wordpace.stats import OnStats
 
 
-def backlog_factory(
+def pace_factory(
     delay_in_ms: float | Literal["auto"] | None, max_lag_ms: float, max_fps: float
-) -> Callable[[], Backlog]:
-    """Check the timing options, and return what makes each lane's backlog."""
+) -> Callable[[], Pace]:
+    """Check the timing options, and return what makes each lane's pace."""
     max_lag = checked_seconds("max_lag_ms", max_lag_ms)
     fps = _number("max_fps", max_fps, "a finite number above 0", allow_zero=False)
     if delay_in_ms == "auto":
-        return partial(AdaptiveBacklog, max_lag, 1 / fps)
+        return partial(AdaptivePace, max_lag, 1 / fps)
     if delay_in_ms is None:
-        return partial(FixedBacklog, 0.0, max_lag)
+        return partial(FixedPace, 0.0, max_lag)
     accepted = "'auto', None or a finite number of milliseconds, 0 or more"
-    return partial(FixedBacklog, _number("delay_in_ms", delay_in_ms, accepted) / 1000, max_lag)
+    return partial(FixedPace, _number("delay_in_ms", delay_in_ms, accepted) / 1000, max_lag)
 
 
 def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
@@ -38,15 +36,15 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
     # Imported here to keep `regex` out of `import wordpace`.
     import regex
 
-    from wordpace.chunking import custom, delimited, graphemes, sentences
+    from wordpace.chunking import custom, patterns, segments, sentences
     from wordpace.chunking.boundaries import Boundaries
     from wordpace.markdown.chunker import MarkdownChunker
 
     named: dict[str, Callable[[], Chunker]] = {
-        "auto": graphemes.AutoChunker,
-        "word": delimited.WordChunker,
-        "line": delimited.LineChunker,
-        "character": graphemes.CharacterChunker,
+        "auto": segments.AutoChunker,
+        "word": patterns.WordChunker,
+        "line": patterns.LineChunker,
+        "character": segments.CharacterChunker,
         "markdown": MarkdownChunker,
     }
     if isinstance(chunking, str) and chunking == "sentence":

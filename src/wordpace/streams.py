@@ -9,8 +9,8 @@ from collections.abc import AsyncGenerator, Generator
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from wordpace.assembly import Assembly
-from wordpace.dialects.answer import AnswerReader
 from wordpace.options import checked_max_length, checked_switch
+from wordpace.views.answer import Answer
 from wordpace.views.displays import ClosedSnapshots, Display, Pieces, Snapshots
 from wordpace.views.loops import async_updates, sync_updates
 from wordpace.views.view import View
@@ -27,7 +27,7 @@ class _Handle(Generic[D]):
     """Stops its driver when dropped. The reader never refers to a handle, so it cannot keep one alive."""
 
     def __init__(
-        self, driver: D, answer: AnswerReader, assembly: Assembly, parent: _Handle[D] | None = None
+        self, driver: D, answer: Answer, assembly: Assembly, parent: _Handle[D] | None = None
     ) -> None:
         self._driver: D = driver
         self._answer, self._assembly = answer, assembly
@@ -79,7 +79,7 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         return self._for_loop()
 
     def __next__(self) -> T_co:
-        item: T_co = self._driver.next()
+        item: T_co = self._driver.next().to_item()
         return item
 
     def text(
@@ -141,7 +141,7 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         return self._for_loop()
 
     async def __anext__(self) -> T_co:
-        item: T_co = await self._driver.next()
+        item: T_co = (await self._driver.next()).to_item()
         return item
 
     def text(

@@ -12,9 +12,10 @@ from wordpace.assembly import Assembly
 from wordpace.chunking import Chunking
 from wordpace.dialects import Dialect, formats_factory
 from wordpace.filters.base import Filter, filter_factory
-from wordpace.options import backlog_factory, checked_kinds, checked_on_stats, checked_switch, chunker_factory
+from wordpace.options import checked_kinds, checked_on_stats, checked_switch, chunker_factory, pace_factory
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
+from wordpace.views.answer import Answer
 
 if TYPE_CHECKING:
     from wordpace.pushing.writers import Delivery
@@ -66,7 +67,7 @@ def smooth_stream(
     checked = checked_kinds(kinds)
     new_filter = filter_factory(filters)
     assembly = Assembly(
-        new_backlog=backlog_factory(delay_in_ms, max_lag_ms, max_fps),
+        new_pace=pace_factory(delay_in_ms, max_lag_ms, max_fps),
         new_chunker=chunker_factory(chunking),
         new_formats=formats_factory(dialect, cumulative=checked_switch("cumulative", cumulative)),
         new_filter=new_filter if "text" in checked else None,
@@ -97,16 +98,16 @@ class SmoothTransform:
         """Smooth a stream. Nothing is read until the first item is asked for."""
         assembly = self._assembly
         settings = assembly.read_ahead, assembly.on_stats
+        smoother, unknown = assembly.for_items()
+        answer = Answer(smoother, unknown, assembly.new_filter)
         # The drivers are imported here to keep asyncio and logging out of `import wordpace`.
         if _is_async(source):
             from wordpace.drivers.tasks import TaskDriver
 
-            smoother, answer = assembly.for_items()
             return AsyncSmoothedStream(TaskDriver(source, smoother, *settings), answer, assembly)
         if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
             from wordpace.drivers.threads import ThreadDriver
 
-            smoother, answer = assembly.for_items()
             return SmoothedStream(ThreadDriver(source, smoother, *settings), answer, assembly)
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 

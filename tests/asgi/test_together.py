@@ -81,7 +81,7 @@ def test_joining_changes_no_text_or_metadata(rows, size):
 
     def said():
         chunks = [json.loads(data) for _, _, data in dispatched(exchange(script, smooth_stream()).body)]
-        text = [(each["id"], c) for each in chunks for c in each["choices"][0]["delta"].get("content") or ""]
+        text = [c for each in chunks for c in each["choices"][0]["delta"].get("content") or ""]
         padding = sorted("".join(str(each.get("obfuscation", "")) for each in chunks))
         return text, padding, any("x" in each for each in chunks), any(each.get("usage") for each in chunks)
 

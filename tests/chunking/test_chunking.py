@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.kit.runs import at_once, recut, run_async, spaced
 from wordpace import Segmenter
-from wordpace.core.slices import SLICE
+from wordpace.core.limits import SLICE
 
 
 @pytest.mark.parametrize(

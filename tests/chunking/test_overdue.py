@@ -110,3 +110,8 @@ def test_no_word_is_hidden_past_the_bound_or_a_tool_call_and_the_end_is_exact(se
     script = [*((0, delta(each)) for each in before), (0, chunk("tool-call")), (9, delta("."))]
     result = run_async(script, delay_in_ms=None, **options | {"max_lag_ms": 60_000})
     assert is_among(words("".join(before)), shown_by(result, floor + 1e-6))
+
+
+@pytest.mark.parametrize("halves", [("👍", "🏽"), ("❤", "\ufe0f"), ("👩🏽", "\u200d🚀")])
+def test_an_opening_emoji_waits_for_the_rest_of_it(halves):
+    assert run_async([(0, halves[0]), (0.06, halves[1])]).items == ["".join(halves)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.kit.data import shared_files
 from tests.kit.runs import at_once, both_drivers, run_async, spaced
-from tests.kit.smoothers import drain, played, smoother
+from tests.kit.smoothers import drain, played, pulled, smoother
 from wordpace import Dialect, Role, Text, smooth_stream
 from wordpace.core import parallel
 from wordpace.recordings.format import Arrival, read_recording
@@ -151,7 +151,7 @@ def test_past_a_limit_the_oldest_unfinished_piece_goes_as_it_is(limit, value, mo
     for lane in "abcd":
         assert not core.pull(0)
         core.feed(say(lane, "half"), 0)
-    assert core.pull(0) == [say("a", "half")]
+    assert pulled(core, 0) == [say("a", "half")]
 
 
 def test_a_lane_may_have_any_name():

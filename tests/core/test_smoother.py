@@ -5,7 +5,7 @@ from math import inf
 import pytest
 
 from tests.kit.chunks import chunk, delta, texts
-from tests.kit.smoothers import drain, played, smoother
+from tests.kit.smoothers import drain, played, pulled, smoother
 from wordpace import Segmenter
 from wordpace.core.limits import Limits
 
@@ -14,9 +14,9 @@ def test_a_fixed_pause_follows_each_piece():
     core = smoother(delay_in_ms=100, chunking="word")
     assert core.wake_at() == inf
     core.feed("one two thr", 5)
-    assert core.pull(5) == ["one "]
+    assert pulled(core, 5) == ["one "]
     assert (core.wake_at(), core.pull(5.09)) == (5.1, [])
-    assert core.pull(5.1) == ["two "]
+    assert pulled(core, 5.1) == ["two "]
     assert (core.wake_at(), core.is_done()) == (inf, False)
     core.end(6)
     assert (drain(core, 6), core.is_done(), core.take_error()) == ([(6, "thr")], True, None)

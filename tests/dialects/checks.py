@@ -31,7 +31,7 @@ def declared(node):
 
 def unclassified_fields(item):
     """Those that the SDK declares beside a text, and that the format has not heard of."""
-    format = next(format for format in BUILT_IN.values() if format.claims(item))
+    format = next(format for format in BUILT_IN.values() if format.claims(item)).for_stream(set(), False)
     paths = [text.path for text in format.texts(item)]
     path = next(path for path in paths if get(item, *path))
     bookmark = format.bookmark(item)

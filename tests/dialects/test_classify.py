@@ -70,16 +70,16 @@ def test_a_new_identifier_is_on_every_piece_and_keeps_texts_apart(delta, name):
     def said(*pairs):
         return [delta(text) | {name: who} for who, text in pairs]
 
-    output = recut(said((1, "Your bal"), (1, "ance i"), (2, "Dear Bob,"), (1, "s 5")))
+    output = recut(said((1, "Your "), (1, "balance i"), (2, "Dear Bob,"), (1, "s 5")))
     assert output == said(
         (1, "Your "), (1, "balance "), (1, "i"), (2, "Dear "), (2, "Bob,"), (1, "s "), (1, "5")
     )
 
 
 @each_format
-def test_any_other_new_field_is_on_every_piece_once_a_second_delta_has_said_it(delta):
+def test_a_delta_is_not_cut_if_a_field_is_new_on_it(delta):
     def said(*pairs):
         return [delta(text) | {"room": room} for room, text in pairs]
 
-    output = recut(said(("a", "x "), ("a", "y z"), ("b", "v w")))
-    assert output == said(("a", "x "), ("a", "y "), ("a", "z"), ("b", "v w"))
+    output = recut(said(("a", "w x"), ("a", "y z"), ("b", "v w")))
+    assert output == said(("a", "w x"), ("a", "y "), ("a", "z"), ("b", "v "), ("b", "w"))

@@ -134,6 +134,8 @@ def test_each_speaker_keeps_its_words_and_its_ending(format, run):
 def test_without_the_option_no_text_changes_speaker(format):
     say, _ = SPEAKERS[format]
     items = [say(0, "Your"), say(1, "Dear"), say(0, "s"), say(1, "est")]
+    if format == "chat completions":  # a new id alone begins no response
+        items[:0] = [chat_chunk(role="assistant") | {"id": f"c{n}"} for n in range(2)]
     assert list(map(repr, recut(items))) == list(map(repr, items))
 
 

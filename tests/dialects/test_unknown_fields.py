@@ -28,15 +28,19 @@ STEADY = {
     "nested": lambda number: {"hate": {"filtered": False, "severity": "safe"}},
     "same_list": lambda number: ["a", "b"],
     "counter": lambda number: number + 1,
-    "nested_clock": lambda number: {"took": {"ms": number * 1.5 + 1}, "unit": "ms"},
-    "new_list": lambda number: [number, -number - 1],
+    "any_number": lambda number: number * 7919 % 101 + 0.5,
     "flag": lambda number: number == 17,
     "nested_flag": lambda number: {"hate": {"filtered": number == 23}},
     "kind": lambda number: "thought" if number < 30 else "answer",
 }
-RESTLESS = {"turns": lambda number: number // 2 % 3, "noise": lambda number: f"n{number * 7919 % 101}"}
+RESTLESS = {
+    "speaker": lambda number: number // 2 % 3,
+    "noise": lambda number: f"n{number * 7919 % 101}",
+    "nested_clock": lambda number: {"took": {"ms": number * 1.5 + 1}, "unit": "ms"},
+    "new_list": lambda number: [number, -number - 1],
+}
 FIELDS = STEADY | RESTLESS
-WHOSE = ("constant", "nested", "same_list", "kind", "turns", "flag", "nested_flag", "noise")
+WHOSE = ("constant", "nested", "same_list", "kind", "speaker", "flag", "nested_flag", "noise")
 SECONDS, COUNT = 2, 120
 
 
@@ -72,15 +76,14 @@ def test_nothing_is_lost_or_changes_hands_and_there_is_no_flood(event, data, tex
     assert [each for some in values(output, "new_list") for each in some or ()] == [
         each for some in values(items, "new_list") for each in some or ()
     ]
-    for name in ("counter", "nested_clock"):  # the latest tells all that the earlier ones did
+    for name in {"counter", "any_number", "nested_clock"} & names:
         assert values(output, name)[-1] == values(items, name)[-1]
+        assert None not in values(output, name)
     for name in ("flag", "nested_flag"):
         raised = [FIELDS[name](17), FIELDS[name](23)][name != "flag"]
         assert values(output, name).count(raised) == (name in names)
-    # Deltas that differ in what may be their owner cannot share an item, but none is added for them.
-    assert len(output) <= (
-        10 * (SECONDS + 1) + 10 if names <= STEADY.keys() else COUNT + 70 * ("turns" in names)
-    )
+    # Deltas that differ in a field cannot share an item. An update adds one more at most.
+    assert len(output) <= 10 * (SECONDS + 1) + 10 + (0 if names <= STEADY.keys() else COUNT)
 
 
 def in_delta(**fields):
@@ -122,9 +125,73 @@ def test_a_copy_of_the_text_is_each_pieces():
     assert [(each["text"], each["delta"]["content"]) for each in choices] == [("one ",) * 2, ("two",) * 2]
 
 
-def test_two_answers_that_take_turns_stay_apart():
-    items = [chat_chunk(content=name) | {"id": name} for name in "ab" * 20]
+def under_ids(*pairs):
+    return [chat_chunk(**delta) | {"id": name} for name, delta in pairs]
+
+
+OPENS, STOPS = {"role": "assistant", "content": ""}, {"finish_reason": "stop"}
+
+
+@pytest.mark.parametrize(
+    ("between", "options", "expected"),
+    [
+        ([], {}, ["Rainbow"]),
+        ([("x", {"role": "assistant", "content": "-"})], {}, ["Rain-bow"]),
+        ([], {"parallel": True}, ["Rain", "bow"]),
+        ([("a", STOPS)], {}, ["Rain", "bow"]),
+        ([("b", OPENS)], {}, ["Rain", "bow"]),
+    ],
+)
+def test_when_a_new_id_begins_a_new_response(between, options, expected):
+    items = under_ids(("a", {"content": "Rain"}), *between, ("b", {"content": "bow"}))
+    assert recut(items, text={}, **options) == expected
+
+
+def test_two_answers_that_have_each_opened_stay_apart():
+    items = under_ids(("a", OPENS), ("b", OPENS), *((name, {"content": name}) for name in "ab" * 20))
     assert recut(items) == items
+
+
+def test_a_string_that_changes_on_every_delta_does_not_stop_the_smoothing():
+    items = [chat_chunk(content="Light bends in each drop. ") | {"ts": f"t{number}"} for number in range(4)]
+    output = [item for _, item in played(spaced(items, 0.4))]
+    assert output[0] == items[0]
+    assert [(ts, len(list(its)) > 2) for ts, its in groupby(item["ts"] for item in output[1:])] == [
+        ("t1", True),
+        ("t2", True),
+        ("t3", True),
+    ]
+
+
+def test_a_piece_has_the_latest_of_a_number():
+    texts = ["It", " is", " late.", " Go", " home."]
+    output = recut([chat_chunk(content=text) | {"seq": n} for n, text in enumerate(texts)], "sentence")
+    said = [(item["choices"][0]["delta"]["content"], item["seq"]) for item in output]
+    assert said == [("It is late. ", 3), ("Go home.", 4)]
+
+
+@pytest.mark.parametrize("parallel", [False, True])
+@pytest.mark.parametrize("empty", [{"content": ""}, {}])
+@pytest.mark.parametrize("on_tokens", [False, True])
+def test_a_running_total_cuts_no_word_and_never_falls(empty, on_tokens, parallel):
+    def token(text, total):
+        return chat_chunk(content=text, usage={"n": total} if on_tokens else None)
+
+    items = [token("Rain", 1), between := chat_chunk(usage={"n": 2}, **empty), token("bow ", 3)]
+    output = recut(items, parallel=parallel)
+    assert output == ([between, token("Rainbow ", 3)] if on_tokens else [token("Rainbow ", 3), between])
+
+
+def test_chunks_after_a_plain_string_are_smoothed():
+    output = recut(["Hello ", chat_chunk(content="one two"), "and so on"])
+    assert output == [
+        "Hello ",
+        chat_chunk(content="one "),
+        chat_chunk(content="two"),
+        "and ",
+        "so ",
+        "on",
+    ]
 
 
 def test_geminis_thoughts_are_marked_on_every_piece_and_are_reasoning():
@@ -133,11 +200,6 @@ def test_geminis_thoughts_are_marked_on_every_piece_and_are_reasoning():
     marks = ["extra_content" in item["choices"][0]["delta"] for item in recut(items)]
     assert [(mark, len(list(group))) for mark, group in groupby(marks)] == [(True, 3), (False, 1)]
     assert "".join(smooth_stream(delay_in_ms=None)(items).text()) == "Yes"
-
-
-def test_a_number_that_has_ever_fallen_is_no_counter():
-    items = [chat_chunk(content="a") | {"confidence": value} for value in [9, *range(1, 20)]]
-    assert recut(items) == items
 
 
 def test_objects_are_not_joined_if_a_value_would_be_lost():

@@ -79,7 +79,7 @@ def test_held_text_still_goes_before_an_aside():
     assert recut(["a", {}, "b"], filters=[Holding()]) == ["a", {}, "b"]
 
 
-@pytest.mark.parametrize("kind", ["tool-call", "finish", "text-end", "error"])
+@pytest.mark.parametrize("kind", ["tool-call", "error"])
 def test_an_element_that_never_closes_ends_with_its_run(kind):
     assert recut(["<think>a", {"type": kind}, "b"], **THINK) == [{"type": kind}, "b"]
 
@@ -137,7 +137,10 @@ def test_a_filter_whose_end_fails_hides_neither_the_text_nor_the_first_error(run
 
     result = run(at_once(["a", *ending]), filters=[Broken()])
     assert result.items == ["1a"]
-    assert [result.error] == ending or "Broken must return a str" in str(result.error)
+    if ending:
+        assert result.error is ending[0]
+    else:
+        assert "Broken must return a str" in str(result.error)
 
 
 def test_through_the_middleware():

@@ -10,12 +10,16 @@ def smoother(**options):
     return assembly_of(smooth_stream(**options)).for_items()[0]
 
 
+def pulled(smoother, now):
+    return [output.to_item() for output in smoother.pull(now)]
+
+
 def drain(smoother, now, until=inf):
     """Pull whenever the smoother asks to be woken. Returns each item with its time."""
     shown = []
     while not smoother.is_done() and (wake_at := smoother.wake_at()) < until:
         now = max(now, wake_at)
-        shown += [(now, item) for item in smoother.pull(now)]
+        shown += [(now, item) for item in pulled(smoother, now)]
     return shown
 
 

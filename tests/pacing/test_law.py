@@ -1,10 +1,10 @@
 """The pace by itself, against the law as docs/pacing.md gives it."""
 
-from math import exp, sqrt
+from math import exp, inf, sqrt
 
 import pytest
 
-from wordpace.pacing.adaptive import AdaptivePace
+from wordpace.pacing import AdaptivePace
 
 BOUND, INTERVAL = 2, 0.02
 LONGEST_WAIT = BOUND - 0.004 - INTERVAL
@@ -13,21 +13,21 @@ RESERVE = 0.29 * (LONGEST_WAIT - 0.3)
 
 def speed_of(pace):
     """A piece is due when the cursor reaches its middle, so two more characters take it one further."""
-    return 1 / (pace.due_at(3) - pace.due_at(1))
+    return 1 / (pace.due_at(1, 4, inf) - pace.due_at(1, 2, inf))
 
 
 def after(*arrivals):
     pace = AdaptivePace(BOUND, INTERVAL)
+    position = 0
     for now, size in arrivals:
-        pace.arrive(now, size)
-    pace.spend(1)
+        pace.arrive(now, position := position + size)
     return pace
 
 
 def test_the_speed_is_between_the_models_rate_and_the_draining_rate():
     pace, speed = after((5, 100)), sqrt(100 / BOUND * 100 / RESERVE)
     assert speed_of(pace) == pytest.approx(speed)
-    assert pace.due_at(5) == pytest.approx(5 + 3 / speed)
+    assert pace.due_at(1, 6, inf) == pytest.approx(5 + 3 / speed)
 
 
 @pytest.mark.parametrize(("size", "rises"), [(1000, True), (1, False)])
@@ -47,8 +47,5 @@ def test_what_waits_behind_the_text_brings_its_end_forward():
     assert speed_of(pace) == pytest.approx(100 / (0.75 * BOUND))
 
 
-def test_the_deadline_is_that_of_the_oldest_text_not_yet_shown():
-    pace = after((5, 10), (6, 10))
-    assert pace.deadline() == pace.due_at(10**6) == pytest.approx(5 + LONGEST_WAIT)
-    pace.spend(9)
-    assert pace.deadline() == pytest.approx(6 + LONGEST_WAIT)
+def test_a_deadline_comes_before_the_cursor():
+    assert after((5, 10)).due_at(1, 10**6, deadline=6) == 6

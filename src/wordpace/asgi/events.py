@@ -59,16 +59,21 @@ class Events:
             return [Passing(None, event.frame)]
 
     def write(self, output: Output) -> list[Any]:
-        events, is_in_turn = self._receipts.collect(output.receipts)
+        frame, receipts = output.framing()
+        events, is_in_turn = self._receipts.collect(receipts)
         whole = events[-1] if events and isinstance(output, Passing) else None
-        items = [whole and whole.data] if output.item is None else list(self.translator.write(output))
+        items = (
+            [whole and whole.data]
+            if output.item is None
+            else [each.to_item() for each in self.translator.write(output)]
+        )
         written = []
         for number, item in enumerate(items, 1):
             if whole and item is whole.data and whole.raw:
                 written.append(Outgoing(whole.raw if is_in_turn else whole.without_id(), whole))
             else:
                 lines = _lines_of(events, with_id=is_in_turn) if events and number == len(items) else b""
-                written.append(Outgoing(self._codec.encode(item, output.frame, lines), None))
+                written.append(Outgoing(self._codec.encode(item, frame, lines), None))
         return written
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from wordpace.dialects.base import Role, usual_role
 from wordpace.dialects.fields import Path
-from wordpace.dialects.no_text import FieldNames
 from wordpace.dialects.parts import Part
+from wordpace.dialects.watchers import FieldNames
 
 _ENOUGH_EVENTS = 50  # an endless stream is judged by these
 _MOST_SHAPES = 10

@@ -3,7 +3,7 @@
 The adaptive pace cuts them anew in any case, and a busy proxy gets several in each read.
 """
 
-from wordpace.chunking.markers import MARKER
+from wordpace.chunking.base import MARKER
 from wordpace.dialects.parts import RECEIPTS, Delta, Part
 
 _LONGEST = 256  # characters; a client that resumes may see this much again
@@ -22,7 +22,7 @@ def joined(parts: list[Part]) -> list[Part]:
 
 def _is_token(delta: Delta) -> bool:
     """Whether it is mere text and padding. Anything else must keep its place, as a marker must."""
-    if delta.first or delta.template.run.labels or not delta.text or MARKER.fullmatch(delta.text):
+    if delta.first or delta.template.run.unknown or not delta.text or MARKER.fullmatch(delta.text):
         return False
     joins = delta.template.joins
     return all(

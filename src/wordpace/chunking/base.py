@@ -1,10 +1,9 @@
-"""What all chunkers share."""
+"""What a chunker is, and the markers that no chunker should cut."""
 
 import re
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-
-from wordpace.chunking.markers import outside_markers
+from enum import Enum, auto
 
 MAX_PIECE = 64 * 1024
 """Text with no boundary goes out as it is at this length."""
@@ -12,68 +11,84 @@ MAX_PIECE = 64 * 1024
 SURROGATE = re.compile("[\ud800-\udfff]")
 """Libraries in C++ and Rust refuse these, and are shown stand-ins."""
 
+_LONGEST_MARKER = 256
+_INSIDE = f"{{1,{_LONGEST_MARKER - 2}}}+"
+MARKER = re.compile(
+    rf"""
+    <(?!\s)[^<>\n]{_INSIDE}>
+  | 【[^【】\n]{_INSIDE}】
+  | \[/?[A-Z_]{{2,32}}+\]                 # as Mistral's [TOOL_CALLS]
+  | \ue200[^\ue200\ue201]{_INSIDE}\ue201  # as OpenAI's citations
+    """,
+    re.VERBOSE,
+)
+"""A tag or the like, such as </think>. Clients look for these in each item that they get."""
+MARKER_OPENERS = "<【[\ue200"
+
 _ALWAYS_SCANNED = 1024
 
 
+class Tail(Enum):
+    """What the unfinished text is. The pace decides from this how long to wait for its end."""
+
+    WORD = auto()
+    """Showing it would at worst cut a plain word."""
+    TEXT = auto()
+    """It is fit to be shown, but better kept whole."""
+    FRAGILE = auto()
+    """It may end inside a grapheme, a sentence or markup."""
+    DOUBTFUL = auto()
+    """Much of it is held behind an opener that may well be plain text, as in `*args`."""
+    KEPT = auto()
+    """It waits for its end, however long that takes."""
+
+
 class Chunker(ABC):
-    """Cuts one stream's text into pieces, and holds the unfinished end."""
+    """Says where the pieces of one lane end. It holds no text.
 
-    expires = False
-    """Whether `expire` may give up any text."""
+    Each method is given the unfinished text, which is all that follows the last cut. A cut is an offset
+    into that text, and cuts come in order.
+    """
 
-    cuttable = False
-    """Whether an unfinished piece may be cut short when it has waited too long."""
+    is_cuttable = False
+    """Whether an overdue piece is cut short. If not, the piece lags only from when it is complete."""
 
     holds_many_pieces = False
-    """Whether finished words may be held too, and then be given up together."""
+    """Whether it may hold back finished words too, and then cut them all at once."""
 
-    def __init__(self) -> None:
-        self.held = ""
+    reach = sys.maxsize
+    """The most new characters that `cut` should get at once, if its cost grows faster than the text."""
 
     @abstractmethod
-    def feed(self, text: str) -> list[str]:
-        """Add text, and return the pieces that it completes. If this raises, all is still held."""
+    def cut(self, text: str, new: int) -> list[int]:
+        """The cuts that more text cannot change. The text from `new` on has just arrived."""
 
-    def flush(self) -> list[str]:
-        """Give up all held text, as nothing more will join it."""
-        held, self.held = self.held, ""
-        return [held] if held else []
+    def cut_all(self, text: str) -> list[int]:
+        """The cuts up to the very end, since no more text will follow."""
+        return [len(text)] if text else []
 
-    def begin_word(self) -> list[str]:
-        """Give up as much of an unfinished word as more text cannot change, to be shown in steps."""
+    def cut_overdue(self, text: str, overdue: int) -> list[int]:
+        """The cuts to make, now that the first `overdue` characters have waited too long."""
         return []
 
-    def may_hurry(self) -> bool:
-        """Whether the held text is fit to be shown early, so that a stream starts at once."""
-        return True
+    def tail(self, text: str) -> Tail:
+        return Tail.KEPT
 
-    def holds_plain_word(self) -> bool:
-        """Whether showing the held text would at worst cut a word: no markup, emoji or cluster."""
-        return False
-
-    def holds_doubtful_markup(self) -> bool:
-        """Whether much text is held behind an opener that may well be plain text, as in `*args`."""
-        return False
-
-    def expire(self, overdue: int) -> list[str]:
-        """Give up what may go, now that the first `overdue` held characters have waited too long."""
+    def steps(self, word: str) -> list[int]:
+        """Where a slow pace may pause within a piece, or within the unfinished text."""
         return []
 
 
-def in_slices(text: str, size: int, feed: Callable[[str], list[str]]) -> list[str]:
-    """For a chunker whose cost grows faster than the text that it sees at once."""
-    if len(text) <= size:
-        return feed(text)
-    pieces, start = [], 0
-    while start < len(text):
-        end = outside_markers(text, start + size)
-        pieces += feed(text[start:end])
-        start = end
-    return pieces
+def outside_markers(text: str, position: int) -> int:
+    """The position, or the end of the marker that it is in."""
+    for marker in MARKER.finditer(text, max(position - _LONGEST_MARKER, 0), position + _LONGEST_MARKER):
+        if marker.start() < position < marker.end():
+            return marker.end()
+    return position
 
 
 def worth_rescanning(size: int, last_scanned: int) -> bool:
-    """Whether to scan held text from its start again.
+    """Whether to scan unfinished text from its start again.
 
     Doing so on every delta is quadratic, so long text must first grow by an eighth.
     """

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from wordpace.chunking import abbreviations
+from wordpace.chunking import languages
 from wordpace.chunking.base import SURROGATE
 
 QUOTES = {'"': '"', "«": "»", "“": "”"}
@@ -63,7 +63,7 @@ class Boundaries:
             bare = before[word.end(1) :]
             if len(bare) not in self._cuts(self.language or "en", bare + after):
                 return True
-        return abbreviations.goes_on(self.language, before, after[0])
+        return languages.goes_on(self.language, before, after[0])
 
     def _goes_on(self, text: str, end: int) -> bool:
         """Whether a quotation is before `end`, or a French abbreviation in text of no stated language."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import regex
 
-from wordpace.chunking.base import MAX_PIECE, Chunker, worth_rescanning
+from wordpace.chunking.base import MAX_PIECE, Chunker, Tail, worth_rescanning
 
 Detector = Callable[[str], str | None]
 
@@ -22,49 +22,42 @@ class _PrefixChunker(Chunker):
     @abstractmethod
     def _first_length(self, buffer: str) -> int | None: ...
 
-    def feed(self, text: str) -> list[str]:
-        self.held += text
-        return self._cut()
-
-    def _cut(self) -> list[str]:
-        text, start, pieces = self.held, 0, []
+    def cut(self, text: str, new: int) -> list[int]:
+        start, cuts = 0, []
         # The window keeps one huge delta from being copied whole for each of its pieces.
         while buffer := text[start : start + MAX_PIECE]:
             length = self._first_length(buffer)
             if length is None and len(buffer) < MAX_PIECE:
                 break
-            pieces.append(buffer[:length])
-            start += len(pieces[-1])
-        self.held = buffer
-        return pieces
+            cuts.append(start := start + (length or MAX_PIECE))
+        return cuts
 
 
 class PatternChunker(_PrefixChunker):
-    expires = True
-
     def __init__(self, pattern: regex.Pattern[str]) -> None:
-        super().__init__()
         self._pattern = pattern
         self._scanned = 0
 
-    def feed(self, text: str) -> list[str]:
-        near_end = max(0, len(self.held) - _LOOK_BACK)
-        self.held += text
+    def cut(self, text: str, new: int) -> list[int]:
         # Between full scans of a long buffer, a look at its end finds all but very long matches.
-        if worth_rescanning(len(self.held), self._scanned) or self._pattern.search(self.held, near_end):
-            return self._cut()
+        if worth_rescanning(len(text), self._scanned) or self._pattern.search(text, max(new - _LOOK_BACK, 0)):
+            return self._scan(text)
         return []
 
-    def flush(self) -> list[str]:
-        return self._cut() + super().flush()
+    def cut_all(self, text: str) -> list[int]:
+        cuts, self._scanned = self._scan(text), 0
+        return sorted({*cuts, *super().cut_all(text)})
 
-    def expire(self, overdue: int) -> list[str]:
-        return self._cut()
+    def cut_overdue(self, text: str, overdue: int) -> list[int]:
+        return self._scan(text)
 
-    def _cut(self) -> list[str]:
-        pieces = super()._cut()
-        self._scanned = len(self.held)
-        return pieces
+    def tail(self, text: str) -> Tail:
+        return Tail.TEXT
+
+    def _scan(self, text: str) -> list[int]:
+        cuts = super().cut(text, 0)
+        self._scanned = len(text) - max(cuts, default=0)
+        return cuts
 
     def _first_length(self, buffer: str) -> int | None:
         for match in self._pattern.finditer(buffer):
@@ -75,7 +68,6 @@ class PatternChunker(_PrefixChunker):
 
 class DetectorChunker(_PrefixChunker):
     def __init__(self, detect: Detector) -> None:
-        super().__init__()
         self._detect = detect
 
     def _first_length(self, buffer: str) -> int | None:

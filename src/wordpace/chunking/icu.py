@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from icu4py.breakers import BaseBreaker, CharacterBreaker, SentenceBreaker, WordBreaker
 from icu4py.locale import Locale
 from langcodes import tag_is_valid
 
 from wordpace.chunking.base import SURROGATE, Chunker
-from wordpace.chunking.segmented import SegmentChunker
+from wordpace.chunking.segments import SegmentChunker
 
 _THAI_LAO_KHMER_BURMESE = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
@@ -19,14 +19,10 @@ class _IcuChunker(SegmentChunker):
     _breaker: type[BaseBreaker]
 
     def __init__(self, locale: Locale) -> None:
-        super().__init__()
         self._locale = locale
 
-    def _segments(self, text: str) -> list[str]:
-        if not SURROGATE.search(text):
-            return list(self._breaker(text, self._locale))
-        lengths = map(len, self._segments(SURROGATE.sub("\ufffd", text)))
-        return [text[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
+    def _ends(self, text: str) -> list[int]:
+        return list(accumulate(map(len, self._breaker(SURROGATE.sub("\ufffd", text), self._locale))))
 
 
 class _Graphemes(_IcuChunker):
@@ -36,18 +32,18 @@ class _Graphemes(_IcuChunker):
 class _Words(_IcuChunker):
     _breaker = WordBreaker
 
-    def _unsettled(self, segments: list[str]) -> int:
+    def _unsettled(self, text: str, ends: list[int]) -> int:
         # A dictionary cuts half a word into several, and may revise the words before it too.
-        return 6 if _THAI_LAO_KHMER_BURMESE.search(self.held) else 3
+        return 6 if _THAI_LAO_KHMER_BURMESE.search(text) else 3
 
 
 class _Sentences(_IcuChunker):
     _breaker = SentenceBreaker
-    cuttable = False
+    is_cuttable = False
 
-    def _unsettled(self, segments: list[str]) -> int:
+    def _unsettled(self, text: str, ends: list[int]) -> int:
         # "Fig. 2" looks like a new sentence until a lower-case word follows it.
-        return 1 if any(map(str.isalpha, segments[-1])) else 2
+        return 1 if any(map(str.isalpha, text[max(ends[:-1], default=0) :])) else 2
 
 
 def chunker_factory(locale: str, granularity: str) -> Callable[[], Chunker]:

@@ -1,6 +1,6 @@
 """The "sentence" chunking: deciding when a boundary is certain, in text that is still arriving.
 
-A boundary is certain once a letter follows it, and it would stand however that word went on. So the held
+A boundary is certain once a letter follows it, and it would stand however that word went on. So the
 text is looked at twice, as it is and with one more letter. In a stall no letter comes, and one is made up.
 """
 
@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 import regex
 
-from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
+from wordpace.chunking.base import Chunker, Tail
 from wordpace.chunking.boundaries import QUOTES, Boundaries
-from wordpace.chunking.segmented import grapheme_end, last_grapheme_end
+from wordpace.chunking.segments import GRAPHEME, grapheme_end
 
 _TERMINATORS = r"\p{Sentence_Terminal}…\n"
 _MORE_TERMINATORS: dict[str | None, str] = {"el": ";\u037e", "hy": ":"}
@@ -38,130 +38,130 @@ _WINDOW = 512  # of a longer sentence, only this much is looked at
 
 
 class SentenceChunker(Chunker):
-    expires = True
+    """Several rules look for cuts in turn. Each is given the text after the last one, `text[cuts[-1]:]`."""
+
+    reach = _WINDOW // 2
 
     def __init__(
         self, boundaries: Boundaries, min_length: int, early_start: bool, max_length: int | None
     ) -> None:
-        super().__init__()
         self._boundaries = boundaries
         self._terminator = regex.compile(f"[{_TERMINATORS}{_MORE_TERMINATORS.get(boundaries.language, '')}]")
         self._min_length, self._max_length = min_length, max_length or sys.maxsize
-        self._has_begun = False
-        self._early_start = self._wants_a_clause = early_start
+        self._early_start, self._has_begun = early_start, False
         self._open_quotes = ""  # from the sentences already given, so that their closers are known as such
 
-    def feed(self, text: str) -> list[str]:
-        return in_slices(text, _WINDOW // 2, self._feed)
+    def cut(self, text: str, new: int) -> list[int]:
+        recent, cuts = max(new - _RECENT, 0), [0]
+        if self._early_start and not self._has_begun:
+            cuts += self._accepted(text, 0, self._first_clause(text, recent))
+        if _LETTER.search(text, new) and self._terminator.search(text, cuts[-1] or recent):
+            cuts += self._accepted(text, cuts[-1], self._certain_ends(text[cuts[-1] :]))
+        while not text[new:].isascii() and (end := self._thai_end(text[cuts[-1] :])):
+            cuts += self._accepted(text, cuts[-1], [end])
+        if len(rest := text[cuts[-1] :]) > self._max_length:
+            ends = [end for end in self._likely_ends(rest, "") if end <= self._max_length]
+            cuts += self._accepted(text, cuts[-1], ends)
+            cuts += self._within_limit(text, cuts[-1], len(text))
+        return cuts[1:]
 
-    def _feed(self, text: str) -> list[str]:
-        recent = max(len(self.held) - _RECENT, 0)
-        self.held += text
-        pieces = self._take(self._first_clause(recent)) if self._wants_a_clause else []
-        if _LETTER.search(text) and self._terminator.search(self.held, 0 if pieces else recent):
-            pieces += self._take(self._certain_ends())
-        while not text.isascii() and (phrase := self._take(self._thai_end())):
-            pieces += phrase
-        if len(self.held) > self._max_length:
-            pieces += self._take([end for end in self._likely_ends("") if end <= self._max_length])
-            *parts, self.held = self._within_limit(self.held)
-            pieces += parts
-        return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
+    def cut_all(self, text: str) -> list[int]:
+        cuts = self._accepted(text, 0, self._ends(text, ""))
+        self._open_quotes, self._has_begun = "", False
+        return sorted({*cuts, *super().cut_all(text)})
 
-    def may_hurry(self) -> bool:
-        text = self.held[-_WINDOW:]
-        is_unsure = _NUMBER_AT_END.search(text.rstrip()) or _OPEN_BRACKET.search(text)
-        is_long_enough = len(self.held) > self._min_length
-        return text[-1:].isspace() and is_long_enough and not is_unsure and not self._ends_in_a_quote()
-
-    def expire(self, overdue: int) -> list[str]:
+    def cut_overdue(self, text: str, overdue: int) -> list[int]:
         """A finished sentence need not wait out a stall, even if it is short or in brackets."""
-        held, size = self.held, len(self.held)
-        if not self._terminator.search(held, max(size - _WINDOW, 0)):
+        size = len(text)
+        if not self._terminator.search(text, max(size - _WINDOW, 0)):
             return []
         if overdue < size:  # text is still coming, and this is asked for each delta
-            ends = self._likely_ends("") if _LETTER.search(held, max(size - _WINDOW, 0)) else []
-            return self._take(self._outside_brackets(end for end in ends if end <= overdue))
-        ends = self._likely_ends("" if held[-1].isspace() else " ")
-        is_finished = size in ends or self._ends_in_an_english_word()
-        return self._take(ends) + self._take([len(self.held)] if is_finished else [], may_be_short=True)
+            ends = self._likely_ends(text, "") if _LETTER.search(text, max(size - _WINDOW, 0)) else []
+            return self._accepted(text, 0, _outside_brackets(text, (end for end in ends if end <= overdue)))
+        ends = self._likely_ends(text, "" if text[-1].isspace() else " ")
+        is_finished = size in ends or self._ends_in_an_english_word(text)
+        start = max(cuts := self._accepted(text, 0, ends), default=0)
+        if is_finished and start < size and not self._is_a_list_number(text[start:]):
+            cuts += self._end_sentence(text, start, size)
+        return cuts
 
-    def flush(self) -> list[str]:
-        pieces = self._take(self._ends("")) + super().flush()
-        self._open_quotes, self._wants_a_clause, self._has_begun = "", self._early_start, False
-        return pieces
+    def tail(self, text: str) -> Tail:
+        end = text[-_WINDOW:]
+        is_unsure = _NUMBER_AT_END.search(end.rstrip()) or _OPEN_BRACKET.search(end) or _ends_in_a_quote(end)
+        may_be_whole = end[-1:].isspace() and len(text) > self._min_length and not is_unsure
+        return Tail.TEXT if may_be_whole else Tail.FRAGILE
 
-    def _certain_ends(self) -> list[int]:
-        ends = [end for end in self._ends("") if _LETTER.search(self.held, end)]
-        still = self._ends("x") if ends else ()  # "U.S. A" may become "U.S. Army"
-        return self._outside_brackets(
-            end for end in ends if end in still and not _ORDINAL.match(self.held, end)
+    # Where sentences end
+
+    def _certain_ends(self, text: str) -> list[int]:
+        ends = [end for end in self._ends(text, "") if _LETTER.search(text, end)]
+        still = self._ends(text, "x") if ends else ()  # "U.S. A" may become "U.S. Army"
+        return _outside_brackets(
+            text, (end for end in ends if end in still and not _ORDINAL.match(text, end))
         )
 
-    def _likely_ends(self, space: str) -> list[int]:
+    def _likely_ends(self, text: str, space: str) -> list[int]:
         """Those that stand whatever word comes next. After some endings, a capital is expected."""
-        expects_a_capital = self._ends_in_a_quote() or _BEFORE_A_CAPITAL.search(self.held[-_RECENT:])
-        ends = self._ends(space + "X")
-        return ends if expects_a_capital else sorted(set(ends) & set(self._ends(space + "x")))
+        expects_a_capital = _ends_in_a_quote(text) or _BEFORE_A_CAPITAL.search(text[-_RECENT:])
+        ends = self._ends(text, space + "X")
+        return ends if expects_a_capital else sorted(set(ends) & set(self._ends(text, space + "x")))
 
-    def _ends_in_a_quote(self) -> bool:
-        return self.held.rstrip().endswith(tuple(QUOTES.values()))
-
-    def _ends_in_an_english_word(self) -> bool:
+    def _ends_in_an_english_word(self, text: str) -> bool:
         """With a full stop or the like, and though it might be an abbreviation."""
-        text = self.held[-_RECENT:]
+        text = text[-_RECENT:]
         goes_on = _TITLE_AT_END.search(text) or _NUMBER_AT_END.search(text.rstrip())
         return self._boundaries.language in (None, "en") and bool(_ENDING.search(text)) and not goes_on
 
-    def _ends(self, continuation: str) -> list[int]:
-        """Where sentences would end in the held text, if this came after it."""
-        size = len(self.held)
+    def _ends(self, text: str, continuation: str) -> list[int]:
+        """Where sentences would end in the text, if this came after it."""
+        size = len(text)
         start = max(size - _WINDOW, 0)
         shift, last = start - len(self._open_quotes), size + continuation.count(" ")
-        found = self._boundaries.find(self._open_quotes + self.held[start:] + continuation)
+        found = self._boundaries.find(self._open_quotes + text[start:] + continuation)
         return sorted({min(end + shift, size) for end in found if start < end + shift <= last})
 
-    def _outside_brackets(self, ends: Iterable[int]) -> list[int]:
-        """The library sees into brackets only once they have closed."""
-        bracket = _OPEN_BRACKET.search(self.held, max(len(self.held) - _WINDOW, 0))
-        return [end for end in ends if not bracket or end <= bracket.start()]
-
-    def _first_clause(self, recent: int) -> list[int]:
-        for clause in _CLAUSE_END.finditer(self.held, max(recent, self._min_length - 1)):
-            if self._is_worth_saying(text := self.held[: clause.end()]) and not _OPEN_BRACKET.search(text):
-                sentences = (self.held[:end] for end in self._certain_ends() if end < clause.end())
-                return [] if any(map(self._is_worth_saying, sentences)) else [clause.end()]
+    def _first_clause(self, text: str, recent: int) -> list[int]:
+        for mark in _CLAUSE_END.finditer(text, max(recent, self._min_length - 1)):
+            if self._is_worth_saying(clause := text[: mark.end()]) and not _OPEN_BRACKET.search(clause):
+                sentences = (text[:end] for end in self._certain_ends(text) if end < mark.end())
+                return [] if any(map(self._is_worth_saying, sentences)) else [mark.end()]
         return []
 
-    def _thai_end(self) -> list[int]:
+    def _thai_end(self, text: str) -> int | None:
         least = max(_SHORTEST_THAI, self._min_length)
         most = least + _LONGEST_THAI
-        pause = _THAI_PAUSE.search(self.held, max(least, len(self.held) - _WINDOW))
-        if _THAI.match(self.held, most) and not (pause and pause.start() <= most):
-            end = grapheme_end(self.held, most)
-            return [end] if end < len(self.held) else []
-        return [pause.end()] if pause else []
+        pause = _THAI_PAUSE.search(text, max(least, len(text) - _WINDOW))
+        end = pause.end() if pause else len(text)
+        if _THAI.match(text, most) and not (pause and pause.start() <= most):
+            end = grapheme_end(text, most)
+        return end if end < len(text) and self._is_worth_saying(text[:end]) else None
 
-    def _take(self, ends: list[int], *, may_be_short: bool = False) -> list[str]:
-        pieces, start = [], 0
+    # Which of those become cuts
+
+    def _accepted(self, text: str, start: int, ends: list[int]) -> list[int]:
+        """The cuts for these ends, which count from `start`. A sentence that says nothing joins the next."""
+        cuts = [start]
         for end in ends:
-            piece = self.held[start:end]
-            if self._is_worth_saying(piece) or (may_be_short and not self._is_a_list_number(piece)):
-                pieces += self._within_limit(piece)
-                self._open_quotes, self._wants_a_clause, self._has_begun = self._unclosed(piece), False, True
-                start = end
-        self.held = self.held[start:]
-        return pieces
+            if self._is_worth_saying(text[cuts[-1] : start + end]):
+                cuts += self._end_sentence(text, cuts[-1], start + end)
+        return cuts[1:]
 
-    def _within_limit(self, text: str) -> list[str]:
-        parts, most = [], self._max_length
-        while len(text) > most:
-            cuts = ([each.end() for each in kind.finditer(text, 0, most)] for kind in (_CLAUSE_END, _SPACES))
-            end = next((ends[-1] for ends in cuts if ends and ends[-1] >= self._min_length), 0)
-            end = end or last_grapheme_end(text, most)
-            parts.append(text[:end])
-            text = text[end:]
-        return [*parts, text]
+    def _end_sentence(self, text: str, start: int, end: int) -> list[int]:
+        self._open_quotes, self._has_begun = self._unclosed(text[start:end]), True
+        return [*self._within_limit(text, start, end), end]
+
+    def _within_limit(self, text: str, start: int, stop: int) -> list[int]:
+        """The cuts that leave no more than `max_length` characters in a row."""
+        cuts, most = [], self._max_length
+        while stop - start > most:
+            window = text[start : start + most + 1]
+            found = (
+                [each.end() for each in kind.finditer(window, 0, most)] for kind in (_CLAUSE_END, _SPACES)
+            )
+            size = next((ends[-1] for ends in found if ends and ends[-1] >= self._min_length), 0)
+            # Or else at the last whole grapheme. One that is longer than the limit is cut.
+            cuts.append(start := start + (size or len(window) - len(GRAPHEME.findall(window)[-1]) or most))
+        return cuts
 
     def _is_a_list_number(self, piece: str) -> bool:
         """A number that opens the run is more likely the answer itself."""
@@ -180,3 +180,13 @@ class SentenceChunker(Chunker):
             for opener, closer in QUOTES.items()
             if (text.count(opener) % 2 if opener == closer else text.rfind(opener) > text.rfind(closer))
         )
+
+
+def _ends_in_a_quote(text: str) -> bool:
+    return text.rstrip().endswith(tuple(QUOTES.values()))
+
+
+def _outside_brackets(text: str, ends: Iterable[int]) -> list[int]:
+    """The library sees into brackets only once they have closed."""
+    bracket = _OPEN_BRACKET.search(text, max(len(text) - _WINDOW, 0))
+    return [end for end in ends if not bracket or end <= bracket.start()]

@@ -7,23 +7,19 @@ But a barrier may be an aside, such as a status or an empty token in the middle 
 have nothing to give up are not told of one, since they would forget where they are.
 """
 
-import re
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
 from wordpace.core.limits import MAX_OPEN_LANES
-from wordpace.core.tools import calls_tool
 from wordpace.dialects.base import Role
-from wordpace.dialects.cumulative import StepBack
-from wordpace.dialects.fields import are_equal, type_of
-from wordpace.dialects.format import ToolInput
-from wordpace.dialects.growth import common_length
-from wordpace.dialects.parts import Delta, LaneName, Part, Passing, Template
+from wordpace.dialects.cumulative import StepBack, common_length
+from wordpace.dialects.fields import are_equal
+from wordpace.dialects.format import Meaning, ToolInput
+from wordpace.dialects.parts import Delta, LaneName, Part, Passing
+from wordpace.dialects.template import Template
 from wordpace.filters.base import Filter
-
-_ENDING = re.compile(r"(finish|end|stop|done|completed?)$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -74,10 +70,12 @@ class Filtering:
         run = self._open[lane] = _OpenRun(template)
         delta.text = self._filters[lane].feed(delta.text) if delta.text else ""
         if not delta.text and not are_equal(
-            template.run.labels, before.template.run.labels if before else {}
+            template.run.unknown, before.template.run.unknown if before else {}
         ):
-            empty = template.write("", delta.first | delta.last)  # or an unknown field would go with the text
-            return [*parts, Passing(empty.item, empty.frame, empty.receipts, lane=lane)]
+            return [
+                *parts,
+                template.passing("", delta.first | delta.last),
+            ]  # or that field would go with the text
         run.is_unsaid = not (delta.text or delta.first or delta.last)
         return parts if run.is_unsaid else [*parts, delta]
 
@@ -99,7 +97,7 @@ class Filtering:
                 return [Delta(text, run.template, first={}, last={})]
         is_unsaid, run.is_unsaid = run.is_unsaid, False
         if is_unsaid and run.template.latest_wins:  # its other fields are the last word
-            return [Passing(run.template.write("").item, run.template.run.frame, lane=lane)]
+            return [run.template.passing("", {})]
         return []
 
 
@@ -135,4 +133,4 @@ class CumulativeFiltering(Filtering):
 def _is_aside(barrier: Passing) -> bool:
     if type(barrier) is not Passing or barrier.role is Role.URGENT:  # as a writer's flush
         return False
-    return not _ENDING.search(str(type_of(barrier.item))) and not calls_tool(barrier.item)
+    return barrier.meanings.isdisjoint({Meaning.TOOL_CALL, Meaning.BLOCK_END, Meaning.RESPONSE_END})

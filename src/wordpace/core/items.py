@@ -3,36 +3,37 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wordpace.core.tools import calls_tool
-from wordpace.dialects.base import Role
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.parts import Output, Part, Passing
+from wordpace.dialects.format import Meaning
+from wordpace.dialects.parts import Part, Passing
 from wordpace.dialects.saved import Saved, Saver
 from wordpace.dialects.translator import Translator
+
+_MOST_CLASSES = 256  # a program may make classes as it goes
 
 
 class Items:
     def __init__(self, translator: Translator | Cumulative) -> None:
-        self.translator, self._saver = translator, Saver()
+        self.translator, self.write = translator, translator.write
+        self._saver = Saver()
+        self._latest: dict[tuple[type, bool], object] = {}  # of each class, with text and without
 
     def read(self, item: Any) -> Sequence[Part]:
-        pushed = item if type(item) is Saved else None  # by `into()`, where no one waits for the reader
+        pushed = item if type(item) is Saved else None  # `into()` has copied it already
         parts = self.translator.read(pushed.copy if pushed else item)
         for part in parts:
             if type(part) is Passing and pushed:
                 part.saved = pushed if part.item is pushed.copy else None
             elif type(part) is Passing:
-                part.saved, part.calls_tool = self._saver.save(part.item), self._must_wait_at(part)
+                part.saved = self._saver.save(part.item) if self._may_change(part) else None
+                if Meaning.TOOL_CALL in part.meanings:
+                    part.stops_reader = not (format := self.translator.format) or format.waits_at_tools
         return parts
 
-    def write(self, output: Output) -> list[Any]:
-        if type(output) is Passing and output.saved:
-            output.item = output.saved.restored()
-        return [*self.translator.write(output)]
-
-    def _must_wait_at(self, passing: Passing) -> bool:
-        return (
-            passing.role is not Role.BYSTANDER
-            and self.translator.waits_at_tools()
-            and calls_tool(passing.item)
-        )
+    def _may_change(self, passing: Passing) -> bool:
+        """An SDK makes a new object for each event. But a user's generator might give one again and again."""
+        if not passing.is_from_sdk or len(self._latest) > _MOST_CLASSES:
+            return True
+        item, key = passing.item, (type(passing.item), not passing.texts)
+        earlier, self._latest[key] = self._latest.get(key, item), item
+        return earlier is item

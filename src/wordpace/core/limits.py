@@ -5,10 +5,14 @@ weighing costs more than smoothing does. So items are weighed now and then, and 
 """
 
 import gc
+import re
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType, ModuleType
+
+from wordpace.chunking.base import outside_markers
+from wordpace.dialects.parts import Delta, Part
 
 MAX_CHARACTERS = 1024 * 1024
 MAX_ITEMS = 10_000
@@ -35,8 +39,11 @@ class Limits:
         if is_small and self._count < self._check_at:
             return False
         characters, items = self._size()
-        if self._count >= self._check_at and items >= _FEW_ITEMS:
-            self._weigh(self._held(item))
+        if self._count >= self._check_at:
+            if items >= _FEW_ITEMS:
+                self._weigh(self._held(item))
+            else:
+                self._check_at = self._count + _FEW_ITEMS - items
         return characters >= MAX_CHARACTERS or items >= MAX_ITEMS or self._held_bytes(items) >= MAX_BYTES
 
     def has_room(self) -> bool:
@@ -76,3 +83,39 @@ def _weight(item: object) -> int:
         weight += scale * sum(map(sys.getsizeof, found.values()))
         level = gc.get_referents(*found.values())
     return weight
+
+
+SLICE = 64 * 1024
+"""A slice has between one and two times as many characters."""
+
+_WORD_START = re.compile(r"\s\S")
+_LONGEST_GRAPHEME = 256
+
+
+def is_huge(part: Part) -> bool:
+    """Then it is fed to its lane a slice at a time, so that cutting it holds up nothing else."""
+    return isinstance(part, Delta) and len(part.text) > 2 * SLICE and not part.template.run.unknown
+
+
+def sliced(parts: Iterable[Part]) -> Iterator[Part]:
+    for part in parts:
+        if not isinstance(part, Delta) or not is_huge(part):
+            yield part
+            continue
+        start, text = 0, part.text
+        while start < len(text):
+            end = _slice_end(text, start)
+            first, last = {} if start else part.first, part.last if end == len(text) else {}
+            yield Delta(text[start:end], part.template, first, last)
+            start = end
+
+
+def _slice_end(text: str, start: int) -> int:
+    """Before a word if there is one, so that the pieces are those of the whole text."""
+    from wordpace.chunking.segments import grapheme_end  # here, to keep `regex` out of `import wordpace`
+
+    if len(text) - start <= 2 * SLICE:
+        return len(text)
+    word = _WORD_START.search(text, start + SLICE, start + 2 * SLICE)
+    near = outside_markers(text, word.start() + 1 if word else start + SLICE + 1) - 1
+    return near + grapheme_end(text[near : near + _LONGEST_GRAPHEME], 1)

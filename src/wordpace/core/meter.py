@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from math import inf
 
-from wordpace.dialects.base import Role
-from wordpace.dialects.fields import type_of
+from wordpace.dialects.format import Meaning
 from wordpace.dialects.parts import Arrival, Delta, Part, Passing
 from wordpace.stats import Outcome, Stats
 
@@ -18,12 +17,14 @@ class Meter:
 
     def note_arrival(self, parts: Iterable[Part], now: float) -> None:
         for part in parts:
-            if part.text if isinstance(part, Delta) else part.size:
+            if part.text if isinstance(part, Delta) else part.arrivals():
                 if now - self._arrived_at > self._source_pause:
                     self._source_pause = now - self._arrived_at
                 self._arrived_at, self._outcome = now, "finished"
-            elif type(part) is Passing and part.role is Role.URGENT:
-                self._outcome = "stopped" if type_of(part.item) == "abort" else "failed"
+            elif isinstance(part, Passing) and Meaning.ABORT in part.meanings:
+                self._outcome = "stopped"
+            elif isinstance(part, Passing) and Meaning.FAILURE in part.meanings:
+                self._outcome = "failed"
 
     def note_shown(self, arrivals: Iterable[Arrival], now: float) -> None:
         for arrived_at, size in arrivals:
@@ -31,9 +32,9 @@ class Meter:
             self._total_lag += (lag := now - arrived_at) * size
             if lag > self._worst_lag:
                 self._worst_lag = lag
-        if now - self._shown_at > self._shown_pause:
-            self._shown_pause = now - self._shown_at
-        self._shown_at = now
+            if now - self._shown_at > self._shown_pause:
+                self._shown_pause = now - self._shown_at
+            self._shown_at = now
 
     def stats(self, outcome: Outcome, dialect: str | None) -> Stats:
         return Stats(

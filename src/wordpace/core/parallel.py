@@ -18,8 +18,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf
 
-from wordpace.core.backlog import Gate
-from wordpace.core.lane import Lane
+from wordpace.core.lane import Gate, Lane
 from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES
 from wordpace.dialects.base import Role
 from wordpace.dialects.parts import Delta, LaneName, Output, Passing
@@ -50,6 +49,14 @@ class _Speaker:
     items: int = 0
     unfinished: int = 0
 
+    # A position counts the characters and the other items before it.
+
+    def queued(self) -> int:
+        return self.lane.text.finished + self.lane.items_added
+
+    def released(self) -> int:
+        return self.lane.text.shown + self.lane.items_taken
+
 
 class ParallelLanes:
     """Offers the smoother what one `Lane` does."""
@@ -77,13 +84,15 @@ class ParallelLanes:
 
     def add_item(self, passing: Passing, now: float) -> list[Output]:
         speaker = self._enter(passing.lane)
+        if speaker.lane.follow(passing):
+            return []
         if passing.role in (Role.BYSTANDER, Role.PROGRESS):
             self._wait_for(speaker.active_since_item, speaker)
             speaker.lane.add_item(passing, now, Role.BYSTANDER)
         else:
             self._end_group(speaker, now)
             speaker.lane.add_item(passing, now, Role.BARRIER)
-            speaker.barrier = speaker.lane.queued()
+            speaker.barrier = speaker.queued()
         self._update(speaker)
         return self._flush(speaker, speaker.barrier, now) if passing.role is Role.URGENT else []
 
@@ -94,7 +103,7 @@ class ParallelLanes:
     def flush(self, now: float) -> list[Output]:
         items = []
         for speaker in list(self._speakers.values()):
-            items += self._flush(speaker, speaker.lane.queued(), now)
+            items += self._flush(speaker, speaker.queued(), now)
         return items
 
     def stop_pacing(self) -> None:
@@ -129,9 +138,6 @@ class ParallelLanes:
         wait = self._latest.lane.read_by() - self._latest_arrival
         return self._latest_arrival + wait / max(len(self._open), 1)
 
-    def has_backlog(self) -> bool:
-        return self._items > 0
-
     def size(self) -> tuple[int, int]:
         return self._characters, self._items
 
@@ -160,20 +166,21 @@ class ParallelLanes:
 
     def _wait_for(self, members: dict[_Speaker, None], group: _Speaker) -> None:
         for member in members:
-            self._add_gate(group, member, member.lane.queued())
+            self._add_gate(group, member, member.queued())
         members.clear()
 
     def _add_gate(self, waiting: _Speaker, awaited: _Speaker, position: int) -> None:
-        if awaited.lane.released() < position:
+        if awaited.released() < position:
             gate = Gate(awaited.name, position)
-            waiting.lane.add_gate(gate)
+            waiting.lane.queue.append(gate)
+            waiting.lane.plan()
             heappush(awaited.gates, (position, next(self._order), gate, waiting))
 
     def _flush(self, speaker: _Speaker, position: int, now: float) -> list[Output]:
         """Release a lane at least up to `position`, and first whatever that waits for."""
         items = []
-        while speaker.lane.released() < position:
-            if gate := speaker.lane.closed_gate():
+        while speaker.released() < position:
+            if isinstance(gate := speaker.lane.queue[0], Gate) and not gate.is_open:
                 items += self._flush(self._speakers[gate.lane], gate.position, now)
             items += speaker.lane.flush(now)
             self._update(speaker)
@@ -184,19 +191,20 @@ class ParallelLanes:
     def _update(self, speaker: _Speaker) -> None:
         """Take note of a change in a speaker's lane."""
         lane, gates = speaker.lane, speaker.gates
-        while gates and gates[0][0] <= lane.released():
+        while gates and gates[0][0] <= speaker.released():
             _, _, gate, waiting = heappop(gates)
             gate.is_open = True
+            waiting.lane.plan()
             self._reschedule(waiting)
         self._reschedule(speaker)
 
-        (characters, items), unfinished = lane.size(), lane.unfinished()
+        (characters, items), unfinished = lane.size(), lane.text.received - lane.text.finished
         self._characters += characters - speaker.characters
         self._items += items - speaker.items
         self._unfinished += unfinished - speaker.unfinished
         speaker.characters, speaker.items, speaker.unfinished = characters, items, unfinished
 
-        if not lane.is_open():
+        if not lane.run:
             self._open.pop(speaker, None)
             self._retire_if_idle(speaker)
         elif speaker not in self._open:
@@ -233,4 +241,4 @@ class ParallelLanes:
 
     def _is_idle(self, speaker: _Speaker) -> bool:
         is_known = self._speakers.get(speaker.name) is speaker and speaker is not self._everyone
-        return is_known and not (speaker.members or speaker.lane.is_open() or speaker.lane.has_backlog())
+        return is_known and not (speaker.members or speaker.lane.run or speaker.lane.queue)

@@ -4,33 +4,32 @@ A driver calls `feed` with each item of the source, and `end` after the last. It
 consumer wants more, and sleeps until `wake_at`. While the smoother `is_full`, it does not read.
 
 The smoother has each item taken apart, runs any filters, and hands the parts to the lanes: one that all
-speakers share, or one for each. What falls due is made an item again only as the consumer takes it.
+speakers share, or one for each.
 """
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from math import inf
 from typing import Any, Protocol
 
 from wordpace.core.filtering import Filtering
 from wordpace.core.lane import Lane
-from wordpace.core.limits import Limits
+from wordpace.core.limits import Limits, is_huge, sliced
 from wordpace.core.meter import Meter
 from wordpace.core.parallel import ParallelLanes
-from wordpace.core.signals import Signal
-from wordpace.core.slices import is_huge, sliced
-from wordpace.core.tools import ToolWait
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.parts import Arrival, Delta, Output, Part
+from wordpace.dialects.parts import Delta, Output, Part, Passing
 from wordpace.dialects.translator import Translator
 from wordpace.stats import Outcome, Stats
 
 _TOKEN = 256  # characters; a longer delta is checked against the limits at once
+_AT_ONCE = 0.005  # seconds; a read that took no longer found its item ready
 
 
 class Adapter(Protocol):
-    """Makes parts of what the source yields, and items of what is due."""
+    """Makes parts of what the source yields, and has the last word on what is due."""
 
     translator: Translator | Cumulative
 
@@ -38,26 +37,61 @@ class Adapter(Protocol):
     def write(self, output: Output, /) -> list[Any]: ...
 
 
+@dataclass(eq=False)
+class Signal(Passing):
+    """What a writer's `flush()` or `clear()` puts among its items. The consumer never sees one."""
+
+    clear: int = 0
+    """Which call of `clear()` this is, counted from 1. It is 0 for a `flush()`."""
+
+
+class ToolWait:
+    """The reader's wait at a tool call.
+
+    Many agents are generators: they yield the call, and run the tool when the next item is asked for. So a
+    consumer that stops at the call has prevented it, unless the smoother has read ahead. The reader
+    therefore waits until the consumer has taken the call and asked for more.
+    """
+
+    def __init__(self, call: Passing, now: float) -> None:
+        self.call: Passing | None = call
+        """While there is one, the reader waits."""
+        self.is_out = False
+        """Whether the consumer has been given it, so that its next request ends the wait."""
+        self._began_at = self._read_at = now
+
+    def pulled(self, output: Output | None, now: float) -> None:
+        if self.is_out:
+            self.call, self.is_out, self._read_at = None, False, now
+        elif output and output is self.call:
+            self.is_out = True
+
+    def arrival(self, now: float) -> float | None:
+        """What the source had ready lags from when the wait began. None once a read has taken time."""
+        earlier, self._read_at = self._read_at, now
+        return self._began_at if now - earlier <= _AT_ONCE else None
+
+
 class Smoother:
     def __init__(
         self, adapter: Adapter, lanes: Lane | ParallelLanes, filtering: Filtering | None, meter: Meter | None
     ) -> None:
         self._adapter, self._lanes, self._filtering, self._meter = adapter, lanes, filtering, meter
-        self._limits = Limits(self._size, adapter.translator.held)
-        self._tool_wait = ToolWait()
+        self.translator = adapter.translator
+        self._limits = Limits(self._size, self.translator.held)
+        self._tool_wait: ToolWait | None = None
         self._ready: deque[Output] = deque()  # due, or flushed
         self._slices: Iterator[Part] | None = None  # what is left of a huge item
         self._slices_arrived_at = 0.0
         self._is_full = self._has_ended = False
         self._error: BaseException | None = None
         self._cleared = self._to_clear = 0  # as `Signal.clear` counts
-        self.arrivals: Sequence[Arrival] = ()
-        """When the text that was pulled last had come."""
 
     def feed(self, item: object, now: float) -> bool:
         """Take the source's next item, and say whether it `is_full`. If this raises, pass that to `end`."""
-        if self._tool_wait.began_at is not None:
-            now = self._tool_wait.arrival(now)
+        if self._tool_wait:
+            ready_at = self._tool_wait.arrival(now)
+            self._tool_wait, now = (None, now) if ready_at is None else (self._tool_wait, ready_at)
         parts = [item] if type(item) is Signal else self._adapter.read(item)
         if self._meter:
             self._meter.note_arrival(parts, now)
@@ -67,13 +101,13 @@ class Smoother:
             parts = self._filtering.apply(parts)
         if len(parts) == 1 and type(delta := parts[0]) is Delta and len(delta.text) <= _TOKEN:
             self._lanes.add_delta(delta, now)
-            self._is_full = self._limits.is_reached(item, is_small=True)
+            self._is_full = self._limits.is_reached(item, is_small=bool(delta.text))
         elif any(map(is_huge, parts)):
             self._slices, self._slices_arrived_at, self._is_full = sliced(parts), now, True
         else:
             for part in parts:
                 self._add(part, now)
-            self._is_full = self._limits.is_reached(item, is_small=False) or bool(self._tool_wait.call)
+            self._is_full = self._limits.is_reached(item, is_small=False) or self._waits_at_tool()
         return self._is_full
 
     def end(self, now: float, error: BaseException | None = None) -> None:
@@ -83,13 +117,13 @@ class Smoother:
                 self._add(part, now)
         self._lanes.end(now)
         if error is None:
-            self._adapter.translator.end()
+            self.translator.end()
         else:
             self._ready += self._lanes.flush(now)
         self._has_ended, self._error = True, error
 
     def pull(self, now: float) -> list[Any]:
-        """The next item, if one is due. A few formats make several of one piece."""
+        """The next output, if one is due. A few formats make several of one piece."""
         ready, is_dropped = self._ready, self._cleared < self._to_clear
         if not ready:
             if self._slices and self._limits.has_room():
@@ -97,15 +131,15 @@ class Smoother:
             ready += self._lanes.flush(now) if is_dropped else self._lanes.pull(now)
         output = ready.popleft() if ready else None
         if self._is_full and not self._has_ended:
-            self._tool_wait.pulled(output, now)
-            self._is_full = bool(self._slices or self._tool_wait.call) or not self._limits.has_room()
+            if self._tool_wait:
+                self._tool_wait.pulled(output, now)
+            self._is_full = bool(self._slices) or self._waits_at_tool() or not self._limits.has_room()
         if type(output) is Signal:
             self._cleared = output.clear or self._cleared
-        elif output and (items := self._adapter.write(output)) and not is_dropped:
-            self.arrivals = output.arrivals
-            if self._meter and output.arrivals:
-                self._meter.note_shown(output.arrivals, now)
-            return items
+        elif output and (written := self._adapter.write(output)) and not is_dropped:
+            if self._meter:
+                self._meter.note_shown(output.arrivals(), now)
+            return written
         return []
 
     def drop_until(self, signal: Signal) -> None:
@@ -113,7 +147,7 @@ class Smoother:
         self._to_clear = signal.clear
 
     def stats(self, outcome: Outcome) -> Stats | None:
-        return self._meter.stats(outcome, self._adapter.translator.format_name()) if self._meter else None
+        return self._meter.stats(outcome, self.translator.format_name()) if self._meter else None
 
     def stop_pacing(self) -> None:
         self._lanes.stop_pacing()
@@ -122,7 +156,7 @@ class Smoother:
         """When `pull` will next have work, unless more is fed."""
         if (
             self._ready
-            or self._tool_wait.is_out
+            or (self._tool_wait and self._tool_wait.is_out)
             or (self._slices and self._limits.has_room())
             or (self._has_ended and self.is_done())
         ):
@@ -150,7 +184,7 @@ class Smoother:
 
     def is_done(self) -> bool:
         """Whether the source has ended, and all has been pulled."""
-        return self._has_ended and not self._ready and not self._lanes.has_backlog()
+        return self._has_ended and not self._ready and not self._lanes.size()[1]
 
     def take_error(self) -> BaseException | None:
         """What the stream failed with, once."""
@@ -161,11 +195,10 @@ class Smoother:
         if isinstance(part, Delta):
             self._lanes.add_delta(part, now)
             return
-        if part.size:
-            part.arrivals = [(now, part.size)]
+        part.came_at = now
         self._ready += self._lanes.add_item(part, now)
-        if part.calls_tool:
-            self._tool_wait.begin(part, now)
+        if part.stops_reader:
+            self._tool_wait = ToolWait(part, now)
 
     def _add_slice(self, slices: Iterator[Part], now: float) -> None:
         if (part := next(slices, None)) is None:
@@ -176,9 +209,12 @@ class Smoother:
         except Exception as error:
             self._slices = None
             for part in slices:
-                with suppress(Exception):  # a chunker that raises still holds the text
+                with suppress(Exception):  # the lane keeps the text, even if its chunker raises
                     self._add(part, self._slices_arrived_at)
             self.end(now, error)
+
+    def _waits_at_tool(self) -> bool:
+        return bool(self._tool_wait and self._tool_wait.call)
 
     def _size(self) -> tuple[int, int]:
         characters, items = self._lanes.size()

@@ -1,10 +1,11 @@
 """Where is the text in this item, and how is a piece put back? Nothing here knows of time or boundaries.
 
-A format is one way for items to carry text. Its description only answers questions about an item:
+A format is one way for items to carry text. Its class only answers questions about an item:
 
-    base.py       what any description says, and `Dialect`, which is the one that users write
-    format.py     what a built-in one says besides
+    base.py       `Dialect`, in which a user describes a format
+    format.py     what a built-in format declares besides
     formats/      the built-in ones
+    own.py        `TextField`, and the safe answers for the user's own shapes
 
 The rest does the work, the same for every format. Start at `translator.py`, which the smoother calls.
 """
@@ -14,8 +15,8 @@ from collections.abc import Callable, Sequence
 
 from wordpace.dialects.base import Dialect, Role, Text
 from wordpace.dialects.cumulative import WHAT_IT_TAKES
-from wordpace.dialects.format import Format, UsersFormat
-from wordpace.dialects.text_field import TextField, TextFieldFormat
+from wordpace.dialects.format import Format
+from wordpace.dialects.own import TextField, TextFieldFormat, UsersFormat
 
 __all__ = ["Dialect", "Role", "Text", "TextField", "formats_factory"]
 

@@ -1,4 +1,4 @@
-"""What the description of a format says. All of this is public."""
+"""How a user describes a format. All of this is public."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
@@ -44,11 +44,14 @@ def usual_role(item: Any) -> Role:
     return Role.BYSTANDER if kind in ("ping", "keepalive") else Role.BARRIER
 
 
-class Description(ABC):
-    """Where a format has its text, and what the fields beside that are. Their names count at any depth."""
+class Dialect(ABC):
+    """A format of your own: where it has its text, and what the fields beside that are.
+
+    A field's name counts at any depth. Each stream gets its own instance, so the hooks may keep state.
+    """
 
     envelope: Set[str] = frozenset()
-    """The fields that every piece repeats. In a `Dialect`, the others are metadata, which appears once."""
+    """The fields that every piece repeats. The others are metadata, which appears once."""
 
     opening: Set[str] = frozenset()
     """Metadata that goes with the text's first character, and not with its last."""
@@ -90,10 +93,6 @@ class Description(ABC):
     def repeats(self, name: str, value: Any) -> bool:
         """Whether a field is envelope, where its name alone does not tell."""
         return name in self.envelope
-
-
-class Dialect(Description):
-    """A format of your own. Each stream gets its own instance, so these two hooks may keep state."""
 
     def incoming(self, item: Any) -> Iterable[Any]:
         """What to read in place of a claimed item."""

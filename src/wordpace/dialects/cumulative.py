@@ -8,20 +8,27 @@ Two things are not new text, and wait their turn among it: a change to the other
 `StepBack`, when a text does not begin with the one before.
 """
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Path, are_equal, get, put
 from wordpace.dialects.format import Format
-from wordpace.dialects.growth import common_length
-from wordpace.dialects.parts import Delta, Output, Part, Passing, Run, Template, levels_of
+from wordpace.dialects.own import TextFieldFormat
+from wordpace.dialects.parts import Delta, Output, Part, Passing
 from wordpace.dialects.saved import copy_of
-from wordpace.dialects.text_field import TextFieldFormat
+from wordpace.dialects.template import Run, Template, levels_of
 from wordpace.dialects.translator import Translator
 
 WHAT_IT_TAKES = "cumulative=True takes plain strings, or dialect=TextField(...) with the path to the text"
+
+
+def common_length(earlier: str, text: str) -> int:
+    if text.startswith(earlier):
+        return len(earlier)
+    return bisect_left(range(1, len(earlier)), True, key=lambda size: not text.startswith(earlier[:size]))
 
 
 class NoSnapshotError(TypeError):
@@ -39,7 +46,7 @@ class Change(NamedTuple):
     """The item with an empty text, or None if that is as it was."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class StepBack(Passing):
     kept: int = 0
     is_shown: bool = True
@@ -84,8 +91,12 @@ class Cumulative:
         self._received = 0  # the length of the latest text
         self._shown = ""
         self._held: Any = None
+        self._taken_back = 0  # since the last item that went out
         self.end, self.format_name = translator.end, translator.format_name
-        self.waits_at_tools = translator.waits_at_tools
+
+    @property
+    def format(self) -> Format | None:
+        return self._translator.format
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
         """`into()` compares its items as they are written, and gives their changes."""
@@ -97,36 +108,40 @@ class Cumulative:
             self._rest = change.rest
         if change.added and not self.format_name():
             self._translator.read(put(self._rest, change.path, change.added))  # it has found text
-        return (
-            self._parts(change, frame) if self._is_paced else [Passing(item, frame, size=len(change.added))]
-        )
+        earlier, self._received = self._received, change.kept + len(change.added)
+        if self._is_paced:
+            return self._parts(change, frame, steps_back=change.kept < earlier)
+        passing = Passing(item, frame, texts=[(Text(change.path), change.added)] if change.added else [])
+        passing.taken_back = earlier - change.kept
+        return [passing]
 
-    def write(self, output: Output) -> Iterable[Any]:
-        if not self._is_paced or not (found := self._changes.text_in(output.item)):
-            return (output.item,)
+    def write(self, output: Output) -> list[Output]:
+        if not self._is_paced or not (found := self._changes.text_in(item := output.to_item())):
+            return [output]
         path, piece = found
         if isinstance(output, StepBack):
+            self._taken_back += max(len(self._shown) - output.kept, 0)
             self._shown = self._shown[: output.kept]
             if not output.is_shown:
-                return ()
+                return []
         self._shown += piece
-        return (put(output.item, path, self._shown),)
+        output.taken_back, self._taken_back = self._taken_back, 0
+        return [output.with_item(put(item, path, self._shown))]
 
     def held(self, item: Any) -> Any:
         return self._held
 
-    def _parts(self, change: Change, frame: Any) -> list[Part]:
+    def _parts(self, change: Change, frame: Any, *, steps_back: bool) -> list[Part]:
         path, rest = change.path, self._rest
         if has_news := change.rest is not None or frame != self._template.run.frame:
-            run = Run((), Text(path), type(rest), frame, identifiers={}, labels={})
+            run = Run((), Text(path), type(rest), frame, unknown={})
             self._template = Template(levels_of(rest, path), run, {}, latest_wins=True, copies=[], varying={})
         delta = Delta(change.added, self._template, first={}, last={})
-        earlier, self._received = self._received, change.kept + len(change.added)
-        if change.kept < earlier:
+        if steps_back:
             step = StepBack(rest, frame, kept=change.kept, is_shown=not change.added)
             return [step, delta] if change.added else [step]
         if has_news and not change.added:
-            return [delta, Passing(self._template.write("").item, frame, role=Role.PROGRESS)]
+            return [delta, Passing(self._template.write("", {}), frame, Role.PROGRESS)]
         return [delta] if change.added else []
 
     def _without_the_text(self, item: Any, frame: Any) -> Sequence[Part]:

@@ -99,6 +99,11 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, (str, list, dict, set, bool)) and not value)
 
 
+def given(*nodes: Any) -> set[str]:
+    """The names of these nodes' fields that are not blank."""
+    return {name for node in nodes for name, value in fields(node).items() if not is_blank(value)}
+
+
 def is_identifier(name: Step) -> bool:
     """Whether a field's name says that it tells whose text this is."""
     return bool(_IDENTIFIER.search(str(name)))
@@ -124,7 +129,7 @@ def replaced(node: Any, changes: Mapping[Any, Any]) -> Any:
     """A shallow copy of `node`, with these fields or elements changed."""
     if type(node) is dict:
         return {**node, **changes}
-    if is_model(node):
+    if hasattr(node, "__pydantic_fields_set__"):
         return node.model_copy(update=changes)
     if isinstance(node, (list, tuple)):
         elements = list(node)
@@ -177,3 +182,25 @@ def _dataclass_default(node: Any, name: str, empty: object) -> object:
     if field.default_factory is not dataclasses.MISSING:
         return field.default_factory()
     return empty if field.default is dataclasses.MISSING else field.default
+
+
+# Joins: ways for two values of one field to become one
+
+
+def latest(earlier: Any, later: Any) -> Any:
+    """For a running total, or what every delta says again."""
+    return later
+
+
+def concatenated(earlier: Any, later: Any) -> Any:
+    """For strings, lists, and objects that consist of lists."""
+    if isinstance(earlier, str | bytes | list):
+        return earlier + later
+    if not fields(earlier) or not fields(later):
+        raise TypeError("these cannot be concatenated")
+    for name, value in fields(later).items():
+        if isinstance(value, list):
+            earlier = put(earlier, (name,), (get(earlier, name) or []) + value)
+        elif not is_blank(value) and not are_equal(value, get(earlier, name)):
+            raise TypeError("one of these values would be lost")
+    return earlier

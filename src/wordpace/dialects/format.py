@@ -1,15 +1,13 @@
-"""A format as wordpace itself reads it. Nothing here is public.
-
-A built-in `Format` is shared by all streams, and answers from the item alone. Most need no more. Where
-an item can be understood or rebuilt only by earlier ones, it names a `Memory`, and each stream gets one.
-"""
+"""What a built-in format declares, beyond what a `Dialect` does. Nothing here is public."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Set
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from copy import copy
+from enum import StrEnum, auto
+from typing import Any, NamedTuple, Self
 
-from wordpace.dialects.base import Description, Dialect, Role, Text, usual_role
-from wordpace.dialects.fields import Path, get
+from wordpace.dialects.base import Dialect, Text
+from wordpace.dialects.fields import Path, get, type_of
 
 KINDS = ("text", "reasoning", "tool-input")
 
@@ -26,6 +24,23 @@ class Whole(Unpaced):
     """A whole answer, which deltas may have said already. Later versions of it have the same `run`."""
 
 
+class Meaning(StrEnum):
+    """What an item says, besides any text. It may say several things, or none of these."""
+
+    TOOL_CALL = auto()
+    BLOCK_END = auto()
+    RESPONSE_END = auto()
+    FAILURE = auto()
+    """The answer has failed. Not a retry or a failed tool, from which the source recovers."""
+    ABORT = auto()
+    """The user has stopped it."""
+    KEEP_ALIVE = auto()
+    PROGRESS = auto()
+    """Other work goes on beside the text."""
+    TOTALS = auto()
+    """Nothing but a running total, such as usage so far."""
+
+
 class Bookmark(NamedTuple):
     """Where an item has the number or id that a client resumes from."""
 
@@ -34,35 +49,14 @@ class Bookmark(NamedTuple):
     """Which of the stream's numberings it is in."""
 
 
-class Memory:
-    """What one stream remembers for its format. The hooks are those of a `Dialect`."""
+class Format(Dialect):
+    """Each stream gets a copy, so every method but `claims` may keep state. `meanings` replaces `role`."""
 
-    def __init__(self, format: Any, kinds: Set[str], parallel: bool) -> None:
-        self.format, self.kinds, self.parallel = format, kinds, parallel
-        self.start()
-
-    def start(self) -> None:
-        """Set up what is to be remembered."""
-
-    def incoming(self, item: Any) -> Iterable[Any]:
-        return (item,)
-
-    def outgoing(self, item: Any) -> Iterable[Any]:
-        return (item,)
-
-    def lane(self, item: Any) -> Any:
-        return self.format.lane(item)
-
-    def role(self, item: Any) -> Any:
-        return self.format.role(item)
-
-
-class Format(Description):
     name: str
     """As the `dialect` option and `Stats` have it."""
 
     metadata: Set[str] = frozenset()
-    """The rest of the metadata. A field that no table names is unknown, and `split.py` is wary of it."""
+    """The rest of the metadata. A field that no table names is unknown: see `split.py`."""
 
     varying: Set[str] = frozenset()
     """The rest of the envelope: fields that change from delta to delta, such as a timestamp."""
@@ -73,19 +67,59 @@ class Format(Description):
     calls: str | None = None
     """The list of tool calls. A call's id and name go with its first character, whatever `envelope` says."""
 
-    memory: type[Memory] = Memory
+    meanings: Mapping[Meaning, Set[str]] = {}
+    """For each meaning, the `names` and the finish reasons of the items that have it."""
+
+    finish_reasons: Sequence[Path] = ()
+    """Where an item that ends a response may have the provider's word for why."""
+
+    reads_every_item = False
+    """Whether `claims` and `incoming` must also see a delta that is just like an earlier one."""
+
+    rewrites = False
+    """Whether `outgoing` does anything."""
 
     has_whole_answers = False
-    """Whether `texts` ever gives a `Whole`, so that `.text()` must remember what it has given."""
+    """Whether `texts` ever gives a `Whole`, so that a view must remember what it has given."""
 
     waits_at_tools = True
-    """False if the source goes on whether it is read or not. See `core/tools.py`."""
+    """False if the source goes on whether it is read or not. See `core/items.py`."""
+
+    reuses_objects = False
+    """Whether the source may change an object after it has given it. Any dict may be changed."""
 
     is_pure = True
     """Whether its answers stay the same when a delta's text, metadata or varying fields change."""
 
-    has_loose_shape = False
-    """For a `TextField`: a piece has the envelope of its last delta, and blanks are learnt from items."""
+    latest_wins = False
+    """Whether a piece has the envelope of its last delta, and not of its first."""
+
+    def for_stream(self, kinds: Set[str], parallel: bool) -> Self:
+        own = copy(self)
+        own.kinds, own.parallel = kinds, parallel
+        own.start()
+        return own
+
+    def start(self) -> None:
+        """Set up what is to be remembered. `kinds` and `parallel` are the stream's options."""
+        self.kinds: Set[str]
+        self.parallel: bool
+
+    def names(self, item: Any) -> Iterable[object]:
+        """The words by which `meanings` knows an item. It may be given one that the format does not claim."""
+        return (type_of(item),)
+
+    def meanings_of(self, item: Any) -> Set[Meaning]:
+        names = {name for name in self.names(item) if isinstance(name, str)}
+        if not names.isdisjoint(self.meanings.get(Meaning.RESPONSE_END, ())):
+            names.add(self.finish_reason(item) or "")
+        return {meaning for meaning, table in self.meanings.items() if not names.isdisjoint(table)}
+
+    def finish_reason(self, item: Any) -> str | None:
+        for path in self.finish_reasons:
+            if (reason := get(item, *path)) and isinstance(reason, str):
+                return str(getattr(reason, "value", reason))  # some SDKs have an enum for it
+        return None
 
     def bookmark(self, item: Any) -> Bookmark | None:
         return None
@@ -99,14 +133,9 @@ class Format(Description):
 
 
 class Wrapper(Format):
-    """A format whose items hold an item of another. Its tables add to those of the inner one."""
+    """A format whose items hold an item of another. Its own `meanings` are for those that hold none."""
 
     inner: Format
-
-    def __init__(self) -> None:
-        for table in ("envelope", "varying", "metadata", "opening", "closing", "copies", "blanks", "joins"):
-            setattr(self, table, getattr(self.inner, table) | getattr(self, table))
-        self.calls = self.inner.calls
 
     @abstractmethod
     def locate(self, item: Any) -> Path | None:
@@ -114,6 +143,14 @@ class Wrapper(Format):
 
     def unwrap(self, item: Any) -> Any:
         return None if (at := self.locate(item)) is None else get(item, *at)
+
+    def for_stream(self, kinds: Set[str], parallel: bool) -> Self:
+        own = super().for_stream(kinds, parallel)
+        own.inner = inner = self.inner.for_stream(kinds, parallel)
+        for table in ("envelope", "varying", "metadata", "opening", "closing", "copies", "blanks", "joins"):
+            setattr(own, table, getattr(inner, table) | getattr(own, table))
+        own.calls = inner.calls
+        return own
 
     def claims(self, item: Any) -> bool:
         return self.inner.claims(self.unwrap(item))
@@ -125,51 +162,25 @@ class Wrapper(Format):
     def lane(self, item: Any) -> Hashable:
         return None if (inner := self.unwrap(item)) is None else self.inner.lane(inner)
 
-    def role(self, item: Any) -> Role:
-        return self.inner.role(inner) if self.inner.claims(inner := self.unwrap(item)) else usual_role(inner)
+    def meanings_of(self, item: Any) -> Set[Meaning]:
+        inner = self.unwrap(item)
+        return super().meanings_of(item) if inner is None else self.inner.meanings_of(inner)
+
+    def finish_reason(self, item: Any) -> str | None:
+        inner = self.unwrap(item)
+        return super().finish_reason(item) if inner is None else self.inner.finish_reason(inner)
 
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or self.inner.repeats(name, value)
 
 
-class UsersMemory(Memory):
-    def incoming(self, item: Any) -> Any:
-        return self.format.dialect.incoming(item)
+class Plain(Format):
+    """Plain strings."""
 
-    def outgoing(self, item: Any) -> Any:
-        return self.format.dialect.outgoing(item)
-
-
-class UsersFormat(Format):
-    """Stands between one stream's `Dialect` and the rest, so that only its public names are ever read."""
-
-    is_pure = False
-
-    def __init__(self, dialect: Dialect) -> None:
-        self.dialect, self.name = dialect, type(dialect).__name__
-        if (type(dialect).incoming, type(dialect).outgoing) != (Dialect.incoming, Dialect.outgoing):
-            self.memory = UsersMemory
+    absorbs_empty = True
 
     def claims(self, item: Any) -> bool:
-        return self.dialect.claims(item)
+        return isinstance(item, str)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        texts = list(self.dialect.texts(item))
-        for table in ("opening", "closing", "blanks", "joins", "absorbs_empty"):  # its hooks may change them
-            setattr(self, table, getattr(self.dialect, table))
-        return texts
-
-    def lane(self, item: Any) -> Hashable:
-        return self.dialect.lane(item)
-
-    def role(self, item: Any) -> Role:
-        return self.dialect.role(item)
-
-    def repeats(self, name: str, value: Any) -> bool:
-        return self.dialect.repeats(name, value)
-
-    def is_metadata(self, path: Path) -> bool:
-        return True
-
-    def explain_silence(self, names: str) -> str:
-        return f"{self.name} found no text. The fields were: {names}"
+        yield Text(())

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from wordpace.dialects.fields import get, put
 from wordpace.dialects.format import Bookmark
-from wordpace.dialects.parts import RECEIPTS, Output, Part, Passing
+from wordpace.dialects.parts import RECEIPTS, Part, Passing
 
 
 class Receipt(NamedTuple):
@@ -72,12 +72,10 @@ class Bookmarks:
             self._sequences[bookmark.sequence] = Receipts()
         self._sequences[bookmark.sequence].issue(last_part, get(item, *bookmark.path))
 
-    def stamped(self, bookmark: Bookmark, output: Output) -> Any:
+    def stamped(self, bookmark: Bookmark, item: Any, its_receipts: Sequence[Receipt]) -> Any:
         """The item, with a mark that is safe."""
         if not (receipts := self._sequences.get(bookmark.sequence)):
-            return output.item
-        marks, is_in_turn = receipts.collect(output.receipts)
+            return item
+        marks, is_in_turn = receipts.collect(its_receipts)
         mark = marks[-1] if is_in_turn else receipts.safe_mark()
-        return (
-            output.item if get(output.item, *bookmark.path) == mark else put(output.item, bookmark.path, mark)
-        )
+        return item if get(item, *bookmark.path) == mark else put(item, bookmark.path, mark)

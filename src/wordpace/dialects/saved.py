@@ -3,9 +3,10 @@
 from types import SimpleNamespace
 from typing import Any
 
-from wordpace.dialects.fields import are_equal, fields, get, is_model, is_record, replaced
+from wordpace.dialects.fields import are_equal, fields, is_model, is_record, replaced
 
 _DEEPEST = 8
+_FIXED = {str, int, float, bool, type(None)}
 
 
 class Saved:
@@ -22,13 +23,17 @@ class Saved:
 
 def copy_of(node: Any, depth: int = _DEEPEST) -> Any:
     """Of mere data. Another object inside an item, even a dataclass, may be a whole agent, and is shared."""
-    if not depth or type(node) is str:
+    if not depth:
         return node
+    if type(node) is dict:
+        return {
+            name: each if type(each) in _FIXED else copy_of(each, depth - 1) for name, each in node.items()
+        }
     if type(node) in (list, tuple):
         return type(node)([copy_of(each, depth - 1) for each in node])
-    if type(node) in (dict, SimpleNamespace) or (is_record(node) and (depth == _DEEPEST or is_model(node))):
-        copies = {name: copy_of(each, depth - 1) for name, each in fields(node).items()}
-        return replaced(node, {name: each for name, each in copies.items() if each is not get(node, name)})
+    if type(node) is SimpleNamespace or (is_record(node) and (depth == _DEEPEST or is_model(node))):
+        copies = copy_of(own := dict(fields(node)), depth)
+        return replaced(node, {name: each for name, each in copies.items() if each is not own[name]})
     return node
 
 

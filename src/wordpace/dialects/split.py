@@ -1,18 +1,17 @@
 """Taking an item apart, and the rule for the fields beside its text.
 
 A field that the format calls envelope is on every piece, and so is a blank one. A field that it calls
-metadata appears once, with the delta's last character or, if it is opening, its first. Any other field is
-a label, since it may say whose text this is, or of what kind: it is on every piece, and deltas whose
-labels differ never share one. It may as well be something that must not be repeated, so a delta with
-labels is not cut until the next one says the same. Only an identifier, such as `tenant_id`, is trusted at
-once. And a label that proves to be a counter, or a list that is new each time, becomes metadata.
+metadata appears once, with the delta's last character or, if it is opening, its first.
 
-`core/lane.py` waits for that next delta, and `habits.py` notices the counters and lists.
+Any other field is unknown, and is on every piece of its delta. It may say whose text this is, so deltas
+that differ in it never share a piece. Only a number may differ, unless it is named like an identifier, and
+a piece then has the latest. It may also be a one-off, so a delta for which it `has_news` is not cut.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from copy import deepcopy
 from enum import Enum, auto
+from numbers import Number
 from typing import Any
 
 from wordpace.dialects.base import Role, Text
@@ -20,33 +19,43 @@ from wordpace.dialects.fields import (
     Path,
     Slot,
     Step,
-    are_equal,
+    concatenated,
     copied,
     fields,
     get,
     is_blank,
     is_identifier,
+    is_record,
+    latest,
     put,
     without,
 )
-from wordpace.dialects.format import Format, Memory, ToolInput, Unpaced, Whole
-from wordpace.dialects.habits import Habits
-from wordpace.dialects.parts import Delta, LaneName, Part, Passing, Run, Template, Values, levels_of
+from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
+from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
+from wordpace.dialects.template import ANY_NUMBER, Run, Template, Values, has_news, levels_of
 
 _OF_A_CALL = ("index", "type")  # what every piece of a tool call repeats
-_DEEPEST = 16  # a dict may hold itself
+_ROLES = {  # the first that an item means decides, and without one it is a barrier
+    Meaning.FAILURE: Role.URGENT,
+    Meaning.ABORT: Role.URGENT,
+    Meaning.KEEP_ALIVE: Role.BYSTANDER,
+    Meaning.PROGRESS: Role.PROGRESS,
+}
 
 
-class Kind(Enum):
+class Field(Enum):
     ENVELOPE = auto()
     FIRST = auto()
     LAST = auto()
     COPY = auto()
-    IDENTIFIER = auto()
-    LABEL = auto()
+    UNKNOWN = auto()
 
 
-def texts_in(format: Format, item: Any, places: Sequence[Text]) -> dict[Path, tuple[Text, str]]:
+def role_for(meanings: Set[Meaning]) -> Role:
+    return next((role for meaning, role in _ROLES.items() if meaning in meanings), Role.BARRIER)
+
+
+def texts_in(format: Format, item: Any, places: Iterable[Text]) -> list[tuple[Text, str]]:
     """The places that have a string, each with it. A mere copy of an earlier one is left out."""
     found: dict[Path, tuple[Text, str]] = {}
     for place in places:
@@ -54,7 +63,7 @@ def texts_in(format: Format, item: Any, places: Sequence[Text]) -> dict[Path, tu
             is_copy = place.path[-1:] and place.path[-1] in format.copies
             if not (is_copy and value and any(_is_copy_of(place, value, *each) for each in found.values())):
                 found[place.path] = place, value
-    return found
+    return list(found.values())
 
 
 def _is_copy_of(place: Text, value: str, earlier: Text, text: str) -> bool:
@@ -64,18 +73,18 @@ def _is_copy_of(place: Text, value: str, earlier: Text, text: str) -> bool:
 class Splitter:
     """For one stream's items in one format."""
 
-    def __init__(self, format: Format, memory: Memory, *, is_wary: bool = True) -> None:
-        """Unless `is_wary`, no text passes whole for the sake of an unknown field: a filter must see it."""
-        self.format, self.habits, self._is_wary = format, Habits(), is_wary
+    def __init__(self, format: Format, *, is_filtered: bool) -> None:
+        self.format, self._is_filtered = format, is_filtered
         self.has_found_text = False
-        self._memory, self._kinds = memory, memory.kinds
+        self.latest_unknown: Values = {}
+        """The unknown fields of the last delta."""
 
     def places(self, item: Any) -> list[Text]:
-        is_wanted = "tool-input" in self._kinds
+        is_wanted = "tool-input" in self.format.kinds
         return [place for place in self.format.texts(item) if is_wanted or not isinstance(place, ToolInput)]
 
     def lane(self, item: Any) -> LaneName:
-        lane = self._memory.lane(item)
+        lane = self.format.lane(item)
         name = () if lane is None else lane if isinstance(lane, tuple) else (lane,)
         try:
             hash(name)
@@ -85,55 +94,54 @@ class Splitter:
 
     def split(self, item: Any, frame: Any) -> list[Part]:
         """The item's parts, in order."""
-        strings = texts_in(self.format, item, self.places(item)).values()
+        strings = texts_in(self.format, item, self.places(item))
         self.has_found_text = self.has_found_text or any(value for _, value in strings)
         texts = [text for text, value in strings if value or self.format.absorbs_empty]
         if any(map(self._is_paced, texts)):
             parts = list(self._parts(item, texts, frame))
-            is_in_doubt = any(self._is_in_doubt(part, is_alone=len(parts) == 1) for part in parts)
-            return [self._passing(item, frame, strings)] if is_in_doubt and self._is_wary else parts
+            return [self._passing(item, frame, strings)] if self._must_stay_whole(parts) else parts
         passing = self._passing(item, frame, strings)
         empty = [] if texts else [text for text, _ in strings if self._is_paced(text)]
-        if (
-            passing.role is Role.BARRIER
-            and empty
-            and all(map(_says_nothing, self._parts(item, empty, frame)))
-        ):
-            passing.role = Role.BYSTANDER
+        if empty and not passing.meanings:
+            passing.meanings = _meanings_of_empty(list(self._parts(item, empty, frame)))
+            passing.role = role_for(passing.meanings)
         return [passing]
 
     def _passing(self, item: Any, frame: Any, strings: Iterable[tuple[Text, str]]) -> Passing:
-        size = sum(len(value) for text, value in strings if not isinstance(text, Whole | ToolInput))
-        return Passing(item, frame, role=self._memory.role(item), lane=self.lane(item), size=size)
+        meanings, is_from_sdk = (
+            self.format.meanings_of(item),
+            not self.format.reuses_objects and is_record(item),
+        )
+        texts = [(place, text) for place, text in strings if text and not isinstance(place, ToolInput)]
+        return Passing(
+            item, frame, role_for(meanings), self.lane(item), meanings, texts, is_from_sdk=is_from_sdk
+        )
 
     def _is_paced(self, text: Text) -> bool:
         if isinstance(text, ToolInput | Unpaced):
             return isinstance(text, ToolInput)
-        return ("reasoning" if text.reasoning else "text") in self._kinds
+        return ("reasoning" if text.reasoning else "text") in self.format.kinds
 
-    def _is_in_doubt(self, part: Part, *, is_alone: bool) -> bool:
-        """Whether an unknown field would be lost with an empty delta, or repeated in its item's parts."""
-        if isinstance(part, Passing):
-            return False
-        labels = part.template.run.labels
-        if is_alone:
-            return bool(labels) and not part.text
-        is_new = bool(labels) and not are_equal(labels, self.habits.latest)
-        return is_new or any(path in self.habits.joins for path in part.last)
+    def _must_stay_whole(self, parts: list[Part]) -> bool:
+        """Whether an unknown field would be lost with an empty delta, or repeated in the item's parts."""
+        is_at_risk, before = False, self.latest_unknown
+        for part in parts:
+            if isinstance(part, Delta):
+                self.latest_unknown = unknown = part.template.run.unknown
+                is_at_risk |= has_news(unknown, before) if len(parts) > 1 else bool(unknown and not part.text)
+        return is_at_risk and not self._is_filtered  # a filter must see all text
 
     def _parts(self, item: Any, texts: Sequence[Text], frame: Any) -> Iterator[Part]:
         for part, text in self._separate(item, texts):
             if text is None or not self._is_paced(text):
                 yield self._passing(part, frame, [(text, get(part, *text.path))] if text else [])
                 continue
-            delta = self._delta(part, text, frame)
+            yield (delta := self.delta(part, text, frame))
             if any(path[-1] in self.format.closing for path in delta.last):
-                ending, delta.last = delta.template.write("", delta.last).item, {}
-                role = Role.URGENT if self._memory.role(ending) is Role.URGENT else Role.BARRIER
-                yield delta
-                yield Passing(ending, frame, role=role, lane=delta.template.run.lane)
-            else:
-                yield delta
+                ending = self._passing(delta.template.write("", delta.last), frame, [])
+                ending.role = Role.URGENT if ending.role is Role.URGENT else Role.BARRIER
+                ending.lane, delta.last = delta.template.run.lane, {}
+                yield ending
 
     def _separate(self, node: Any, texts: Sequence[Text]) -> list[tuple[Any, Text | None]]:
         """Copies of `node` that have one text at most, each with the way to that text.
@@ -167,87 +175,82 @@ class Splitter:
         for index, (step, part, found) in enumerate(parts):
             copy = put(node, (step,), part)
             for name, value in fields(node).items():
-                kind = self._kind_of((name,), value, strings)
-                homes = {Kind.FIRST: 0, Kind.LAST: len(parts) - 1}
-                home = strings.index(value) if kind is Kind.COPY else homes.get(kind, index)
+                field = self._field((name,), value, strings)
+                homes = {Field.FIRST: 0, Field.LAST: len(parts) - 1}
+                home = strings.index(value) if field is Field.COPY else homes.get(field, index)
                 if name != step and (name in below or index != home):
                     copy = self._cleared(copy, name)
             copies.append((copy, _under(step, found)))
         return copies
 
-    def _delta(self, item: Any, place: Text, frame: Any) -> Delta:
+    def delta(self, item: Any, place: Text, frame: Any) -> Delta:
         """Sort the fields on the way to the item's one text, and take out the metadata."""
         text, bare = get(item, *place.path), item
-        found: dict[Kind, Values] = {kind: {} for kind in Kind}
-        for kind, path, value in self._sorted_fields(item, place.path, text):
-            found[kind][path] = value
-        if self.format.has_loose_shape:
-            self.habits.note_blanks(found[Kind.ENVELOPE])
-        for path in found[Kind.FIRST] | found[Kind.LAST]:
+        found: dict[Field, Values] = {field: {} for field in Field}
+        for field, path, value in self._sorted_fields(item, place.path, text):
+            found[field][path] = value
+        for path in found[Field.FIRST] | found[Field.LAST]:
             bare = put(bare, path[:-1], self._cleared(get(bare, *path[:-1]), path[-1]))
+        # A number stays in the template, and is metadata too, so that a later one takes its place.
+        numbers = {
+            path: value
+            for path, value in found[Field.UNKNOWN].items()
+            if isinstance(value, Number) and not isinstance(value, bool) and not is_identifier(path[-1])
+        }
+        unknown = copied(found[Field.UNKNOWN]) | dict.fromkeys(numbers, ANY_NUMBER)
         # Metadata moves between the deltas of a run, so they must all have one shape.
-        run = Run(
-            self.lane(item), place, type(item), frame, found[Kind.IDENTIFIER], copied(found[Kind.LABEL])
-        )
-        joins: dict[Any, Any] = {**self.format.joins, **self.habits.joins}
-        template = Template(
-            levels_of(bare, place.path), run, joins, self.format.has_loose_shape, list(found[Kind.COPY]), {}
-        )
-        return Delta(text, template, copied(found[Kind.FIRST]), copied(found[Kind.LAST]))
+        run = Run(self.lane(item), place, type(item), frame, unknown)
+        joins: dict[Any, Any] = {
+            **self.format.joins,
+            **dict.fromkeys(numbers, latest),
+            RECEIPTS: concatenated,
+        }
+        levels = levels_of(bare, place.path)
+        template = Template(levels, run, joins, self.format.latest_wins, list(found[Field.COPY]), {})
+        return Delta(text, template, copied(found[Field.FIRST]) | numbers, copied(found[Field.LAST]))
 
-    def _sorted_fields(self, item: Any, path: Path, text: str) -> Iterator[tuple[Kind, Path, Any]]:
-        bookmark = self.format.bookmark(item)
+    def _sorted_fields(self, item: Any, path: Path, text: str) -> Iterator[tuple[Field, Path, Any]]:
+        bookmark = found.path if (found := self.format.bookmark(item)) else ()
         for depth, step in enumerate(path):
             for name, value in fields(get(item, *path[:depth])).items():
-                if name == step:
+                if name == step or (at := (*path[:depth], name)) == bookmark:
                     continue
-                at = (*path[:depth], name)
                 if self.format.calls in path[:depth]:
-                    yield Kind.FIRST if value and name not in _OF_A_CALL else Kind.ENVELOPE, at, value
-                elif (kind := self._kind_of(at, value, [text])) is not Kind.LABEL:
-                    yield kind, at, value
+                    yield Field.FIRST if value and name not in _OF_A_CALL else Field.ENVELOPE, at, value
                 else:
-                    for leaf, inner in _leaves(at, value):
-                        if not (bookmark and leaf == bookmark.path):
-                            yield self._kind_of_unknown(leaf), leaf, inner
+                    value = without(value, bookmark[-1]) if at == bookmark[:-1] else value
+                    yield self._field(at, value, [text]), at, value
 
-    def _kind_of(self, path: Path, value: Any, texts: Sequence[object]) -> Kind:
+    def _field(self, path: Path, value: Any, texts: Sequence[object]) -> Field:
         format, name = self.format, str(path[-1])
         is_empty = value is None if name in format.opening else is_blank(value)
         if is_empty or name in format.varying or format.repeats(name, value):
-            return Kind.ENVELOPE
+            return Field.ENVELOPE
         if name in format.copies:
-            return Kind.COPY if isinstance(value, str) and value in texts else Kind.LAST
+            return Field.COPY if isinstance(value, str) and value in texts else Field.LAST
         if name in format.opening:
-            return Kind.FIRST
-        return Kind.LAST if format.is_metadata(path) else Kind.LABEL
-
-    def _kind_of_unknown(self, path: Path) -> Kind:
-        if is_identifier(path[-1]):
-            return Kind.IDENTIFIER
-        return Kind.LAST if path in self.habits.joins else Kind.LABEL
+            return Field.FIRST
+        return Field.LAST if format.is_metadata(path) else Field.UNKNOWN
 
     def _cleared(self, node: Any, name: Any) -> Any:
         """A copy of the node without one field of metadata."""
-        blanks = {**self.habits.blanks, **self.format.blanks}
+        blanks = self.format.blanks
         return put(node, (name,), deepcopy(blanks[name])) if name in blanks else without(node, name)
-
-
-def _leaves(path: Path, value: Any) -> Iterator[tuple[Path, Any]]:
-    """Each value in an unknown dict is a field of its own. Blank ones say nothing."""
-    if type(value) is dict and len(path) < _DEEPEST:
-        for name, inner in value.items():
-            yield from _leaves((*path, name), inner)
-    elif not is_blank(value):
-        yield path, value
 
 
 def _under(step: Step, text: Text | None) -> Text | None:
     return text and text._replace(path=(step, *text.path))
 
 
-def _says_nothing(part: Part) -> bool:
-    """Of an empty delta. One that opens a tool call does say something."""
-    if isinstance(part, Passing) or part.last or part.template.run.labels:
-        return False
-    return not (part.first and isinstance(part.template.run.text, ToolInput))
+def _meanings_of_empty(parts: list[Part]) -> set[Meaning]:
+    """Of an item whose texts are all empty. It cuts no word unless it brings something of its own."""
+    meanings = {Meaning.KEEP_ALIVE}
+    for part in parts:
+        if isinstance(part, Passing) or (part.first and isinstance(part.template.run.text, ToolInput)):
+            return set()
+        unknown, joins = part.template.run.unknown, part.template.joins
+        if any(joins.get(path, joins.get(path[-1])) is not latest for path in [*part.last, *unknown]):
+            return set()
+        if part.last or unknown:
+            meanings = {Meaning.TOTALS}
+    return meanings

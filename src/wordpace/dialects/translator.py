@@ -1,31 +1,25 @@
 """Between one stream's items and the smoother's parts.
 
-On the way in, an item goes to the first format that claims it. The format's memory may rewrite it, and
-then it is split (`split.py`). On the way out, its bookmark is made safe (`resume.py`), and the memory may
-rewrite it again. An item that no format claims passes as it came.
+On the way in, an item goes to the first format that claims it. The format may rewrite it, and then it is
+split (`split.py`). On the way out, its bookmark is made safe (`resume.py`), and the format may rewrite it
+again. An item that no format claims passes as it came.
 
-The stream's first text settles its format, because formats share many of their other events.
+Formats share many of their items without text. So once a format has had text, it is asked first, and
+another gets an item only if it finds text in it too.
 """
 
-from collections.abc import Iterable, Sequence, Set
-from typing import Any, Protocol
+from collections.abc import Sequence, Set
+from typing import Any
 
-from wordpace.dialects.base import usual_role
-from wordpace.dialects.fields import Path
-from wordpace.dialects.format import Format, Memory
-from wordpace.dialects.growth import Growth
-from wordpace.dialects.parts import Delta, Output, Part, Passing
+from wordpace.dialects.base import Text
+from wordpace.dialects.fields import get
+from wordpace.dialects.format import Format, Unpaced
+from wordpace.dialects.own import UsersFormat, usual_meanings
+from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
-from wordpace.dialects.split import Splitter
-
-
-class Watcher(Protocol):
-    """Sees the items that come before any text. It reports a stream that has none, or has snapshots."""
-
-    def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool: ...
-    def report(self) -> None: ...
-    def report_snapshots(self, path: Path) -> None: ...
+from wordpace.dialects.split import Splitter, role_for, texts_in
+from wordpace.dialects.watchers import Growth, Watcher
 
 
 class Translator:
@@ -41,29 +35,27 @@ class Translator:
         self._formats, self._kinds, self._parallel, self._is_filtered = formats, kinds, parallel, is_filtered
         self._watcher: Watcher | None = watcher
         self._growth, self._report_snapshots = Growth(), watcher.report_snapshots
-        self._converters: dict[Format, _Converter] = {}
-        self._is_settled = False
+        self._converters: dict[str, _Converter] = {}
+        self._speaking: _Converter | None = None  # that had text last
+        self.format: Format | None = None
+        """That had text last, or before any text that claimed an item last."""
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
-        for format in self._formats:
-            if format.claims(item):
-                converter = self._converters.get(format) or self._add_converter(format)
-                parts = converter.read(item, frame)
-                if not self._is_settled:
-                    self._watch(item, parts, converter)
-                if self._growth.left:
-                    self._look_for_snapshots(parts)
-                return parts
-        if self._watcher:
-            self._watcher.note(item, None)
-        return [Passing(item, frame, role=usual_role(item))]
+        speaking = self._speaking
+        parts = speaking.shortcut.match(item, frame) if speaking and speaking.is_direct else None
+        if not parts:
+            is_its = speaking and speaking.format.claims(item)
+            parts = speaking.read(item, frame) if speaking and is_its else self._read_other(item, frame)
+        if self._growth.left and self._kinds:
+            self._look_for_snapshots(parts)
+        return parts
 
-    def write(self, output: Output) -> Iterable[Any]:
-        """What to give the consumer for an item that is due."""
-        for format, converter in self._converters.items():
-            if converter.rewrites and format.claims(output.item):
-                return converter.write(output)
-        return (output.item,)
+    def write(self, output: Output) -> list[Output]:
+        """What to give the consumer for an output that is due."""
+        for converter in self._converters.values():
+            if converter.rewrites and converter.format.claims(item := output.to_item()):
+                return converter.write(item, output)
+        return [output]
 
     def end(self) -> None:
         watcher, self._watcher = self._watcher, None
@@ -76,16 +68,43 @@ class Translator:
 
     def format_name(self) -> str | None:
         """Of the format in which text has been found."""
-        return next(
-            (each.format.name for each in self._converters.values() if each.splitter.has_found_text), None
-        )
+        return next((name for name, each in self._converters.items() if each.splitter.has_found_text), None)
 
-    def waits_at_tools(self) -> bool:
-        return all(format.waits_at_tools for format in self._converters)
+    def _read_other(self, item: Any, frame: Any) -> list[Part]:
+        if self._is_stray_string(item):
+            return [Passing(item, frame, texts=[] if item in ("", "[DONE]") else [(Unpaced(()), item)])]
+        format = next((each for each in self._formats if each.claims(item)), None)
+        if not format or (self._speaking and not any(get(item, *text.path) for text in format.texts(item))):
+            return [self._unclaimed(item, frame)]
+        converter = self._converters.get(format.name) or self._add_converter(format)
+        parts, self.format = converter.read(item, frame), converter.format
+        if self._watcher and (converter.splitter.has_found_text or not self._watcher.note(item, parts)):
+            self._watcher = None
+        if any(isinstance(part, Delta) or part.arrivals() for part in parts):
+            self._converters = self._converters if self._speaking else {format.name: converter}
+            self._speaking, self._watcher = converter, None
+        return parts
+
+    def _is_stray_string(self, item: Any) -> bool:
+        """Some frameworks mix bare strings with their own items. A user's `Dialect` decides for itself."""
+        if not isinstance(item, str) or type(self._formats[0]) is UsersFormat:
+            return False
+        if item == "[DONE]" and self._converters.keys() - {"str"}:
+            return True
+        is_wanted = any(format.name == "str" for format in self._formats)
+        return "str" not in self._converters and (bool(self._speaking) or not is_wanted)
+
+    def _unclaimed(self, item: Any, frame: Any) -> Passing:
+        """The stream's format may know it, though it is too common a shape to claim."""
+        if self._watcher:
+            self._watcher.note(item, None)
+        format = None if isinstance(self.format, UsersFormat) else self.format
+        meanings = (format and format.meanings_of(item)) or usual_meanings(item)
+        return Passing(item, frame, role_for(meanings), meanings=meanings)
 
     def _add_converter(self, format: Format) -> "_Converter":
-        memory = (format.memory if self._kinds else Memory)(format, self._kinds, self._parallel)
-        converter = self._converters[format] = _Converter(format, memory, is_filtered=self._is_filtered)
+        splitter = Splitter(format.for_stream(self._kinds, self._parallel), is_filtered=self._is_filtered)
+        converter = self._converters[format.name] = _Converter(splitter)
         return converter
 
     def _look_for_snapshots(self, parts: Sequence[Part]) -> None:
@@ -93,36 +112,49 @@ class Translator:
             if isinstance(part, Delta) and self._growth.shows_snapshots(part.text):
                 self._report_snapshots(part.template.run.text.path)
 
-    def _watch(self, item: Any, parts: Sequence[Part], converter: "_Converter") -> None:
-        if self._watcher and (converter.splitter.has_found_text or not self._watcher.note(item, parts)):
-            self._watcher = None
-        if any(isinstance(part, Delta) or part.size for part in parts):
-            self._formats, self._converters = [converter.format], {converter.format: converter}
-            self._is_settled, self._watcher = True, None
-
 
 class _Converter:
-    """The way in and out for one format."""
+    """The way in and out for one format. With no kind to smooth, its items stay as they are."""
 
-    def __init__(self, format: Format, memory: Memory, *, is_filtered: bool) -> None:
-        self.format, self.splitter = format, Splitter(format, memory, is_wary=not is_filtered)
-        self._memory, self._bookmarks = memory, Bookmarks()
-        self._split = Shortcut(self.splitter).split if format.is_pure else self.splitter.split
-        self._has_bookmarks = bool(memory.kinds) and type(format).bookmark is not Format.bookmark
-        self.rewrites = type(memory).outgoing is not Memory.outgoing
+    def __init__(self, splitter: Splitter) -> None:
+        self.splitter, self.format = splitter, splitter.format
+        self.shortcut = Shortcut(splitter)
+        self._split = self.shortcut.split if self.format.is_pure else splitter.split
+        self.is_direct = not (self.format.kinds and self.format.reads_every_item)
+        """Whether an item with a precedent needs nothing more, not even to be claimed."""
+        self._bookmarks = Bookmarks()
+        self.rewrites = self.format.rewrites and bool(self.format.kinds)
 
     def read(self, item: Any, frame: Any) -> list[Part]:
+        if not self.format.kinds:
+            return self._split(item, frame)
         parts: list[Part] = []
-        habits = self.splitter.habits
-        for each in self._memory.incoming(item):
+        for each in self.format.incoming(item):
             parts += self._split(each, frame)
-            if isinstance(last := parts[-1], Delta) and (last.template.run.labels or habits.latest):
-                habits.note_labels(last.template.run.labels)
-            if self._has_bookmarks and (bookmark := self.format.bookmark(each)):
-                self._bookmarks.note(bookmark, each, last)
-                self.rewrites = True
+            if bookmark := self.format.bookmark(each):
+                self._bookmarks.note(bookmark, each, parts[-1])
+                self.rewrites, self.is_direct = True, False
         return parts
 
-    def write(self, output: Output) -> Iterable[Any]:
-        bookmark = self.format.bookmark(output.item)
-        return self._memory.outgoing(self._bookmarks.stamped(bookmark, output) if bookmark else output.item)
+    def write(self, item: Any, output: Output) -> list[Output]:
+        if bookmark := self.format.bookmark(item):
+            item = self._bookmarks.stamped(bookmark, item, output.framing()[1])
+        items = list(self.format.outgoing(item))
+        if isinstance(self.format, UsersFormat):
+            return [_Rewritten(each, self.format, output) for each in items]
+        return [output.with_item(items[0]), *map(Passing, items[1:])] if items else []
+
+
+class _Rewritten(Passing):
+    """What a user's `outgoing` gave. It may have changed the text, so a view has to read it again."""
+
+    def __init__(self, item: Any, format: Format, original: Output) -> None:
+        super().__init__(item, meanings=original.meanings)
+        self._format, self._original = format, original
+
+    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
+        format, item = self._format, self.item
+        return (), texts_in(format, item, format.texts(item)) if format.claims(item) else ()
+
+    def arrivals(self) -> list[Arrival]:
+        return self._original.arrivals()

@@ -53,7 +53,9 @@ class Alarms:
             if not (wakeup := heappop(heap)[2]).done():
                 wakeup.set_result(now)
         self._adjust_slack(now, rung=before - len(heap))
-        self.rearm()
+        self._timer_at = inf
+        if heap:
+            self.rearm()
 
     def _adjust_slack(self, now: float, rung: int) -> None:
         """It grows in small steps, so that one hiccup does not make every stream stutter."""
@@ -61,7 +63,7 @@ class Alarms:
             # A late loop has few turns to grow in.
             step = min(max(late / 4, _SLACK_STEP), _LONGEST_SLACK_STEP)
             self.slack = min(self.slack + step, _MAX_SLACK)
-        else:
+        elif self.slack:
             self.slack = max(self.slack - _SLACK_DECAY * (now - self._rang_at), 0.0)
         self._rang_at = now
 

@@ -6,14 +6,12 @@ from the source. With `read_ahead=False` there is none, and the consumer reads b
 
 import logging
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 from typing import Any
 
-from wordpace.core.signals import Signal
-from wordpace.core.smoother import Smoother
-from wordpace.dialects.parts import Arrival
+from wordpace.core.smoother import Signal, Smoother
 from wordpace.stats import OnStats, Outcome
 
 CLOSE_TIMEOUT = 5.0
@@ -46,10 +44,6 @@ class Driver:
         self._life = Life.NEW
         self._consumer_waits = False
         self._has_run_out = False  # the source ended or failed and all was given out: it was not closed early
-
-    def arrivals(self) -> Sequence[Arrival]:
-        """When the text of the latest item had come."""
-        return self._smoother.arrivals
 
     def drop_until(self, signal: Signal) -> None:
         self._smoother.drop_until(signal)

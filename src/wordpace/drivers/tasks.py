@@ -37,12 +37,12 @@ class TaskDriver(Driver):
     _room: asyncio.Future[None] | None = None  # what a paused reader waits for
     _wakeup: Wakeup | None = None  # what the consumer waits for
     _others_ran: asyncio.Future[None] | None = None
-    _turn_began = -inf  # when another task last ran, as far as the reader knows
+    _turn_began = -inf  # when another task last ran, as far as the reader knows; inf if during this read
     _alarm_at = inf
     _rang_for = -inf
 
     async def next(self, until: float = inf) -> Any:
-        """Wait for an item, or give None at `until`."""
+        """Wait for an output, or give None at `until`."""
         if self._due:
             return self._due.popleft()
         if self._life is not _OPEN or self._consumer_waits or self._loop.is_closed():
@@ -63,7 +63,7 @@ class TaskDriver(Driver):
                     self._set_alarm(wake_at if wake_at < until else until)
                     self._rang_for = await self._wakeup
                     self._wakeup = None
-                    self._turn_began = now = self.now()
+                    self._turn_began, now = inf, self.now()
                 elif smoother.is_cutting():
                     await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
                 due += smoother.pull(now)
@@ -153,7 +153,7 @@ class TaskDriver(Driver):
         self._cancellable = self._reader
         await self._read()
         self._cancellable = None
-        self._tell_consumer()
+        self._tell_consumer(self.now())
         await self._close_source()
 
     async def _read_one(self) -> None:
@@ -175,14 +175,16 @@ class TaskDriver(Driver):
                     smoother.end(self.now())
                     return
                 read_at, now = now, time()
-                is_full = smoother.feed(item, now if now > self._rang_for else self._rang_for)
+                is_full = smoother.feed(item, came_at := now if now > self._rang_for else self._rang_for)
                 if not self._read_ahead:
                     return
                 if self._wakeup:
-                    self._tell_consumer()
+                    self._tell_consumer(came_at)
                 if is_full:
                     self._room = self._loop.create_future()
                     await self._room
+                elif self._turn_began == inf:
+                    self._turn_began = now
                 elif self._wakeup and now - read_at > _LONGEST_TURN and now < self._alarm_at:
                     self._turn_began = now  # the source took its own time, and the consumer has nothing to do
                 elif now - self._turn_began > _LONGEST_TURN:
@@ -191,10 +193,10 @@ class TaskDriver(Driver):
         except BaseException as error:
             self._fail(self.now(), error)
 
-    def _tell_consumer(self) -> None:
-        if (wake_at := self._smoother.wake_at()) <= self.now():
+    def _tell_consumer(self, now: float) -> None:
+        if (wake_at := self._smoother.wake_at()) <= now:
             self._wake()
-        else:
+        elif wake_at < self._alarm_at:
             self._set_alarm(wake_at)
 
     async def _take_turns(self) -> None:

@@ -2,95 +2,77 @@
 
 from collections import deque
 
-from wordpace.chunking.base import MAX_PIECE, Chunker, in_slices
-from wordpace.chunking.graphemes import AutoChunker
-from wordpace.chunking.markers import LoneMarker
-from wordpace.chunking.segmented import grapheme_end
+import regex
+
+from wordpace.chunking.base import Chunker, Tail
+from wordpace.chunking.segments import AutoChunker, grapheme_end
 from wordpace.markdown.blocks import MAX_OPEN, BlockScanner
 from wordpace.markdown.spans import Spans
 
-_SLICE = 128
 _LONG_SPAN = 48  # characters; few spans are longer, so an opener this far back is in doubt
+_PLAIN_WORD = regex.compile(r" *+[\p{L}\p{M}][\p{L}\p{M}'’.,;:!?…-]*+\s*+")
 
 
 class MarkdownChunker(Chunker):
-    """Positions count from the start of the run."""
+    """Positions count from the start of the run. The unfinished text begins at `_spans.start`."""
 
-    expires = cuttable = holds_many_pieces = True
+    is_cuttable = holds_many_pieces = True
+    reach = 128
 
     def __init__(self) -> None:
-        super().__init__()
         self._words = AutoChunker()
         self._reset()
 
-    def begin_word(self) -> list[str]:
-        self._note(self._words.begin_word())
-        return self._release()
+    def cut(self, text: str, new: int) -> list[int]:
+        word = self._word_start - self._spans.start
+        self._note(self._words.cut(text[word:], new - word))
+        self._scanner.feed(text[new:])
+        self._scanner.forget(self._spans.start + len(text) - MAX_OPEN)
+        return self._release() if self._word_ends else []
 
-    def may_hurry(self) -> bool:
-        received = self._spans.start + len(self.held)
-        is_closed = self._scanner.open_at() >= received and not self._spans.cover(received)
-        return is_closed and self._words.may_hurry()
-
-    def holds_plain_word(self) -> bool:
-        return self._words.holds_plain_word() and self.may_hurry()
-
-    def holds_doubtful_markup(self) -> bool:
-        received = self._spans.start + len(self.held)
-        return self._scanner.open_at() < received - _LONG_SPAN and self._scanner.is_doubtful()
-
-    def feed(self, text: str) -> list[str]:
-        return in_slices(text, _SLICE, self._feed)
-
-    def _feed(self, text: str) -> list[str]:
-        self.held += text
-        self._note(self._words.feed(text))
-        self._scanner.feed(text)
-        self._scanner.forget(self._spans.start + len(self.held) - MAX_OPEN)
-        pieces = self._release() if self._word_ends else []
-        return pieces if len(self.held) < MAX_PIECE else pieces + self.flush()
-
-    def expire(self, overdue: int) -> list[str]:
-        start = self._spans.start
-        stop = min(self._spans.next_outside(start + overdue), start + len(self.held))
-        doubted = start + len(self.held) - _LONG_SPAN if self.holds_doubtful_markup() else 0
-        self._scanner.let_go(max(stop, doubted))
-        self._note(self._words.expire(stop - self._noted))
-        pieces = self._release()
-        if self._spans.start < stop:
-            pieces.append(self._take(grapheme_end(self.held, stop - self._spans.start)))
-        return pieces
-
-    def flush(self) -> list[str]:
-        self._note(self._words.flush())
+    def cut_all(self, text: str) -> list[int]:
+        self._note(self._words.cut_all(text[self._word_start - self._spans.start :]))
         self._scanner.end()
-        pieces = self._release() + super().flush()
+        cuts = sorted({*self._release(), *super().cut_all(text)})
         self._reset()
-        return pieces
+        return cuts
+
+    def cut_overdue(self, text: str, overdue: int) -> list[int]:
+        start, word_start = self._spans.start, self._word_start
+        stop = min(self._spans.next_outside(start + overdue), start + len(text))
+        doubted = start + len(text) - _LONG_SPAN if self.tail(text) is Tail.DOUBTFUL else 0
+        self._scanner.let_go(max(stop, doubted))
+        self._note(self._words.cut_overdue(text[word_start - start :], stop - word_start))
+        cuts = self._release()
+        if self._spans.start < stop:
+            cuts.append(grapheme_end(text, stop - start))
+            self._spans.advance(start + cuts[-1] - self._spans.start)
+        return cuts
+
+    def tail(self, text: str) -> Tail:
+        end, open_at = self._spans.start + len(text), self._scanner.open_at()
+        if open_at >= end and not self._spans.cover(end):
+            return self._words.tail(text)
+        return Tail.DOUBTFUL if open_at < end - _LONG_SPAN and self._scanner.is_doubtful() else Tail.FRAGILE
+
+    def steps(self, word: str) -> list[int]:
+        return self._words.steps(word) if _PLAIN_WORD.fullmatch(word) else []
 
     def _reset(self) -> None:
         self._spans = Spans()
         self._scanner = BlockScanner(self._spans)
-        self._word_ends: deque[tuple[int, str]] = deque()  # each with its word
-        self._noted = 0
+        self._word_ends: deque[int] = deque()  # that are not yet known to be outside markup
+        self._word_start = 0  # of the unfinished word
 
-    def _note(self, words: list[str]) -> None:
-        for word in words:
-            self._noted += len(word)
-            self._word_ends.append((self._noted, word))
+    def _note(self, word_cuts: list[int]) -> None:
+        self._word_ends += [self._word_start + cut for cut in word_cuts]
+        self._word_start += max(word_cuts, default=0)
 
-    def _release(self) -> list[str]:
-        ends, spans, open_at, pieces = self._word_ends, self._spans, self._scanner.open_at(), []
-        while ends and ends[0][0] <= open_at:
-            end, word = ends.popleft()
-            if end > spans.start and not spans.cover(end):
-                size = end - spans.start
-                keeps_its_type = type(word) is LoneMarker or spans.count_outside(spans.start, end) == size
-                piece = self._take(size)
-                pieces.append(word if keeps_its_type and word == piece else piece)
-        return pieces
-
-    def _take(self, size: int) -> str:
-        piece, self.held = self.held[:size], self.held[size:]
-        self._spans.advance(size)
-        return piece
+    def _release(self) -> list[int]:
+        """The ends of words that have turned out to be outside markup."""
+        spans, open_at, cuts = self._spans, self._scanner.open_at(), []
+        while self._word_ends and self._word_ends[0] <= open_at:
+            if (end := self._word_ends.popleft()) > spans.start and not spans.cover(end):
+                cuts.append(end - spans.start)
+        spans.advance(max(cuts, default=0))
+        return cuts

@@ -6,7 +6,7 @@ from itertools import islice
 from threading import Lock
 from typing import Any
 
-from wordpace.core.signals import Signal
+from wordpace.core.smoother import Signal
 from wordpace.dialects.base import Role
 from wordpace.dialects.cumulative import Changes
 from wordpace.dialects.fields import fields

@@ -26,8 +26,8 @@ def sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]
             yield None
             view.begin()
             while True:
-                if (item := driver.next(until=view.due_at())) is not None:
-                    view.add(item, driver.arrivals(), driver.now())
+                if (output := driver.next(until=view.due_at())) is not None:
+                    view.add(output, driver.now())
                 if view.due_at() <= (now := driver.now()) and (update := view.take(now)) is not None:
                     yield update
                     view.rest(driver.now())
@@ -56,8 +56,8 @@ def async_updates(view: View, driver: TaskDriver) -> AsyncGenerator[Any, None]:
                 yield None
             view.begin()
             while True:
-                if (item := await driver.next(until=view.due_at())) is not None:
-                    view.add(item, driver.arrivals(), driver.now())
+                if (output := await driver.next(until=view.due_at())) is not None:
+                    view.add(output, driver.now())
                 if view.due_at() <= (now := driver.now()) and (update := view.take(now)) is not None:
                     yield update
                     view.rest(driver.now())

@@ -6,19 +6,19 @@ from math import inf
 from typing import Any
 
 from wordpace.assembly import Assembly
-from wordpace.core.tools import calls_tool
-from wordpace.dialects.answer import AnswerReader
-from wordpace.dialects.parts import Arrival
+from wordpace.dialects.format import Meaning
+from wordpace.dialects.parts import Arrival, Output
 from wordpace.options import checked_seconds
+from wordpace.views.answer import Answer
 from wordpace.views.displays import Display, Flow
 
 
 class View:
-    """Gathers the text of items for a display. The floor is the least time between two updates."""
+    """Gathers the text that is due, for a display. The floor is the least time between two updates."""
 
     def __init__(
         self,
-        answer: AnswerReader,
+        answer: Answer,
         assembly: Assembly,
         display: Display,
         is_in_block: Callable[[], bool],
@@ -42,14 +42,14 @@ class View:
         self._has_begun = True
         self._answer.insist_on_text()
 
-    def add(self, item: Any, arrivals: Sequence[Arrival], now: float) -> None:
-        taken_back, text = self._answer.read(item, reasoning=self._reasoning)
-        if taken_back or text:
-            self._display.add(taken_back, text)
+    def add(self, output: Output, now: float) -> None:
+        text = self._answer.text_of(output, reasoning=self._reasoning)
+        if text or output.taken_back:
+            self._display.add(output.taken_back, text)
             self._flow, self._changes_at = Flow.NOTHING, -inf
             if self._display.may_hide:
-                self._fresh.add(len(text), arrivals, now)
-        elif self._display.may_hide and self._flow is Flow.NOTHING and calls_tool(item):
+                self._fresh.add(len(text), output.arrivals(), now)
+        elif self._display.may_hide and self._flow is Flow.NOTHING and Meaning.TOOL_CALL in output.meanings:
             self._flow, self._changes_at = Flow.TOOL_CALL, -inf
             self._fresh.size_at(inf)
 

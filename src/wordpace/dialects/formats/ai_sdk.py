@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role, Text, usual_role
+from wordpace.dialects.base import Text
 from wordpace.dialects.fields import either_case, get, in_both_cases, spelling, type_of
-from wordpace.dialects.format import Format, ToolInput
+from wordpace.dialects.format import Format, Meaning, ToolInput
 
 _OF_A_PART = {f"{part}-{step}" for part in ("text", "reasoning") for step in ("start", "delta", "end")}
 _OTHERS = ("start-step", "finish-step", "tool-input-", "tool-output-", "tool-approval-")
@@ -14,6 +14,15 @@ _OTHERS = ("start-step", "finish-step", "tool-input-", "tool-output-", "tool-app
 class AISDK(Format):
     envelope = in_both_cases("type", "id", "tool_call_id")
     metadata = in_both_cases("provider_metadata")
+    meanings = {
+        Meaning.TOOL_CALL: {"tool-input-start", "tool-input-delta", "tool-input-available"},
+        Meaning.BLOCK_END: {"text-end", "reasoning-end"},
+        Meaning.RESPONSE_END: {"finish-step", "finish"},
+        Meaning.FAILURE: {"error"},
+        Meaning.ABORT: {"abort"},
+        Meaning.PROGRESS: {"transient"},
+    }
+    finish_reasons = [("finish_reason",), ("finishReason",)]
 
     def claims(self, item: Any) -> bool:
         if (kind := type_of(item)) in _OF_A_PART:
@@ -29,6 +38,6 @@ class AISDK(Format):
     def lane(self, item: Any) -> Hashable:
         return (part,) if type_of(item) in _OF_A_PART and (part := get(item, "id")) else None
 
-    def role(self, item: Any) -> Role:
+    def names(self, item: Any) -> Iterable[object]:
         # Data that is not transient is a part of the message, and must keep its place among the parts.
-        return Role.PROGRESS if get(item, "transient") else usual_role(item)
+        return ["transient" if get(item, "transient") else type_of(item)]

@@ -1,27 +1,52 @@
-"""Anthropic's Messages events: raw, or with the echoes that `messages.stream()` adds."""
+"""Anthropic's events, and the SDK that wraps them."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role, Text
+from wordpace.dialects.base import Text
 from wordpace.dialects.echoes import Echoes, parse_partial
-from wordpace.dialects.fields import get, type_of
-from wordpace.dialects.format import Format, Memory, ToolInput
+from wordpace.dialects.fields import Path, elements, fields, get, type_of
+from wordpace.dialects.format import Format, Meaning, ToolInput, Whole, Wrapper
 
 _FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
 
 
-class HelperEchoes(Memory):
+class Anthropic(Format):
+    """Anthropic's Messages events: raw, or with the echoes that `messages.stream()` adds."""
+
+    envelope = {"type", "index"}
+    metadata = {"estimated_tokens"}
+    meanings = {
+        Meaning.TOOL_CALL: {"tool_use", "server_tool_use", "mcp_tool_use", "input_json_delta"},
+        Meaning.BLOCK_END: {"content_block_stop"},
+        Meaning.RESPONSE_END: {"message_delta", "message_stop"},
+        Meaning.FAILURE: {"error", "schema_enforcement_failed"},
+        Meaning.KEEP_ALIVE: {"ping", "echo"},
+    }
+    finish_reasons = [("delta", "stop_reason"), ("message", "stop_reason")]
+    reads_every_item = rewrites = True
+
     def start(self) -> None:
         self._echoes = Echoes()
-        self._kinds = ("text", "thinking", *["input_json"] * ("tool-input" in self.kinds))
+        self._echo_types = ("text", "thinking", *["input_json"] * ("tool-input" in self.kinds))
         self._texts_unechoed = 0  # after two, this is not the helper's stream
 
-    def role(self, item: Any) -> Role:
-        return Role.BYSTANDER if type_of(item) in self._kinds else Role.BARRIER
+    def claims(self, item: Any) -> bool:
+        if (kind := type_of(item)).startswith(("message_", "content_block_")):
+            return True
+        return kind in ("text", "thinking", "input_json") and get(item, "snapshot") is not None
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if name := _text_field(item):
+            kind = ToolInput if name == "partial_json" else Text
+            yield kind(("delta", name), get(item, "index"), reasoning=name == "thinking")
+
+    def names(self, item: Any) -> Iterable[object]:
+        kind = "echo" if type_of(item) in self._echo_types and self.claims(item) else type_of(item)
+        return kind, get(item, "content_block", "type"), get(item, "delta", "type")
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        if (kind := type_of(item)) in self._kinds:
+        if (kind := type_of(item)) in self._echo_types:
             self._texts_unechoed = 0
             return self._echoes.take(kind, item)
         if self._texts_unechoed < 2 and not self._echoes.models and self._paced_field(item):
@@ -39,32 +64,66 @@ class HelperEchoes(Memory):
                 self._echoes.owe("input_json", partial_json=text, snapshot=parse_partial(so_far))
         elif type_of(item) == "message_start":
             self._echoes.shown.clear()
-        return self._echoes.due() if type_of(item) in self._kinds else [item, *self._echoes.due()]
+        return self._echoes.due() if type_of(item) in self._echo_types else [item, *self._echoes.due()]
 
     def _paced_field(self, item: Any) -> str | None:
         name = _text_field(item)
         return None if name == "partial_json" and "tool-input" not in self.kinds else name
 
 
-class Anthropic(Format):
-    envelope = {"type", "index"}
-    metadata = {"estimated_tokens"}
-    memory = HelperEchoes
-
-    def claims(self, item: Any) -> bool:
-        if (kind := type_of(item)).startswith(("message_", "content_block_")):
-            return True
-        return kind in ("text", "thinking", "input_json") and get(item, "snapshot") is not None
-
-    def texts(self, item: Any) -> Iterable[Text]:
-        if name := _text_field(item):
-            kind = ToolInput if name == "partial_json" else Text
-            yield kind(("delta", name), get(item, "index"), reasoning=name == "thinking")
-
-    def role(self, item: Any) -> Role:
-        return Role.BARRIER
-
-
 def _text_field(item: Any) -> str | None:
     name = _FIELDS.get(type_of(get(item, "delta"))) if type_of(item) == "content_block_delta" else None
     return name if name and isinstance(get(item, "delta", name), str) else None
+
+
+class ClaudeAgent(Wrapper):
+    """The Claude Agent SDK's messages. With `include_partial_messages`, some wrap Anthropic's raw events."""
+
+    inner = Anthropic()
+    envelope = {"session_id", "parent_tool_use_id", "user_message_uuid", "user_message_uuids"}
+    varying = {"uuid"}
+    meanings = {
+        Meaning.TOOL_CALL: {"ToolUseBlock", "ServerToolUseBlock", "tool_use", "server_tool_use"},
+        Meaning.RESPONSE_END: {"result"},
+        Meaning.FAILURE: {"failed"},
+        Meaning.ABORT: {"aborted_streaming", "aborted_tools"},
+        Meaning.KEEP_ALIVE: {"task_progress", "thinking_tokens", "rate limit"},
+    }
+    finish_reasons = [("stop_reason",)]
+    has_whole_answers = True
+
+    def locate(self, item: Any) -> Path | None:
+        return ("event",) if isinstance(get(item, "event"), dict) and get(item, "session_id") else None
+
+    def claims(self, item: Any) -> bool:
+        return type(item).__module__.startswith("claude_agent_sdk") or super().claims(item) or _is_line(item)
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        for text in super().texts(item):
+            yield text._replace(run=(get(item, "session_id"), text.run))
+        # A sub-agent's report is for its parent, and is not the answer.
+        at = ("message",) if isinstance(item, dict) else ()
+        if get(item, *at, "model") and not get(item, "parent_tool_use_id"):
+            for position, _ in elements(item, *at, "content"):
+                yield Whole((*at, "content", position, "thinking"), reasoning=True)
+                yield Whole((*at, "content", position, "text"))
+
+    def lane(self, item: Any) -> Hashable:
+        """A sub-agent is known by the tool call that started it."""
+        return (get(item, "parent_tool_use_id"),) if "parent_tool_use_id" in fields(item) else None
+
+    def names(self, item: Any) -> Iterable[object]:
+        yield "rate limit" if get(item, "rate_limit_info") is not None else get(item, "subtype")
+        for _, block in elements(get(item, "message") or item, "content"):
+            yield type_of(block) or type(block).__name__
+        if get(item, "num_turns") is not None:
+            ending = get(item, "terminal_reason")
+            is_abort = ending in ("aborted_streaming", "aborted_tools")  # which also sets `is_error`
+            yield from ("result", "failed" if get(item, "is_error") and not is_abort else ending)
+
+
+def _is_line(item: Any) -> bool:
+    """Of the command-line tool's JSON."""
+    return type_of(item) in ("assistant", "user", "system", "result", "rate_limit_event") and bool(
+        get(item, "session_id")
+    )

@@ -1,23 +1,37 @@
-"""Amazon Bedrock's ConverseStream events."""
+"""Amazon's formats."""
 
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import get
-from wordpace.dialects.format import Format, ToolInput
-from wordpace.dialects.joins import concatenated
+from wordpace.dialects.base import Text
+from wordpace.dialects.echoes import Echoes
+from wordpace.dialects.fields import Path, concatenated, elements, fields, get, given, type_of
+from wordpace.dialects.format import Format, Meaning, ToolInput, Wrapper
+
+_EXCEPTIONS = {
+    f"{name}Exception"
+    for name in ("internalServer", "modelStreamError", "validation", "throttling", "serviceUnavailable")
+}
+_CLAIMED = {"messageStart", "contentBlockDelta", *_EXCEPTIONS}
 
 
 class Bedrock(Format):
+    """Amazon Bedrock's ConverseStream events."""
+
     envelope = {"contentBlockIndex"}
     joins = {"p": concatenated}  # padding
     metadata = {"signature", "redactedContent", "citation", "toolUse", "toolResult", "image"}
+    meanings = {
+        Meaning.TOOL_CALL: {"toolUse"},
+        Meaning.BLOCK_END: {"contentBlockStop"},
+        Meaning.RESPONSE_END: {"messageStop"},
+        Meaning.FAILURE: {*_EXCEPTIONS, "malformed_model_output", "malformed_tool_use"},
+    }
+    finish_reasons = [("messageStop", "stopReason")]
 
     def claims(self, item: Any) -> bool:
-        return isinstance(item, dict) and (
-            "messageStart" in item or "contentBlockDelta" in item or _fails(item)
-        )
+        return isinstance(item, dict) and not _CLAIMED.isdisjoint(item)
 
     def texts(self, item: Any) -> Iterable[Text]:
         block = get(item, "contentBlockDelta", "contentBlockIndex")
@@ -25,9 +39,85 @@ class Bedrock(Format):
         yield Text(("contentBlockDelta", "delta", "text"), block)
         yield ToolInput(("contentBlockDelta", "delta", "toolUse", "input"), block)
 
-    def role(self, item: Any) -> Role:
-        return Role.URGENT if _fails(item) else Role.BARRIER
+    def names(self, item: Any) -> Iterable[object]:
+        block = get(item, "contentBlockStart", "start") or get(item, "contentBlockDelta", "delta")
+        return [*fields(item), *fields(block)]
 
 
-def _fails(item: dict[Any, Any]) -> bool:
-    return any(str(name).endswith("Exception") for name in item)
+class Strands(Wrapper):
+    """Strands' events. Some wrap Bedrock's, an echo follows each text, and a graph wraps its nodes'."""
+
+    inner = Bedrock()
+    envelope = {"type", "node_id"}
+    meanings = {
+        Meaning.TOOL_CALL: {"toolUse", "current_tool_use"},
+        Meaning.RESPONSE_END: {"result"},
+        Meaning.FAILURE: {"force_stop"},
+        Meaning.ABORT: {"cancelled"},
+        Meaning.KEEP_ALIVE: {"echo"},
+    }
+    finish_reasons = [("result", "stop_reason")]
+    rewrites = True
+
+    def start(self) -> None:
+        # For each node, those of each message that has not all gone out. An echo has its message's state.
+        self._echoes: defaultdict[Hashable, deque[Echoes]] = defaultdict(lambda: deque([Echoes()]))
+
+    def locate(self, item: Any) -> Path | None:
+        at = (*_agents_event(item), "event")
+        return at if isinstance(get(item, *at), dict) else None
+
+    def claims(self, item: Any) -> bool:
+        return isinstance(item, dict) and (
+            bool(_echo_field(item)) or super().claims(item) or type_of(item).startswith("multiagent_")
+        )
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        # The echoes of tool input share one dict, which Strands goes on changing.
+        return [text for text in super().texts(item) if not isinstance(text, ToolInput)]
+
+    def lane(self, item: Any) -> Hashable:
+        if not (at := _agents_event(item)) and "node_id" not in item:
+            return ()
+        nodes = (get(item, *at[:depth], "node_id") for depth in range(len(at) + 1))
+        return tuple(node for node in nodes if isinstance(node, str))
+
+    def names(self, item: Any) -> Iterable[object]:
+        event = get(item, *_agents_event(item))
+        blocks = (block for _, block in elements(event, "message", "content"))
+        return ["echo"] if _echo_field(item) else given(event, *blocks)
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        if name := _echo_field(item):
+            return self._echoes[self.lane(item)][-1].take(name, item)
+        if "messageStart" in (self.unwrap(item) or ()):
+            self._echoes[self.lane(item)].append(Echoes())
+        return (item,)
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        at, messages = _agents_event(item), self._echoes[self.lane(item)]
+        if _echo_field(item):
+            return messages[0].due()
+        event = self.unwrap(item) or {}
+        delta = get(event, "contentBlockDelta", "delta")
+        if text := get(delta, "text"):
+            messages[0].owe("data", at, data=text, delta=delta)
+        elif text := get(delta, "reasoningContent", "text"):
+            messages[0].owe("reasoningText", at, reasoningText=text, delta=delta)
+        elif "messageStart" in event:
+            messages.popleft()
+        return [item, *messages[0].due()]
+
+
+def _agents_event(item: Any) -> Path:
+    at: Path = ()
+    while isinstance(item, dict) and item.get("type") == "multiagent_node_stream":
+        at, item = (*at, "event"), item.get("event")
+    return at
+
+
+def _echo_field(item: Any) -> str | None:
+    event = get(item, *_agents_event(item))
+    if not isinstance(event, dict) or not isinstance(event.get("delta"), dict):
+        return None
+    return "data" if "data" in event else "reasoningText" if "reasoningText" in event else None

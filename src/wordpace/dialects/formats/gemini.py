@@ -1,45 +1,157 @@
-"""Google Gemini's `GenerateContentResponse`."""
+"""Google's formats."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import Path, either_case, elements, get, in_both_cases
-from wordpace.dialects.format import Format
-from wordpace.dialects.joins import latest
+from wordpace.dialects.fields import (
+    Path,
+    either_case,
+    elements,
+    fields,
+    get,
+    given,
+    in_both_cases,
+    is_blank,
+    latest,
+    type_of,
+)
+from wordpace.dialects.format import Format, Meaning, Whole
 
-PART_METADATA = in_both_cases(
+_PART_METADATA = in_both_cases(
     *("thought_signature", "part_metadata", "function_call", "function_response", "tool_call"),
     *("executable_code", "code_execution_result", "file_data", "inline_data", "audio_transcription"),
     *("media_resolution", "media_processing", "video_metadata", "speech_metadata", "document_metadata"),
     *("spreadsheet_metadata", "audio_metadata", "image_metadata", "tool_response"),
 )
+_TOOL_CALLS = in_both_cases("function_call", "tool_call", "executable_code")
+FAILED = {
+    "MALFORMED_FUNCTION_CALL",
+    "MALFORMED_RESPONSE",
+    "UNEXPECTED_TOOL_CALL",
+    "MISSING_THOUGHT_SIGNATURE",
+}
 
 
 class Gemini(Format):
+    """Google Gemini's `GenerateContentResponse`."""
+
     envelope = in_both_cases("response_id", "model_version", "index", "role", "thought")
     closing = in_both_cases("finish_reason")
     joins = dict.fromkeys(in_both_cases("usage_metadata", "automatic_function_calling_history"), latest)
-    metadata = PART_METADATA | in_both_cases(
+    metadata = _PART_METADATA | in_both_cases(
         *("prompt_feedback", "model_status", "parsed", "finish_message", "token_count", "continuation_token"),
         *("citation_metadata", "grounding_metadata", "url_context_metadata", "safety_ratings"),
         *("avg_logprobs", "logprobs_result"),
     )
     varying = in_both_cases("create_time", "sdk_http_response")
+    meanings = {Meaning.TOOL_CALL: _TOOL_CALLS, Meaning.RESPONSE_END: closing, Meaning.FAILURE: FAILED}
+    finish_reasons = [("candidates", 0, "finish_reason"), ("candidates", 0, "finishReason")]
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "candidates"), list)
 
     def texts(self, item: Any) -> Iterable[Text]:
         for position, _ in elements(item, "candidates"):
-            yield from texts_of_parts(item, ("candidates", position, "content", "parts"))
+            yield from _texts_of_parts(item, ("candidates", position, "content", "parts"))
 
     def lane(self, item: Any) -> Hashable:
         response, candidates = either_case(item, "response_id"), get(item, "candidates")
         is_one = isinstance(candidates, list) and len(candidates) == 1
         return (response, get(candidates, 0, "index") or 0) if is_one else (response,)
 
+    def names(self, item: Any) -> Iterable[object]:
+        for _, candidate in elements(item, "candidates"):
+            yield from given(candidate, *(part for _, part in elements(candidate, "content", "parts")))
 
-def texts_of_parts(item: Any, at: Path, kind: type[Text] = Text) -> Iterator[Text]:
+
+def _texts_of_parts(item: Any, at: Path, kind: type[Text] = Text) -> Iterator[Text]:
     for number, part in elements(item, *at):
         yield kind((*at, number, "text"), reasoning=bool(get(part, "thought")))
+
+
+_STEP_DELTAS = ("step.delta", "content.delta")  # the second is its older name
+
+
+class GeminiInteractions(Format):
+    """The events of Gemini's Interactions API."""
+
+    envelope = {"event_type", "index", "type"}
+    # A client resumes after an event's id, so that goes with the last of its text.
+    joins = {"event_id": latest, "metadata": latest}
+    metadata = {"annotations"}
+    meanings = {
+        Meaning.TOOL_CALL: {"call", "arguments_delta"},
+        Meaning.BLOCK_END: {"step.stop", "content.stop"},
+        Meaning.RESPONSE_END: {"interaction.completed", "interaction.complete"},
+        Meaning.FAILURE: {"error", "failed"},
+        Meaning.ABORT: {"interaction.cancelled", "cancelled"},
+    }
+    finish_reasons = [("interaction", "status"), ("status",)]
+
+    def claims(self, item: Any) -> bool:
+        return str(get(item, "event_type")).startswith(("interaction.", "step.", *_STEP_DELTAS))
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        kind = type_of(get(item, "delta")) if get(item, "event_type") in _STEP_DELTAS else None
+        if kind == "text":
+            yield Text(("delta", "text"), get(item, "index"))
+        elif kind == "thought_summary":
+            yield Text(("delta", "content", "text"), get(item, "index"), reasoning=True)
+
+    def names(self, item: Any) -> Iterable[object]:
+        if self.finish_reason(item) == "requires_continuation":  # the SDK goes on by itself
+            return ()
+        step = type_of(get(item, "step") or get(item, "delta"))
+        return get(item, "event_type"), "call" if step.endswith("_call") else step
+
+
+_NOT_FAILED = ("INVOCATION_ABORTED", "SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "MODEL_ARMOR", "JAILBREAK")
+
+
+class GoogleADK(Format):
+    """Google ADK's events. Partial ones bring the text, and a last one repeats it all."""
+
+    envelope = in_both_cases(
+        *("invocation_id", "author", "branch", "node_info", "isolation_scope", "partial"),
+        *("model_version", "interaction_id", "environment_id", "live_session_id", "role", "thought"),
+    )
+    closing = in_both_cases("finish_reason", "turn_complete", "interrupted", "error_code")
+    joins = dict.fromkeys(in_both_cases("usage_metadata"), latest)
+    metadata = _PART_METADATA | in_both_cases(
+        *("actions", "output", "long_running_tool_ids", "grounding_metadata", "turn_complete_reason"),
+        *("interaction_status", "error_message", "custom_metadata", "cache_creation_token_count", "go_away"),
+        *("live_session_resumption_update", "voice_activity", "input_transcription", "output_transcription"),
+        *("avg_logprobs", "logprobs_result", "cache_metadata", "citation_metadata"),
+    )
+    varying = {"id", "timestamp"}
+    meanings = {
+        Meaning.TOOL_CALL: _TOOL_CALLS,
+        Meaning.RESPONSE_END: {"whole", *in_both_cases("finish_reason", "turn_complete")},
+        Meaning.FAILURE: {"failed", *FAILED},
+        Meaning.ABORT: {"INVOCATION_ABORTED"},
+    }
+    finish_reasons = [("finish_reason",), ("finishReason",)]
+    has_whole_answers = True
+
+    def claims(self, item: Any) -> bool:
+        return get(item, "author") is not None and either_case(item, "invocation_id") is not None
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if get(item, "content", "role") == "user":
+            return ()
+        return _texts_of_parts(item, ("content", "parts"), Text if get(item, "partial") else Whole)
+
+    def lane(self, item: Any) -> Hashable:
+        return get(item, "author"), get(item, "branch")
+
+    def names(self, item: Any) -> Iterable[object]:
+        yield from given(item, *(part for _, part in elements(item, "content", "parts")))
+        if get(item, "content", "role") == "model" and not get(item, "partial"):
+            yield "whole"
+        # ADK copies every finish reason but STOP to the error code, a length limit and a filter too.
+        if (code := either_case(item, "error_code")) and code != either_case(item, "finish_reason"):
+            yield code if code in _NOT_FAILED else "failed"
+
+    def repeats(self, name: str, value: Any) -> bool:
+        return name in self.envelope or (name == "actions" and all(map(is_blank, fields(value).values())))

@@ -1,15 +1,19 @@
-"""LangChain's message chunks, whose content is a string or a list of blocks."""
+"""LangChain's message chunks, and the formats that wrap them."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Set
 from typing import Any
 
-from wordpace.dialects.base import Text
-from wordpace.dialects.fields import Path, elements, get, is_blank, type_of
-from wordpace.dialects.format import Format, ToolInput, Unpaced, Whole
-from wordpace.dialects.joins import latest
+from wordpace.dialects.base import Role, Text
+from wordpace.dialects.fields import Path, Slot, Step, elements, get, given, is_blank, latest, type_of
+from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput, Unpaced, Whole, Wrapper
+from wordpace.dialects.formats.gemini import FAILED
+from wordpace.dialects.formats.openai_chat import FAILED_REASONS
+from wordpace.dialects.own import usual_meanings
 
 
 class LangChain(Format):
+    """LangChain's message chunks, whose content is a string or a list of blocks."""
+
     envelope = {"type", "id", "index", "name", "role"}
     closing = {"chunk_position", "tool_call_chunks"}
     blanks = {"content": "", "id": None, "name": None}
@@ -19,6 +23,14 @@ class LangChain(Format):
     }
     joins = {"tool_calls": latest, "invalid_tool_calls": latest}  # `+` parses them anew from the chunks
     calls = "tool_call_chunks"
+    meanings = {
+        Meaning.TOOL_CALL: {"tool_call_chunks", "tool_calls", "server_tool_call", "server_tool_use"},
+        Meaning.RESPONSE_END: {"ai", "chunk_position", "has a reason"},
+        Meaning.FAILURE: {*FAILED_REASONS, *FAILED, "failed"},  # each provider has its own words
+    }
+    finish_reasons = [
+        ("response_metadata", name) for name in ("finish_reason", "stop_reason", "stopReason", "done_reason")
+    ]
     has_whole_answers = True
 
     def claims(self, item: Any) -> bool:
@@ -27,11 +39,15 @@ class LangChain(Format):
 
     def texts(self, item: Any) -> Iterable[Text]:
         if type_of(item) == "ai":
-            return whole_texts(item, ())
+            return _whole_texts(item, ())
         return _texts_of(item) if type_of(item) in ("AIMessageChunk", "ChatMessageChunk") else ()
 
     def lane(self, item: Any) -> Hashable:
-        return shared_id(item) if type_of(item).endswith("MessageChunk") else None
+        return _shared_id(item) if type_of(item).endswith("MessageChunk") else None
+
+    def names(self, item: Any) -> Iterable[object]:
+        blocks = (type_of(block) for _, block in elements(item, "content"))
+        return type_of(item), self.finish_reason(item) and "has a reason", *given(item), *blocks
 
     def repeats(self, name: str, value: Any) -> bool:
         if name != "response_metadata" or not isinstance(value, dict):
@@ -40,7 +56,7 @@ class LangChain(Format):
         return all(key in ("model_provider", "output_version") or is_blank(value[key]) for key in value)
 
 
-def whole_texts(item: Any, at: Path) -> Iterator[Text]:
+def _whole_texts(item: Any, at: Path) -> Iterator[Text]:
     """Of the message at this place, as a cached or non-streaming model gives it."""
     for text in _texts_of(message := get(item, *at)):
         if not isinstance(text, ToolInput):
@@ -50,7 +66,7 @@ def whole_texts(item: Any, at: Path) -> Iterator[Text]:
 
 
 def _texts_of(item: Any) -> Iterator[Text]:
-    message = shared_id(item)
+    message = _shared_id(item)
     yield Text(("additional_kwargs", "reasoning_content"), message, reasoning=True)
     yield Text(("content",), message)
     for position, block in elements(item, "content"):
@@ -74,7 +90,142 @@ def _texts_of_block(block: Any, position: int, message: str | None) -> Iterator[
             yield text((*at, "summary", number, "text"), (run, get(summary, "index")), reasoning=True)
 
 
-def shared_id(item: Any) -> str | None:
+def _shared_id(item: Any) -> str | None:
     """A chunk that was given no id makes up one of its own, which says nothing about its message."""
     chunk_id = str(get(item, "id") or "lc_")
     return None if chunk_id.startswith("lc_") and not chunk_id.startswith("lc_run") else chunk_id
+
+
+_OF_A_MODEL = ("on_chat_model_", "on_llm_")
+
+
+class LangChainEvents(Wrapper):
+    """LangChain's `astream_events`. A chat model's own events wrap its chunks."""
+
+    inner = LangChain()
+    envelope = {"event", "run_id", "tags", "metadata", "parent_ids"}
+    metadata = {"generation_info"}
+    meanings = {Meaning.RESPONSE_END: {"on_chat_model_end", "on_llm_end"}}
+    has_whole_answers = True
+
+    def locate(self, item: Any) -> Path | None:
+        return ("data", "chunk") if _event_name(item) == "on_chat_model_stream" else None
+
+    def claims(self, item: Any) -> bool:
+        return _event_name(item).startswith("on_") and "run_id" in item
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if (name := _event_name(item)) == "on_llm_stream":
+            return [Text(("data", "chunk", "text")), Text(("data", "chunk"))]
+        if name == "on_llm_end":
+            return [Whole(("data", "output", "generations", 0, 0, "text"))]
+        return _whole_texts(item, ("data", "output")) if name == "on_chat_model_end" else super().texts(item)
+
+    def lane(self, item: Any) -> Hashable:
+        return (item.get("run_id"),) if _event_name(item).startswith(_OF_A_MODEL) else None
+
+    def names(self, item: Any) -> Iterable[object]:
+        return [_event_name(item)]
+
+    def meanings_of(self, item: Any) -> Set[Meaning]:
+        # Chains and parsers repeat each token, and other work goes on beside the model. A failure is raised.
+        is_aside = self.claims(item) and not _event_name(item).startswith(_OF_A_MODEL)
+        return {Meaning.KEEP_ALIVE} if is_aside else super().meanings_of(item)
+
+
+def _event_name(item: Any) -> str:
+    return name if isinstance(item, dict) and isinstance(name := item.get("event"), str) else ""
+
+
+_OTHER_MODES = ("values", "updates", "checkpoints", "tasks", "debug", "custom", "tools", "messages/metadata")
+_SNAPSHOT_MODES = ("messages/partial", "messages/complete")  # a server's, with each message so far
+
+
+class LangGraph(Wrapper):
+    """LangGraph's `messages` stream: a chunk and its metadata, alone or after a namespace and mode."""
+
+    inner = LangChain()
+    envelope = {"ns"}
+    has_whole_answers = True
+
+    def start(self) -> None:
+        self._marks_ends = False  # whether each message has a last chunk that says so
+        self._speaking: set[str] = set()  # the ids of messages
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        """Notes what tells which model call an item without text ends. Only lanes need to know."""
+        if self.parallel:
+            chunk = self.unwrap(item)
+            self._marks_ends = self._marks_ends or get(chunk, "chunk_position") == "last"
+            if get(chunk, "content") and (message := self.inner.lane(chunk)):
+                self._speaking.add(str(message))
+        return (item,)
+
+    def locate(self, item: Any) -> Path | None:
+        if isinstance(item, dict):
+            return ("data", Slot(0)) if item.get("type") == "messages" else None
+        if not isinstance(item, (tuple, list)) or len(item) not in (2, 3):
+            return None
+        if _is_sdk_part(item):
+            return None if _other_mode(item) else (Slot(1), Slot(0))
+        return (Slot(0),) if isinstance(item[-1], dict) else (Slot(len(item) - 1), Slot(0))
+
+    def claims(self, item: Any) -> bool:
+        return super().claims(item) or _other_mode(item) is not None
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if _other_mode(item) not in _SNAPSHOT_MODES:
+            return super().texts(item)
+        at: Step = "data" if isinstance(item, dict) else 1
+        answers = [n for n, message in elements(item, at) if type_of(message) in ("ai", "AIMessageChunk")]
+        return [text for position in answers for text in _whole_texts(item, (at, position))]
+
+    def lane(self, item: Any) -> Hashable:
+        if not super().claims(item):
+            return (_namespace(item), node) if (node := self._node_ended_by(item)) else None
+        about = get(item, *(self.locate(item) or ())[:-1], 1)
+        node = _namespace(item), get(about, "langgraph_node"), get(about, "langgraph_checkpoint_ns")
+        # LangChain may close a call with a chunk of another id, which must wait for all the node's calls.
+        return (*node, message) if (message := super().lane(item)) in self._speaking else node
+
+    def meanings_of(self, item: Any) -> Set[Meaning]:
+        if super().claims(item):
+            return super().meanings_of(item)
+        if not _other_mode(item):
+            return {Meaning.FAILURE} if _is_sdk_part(item) and item.event.startswith("error") else set()
+        # The other modes carry the app's own state, in which a message may call a tool.
+        calls = usual_meanings(item, Role.BARRIER)
+        return calls if self._node_ended_by(item) else {*calls, Meaning.PROGRESS}
+
+    def bookmark(self, item: Any) -> Bookmark | None:
+        return Bookmark((2,)) if _is_sdk_part(item) and item.id is not None else None
+
+    def _node_ended_by(self, item: Any) -> object:
+        """An update does not say which call of its node is over, so it ends text only as a last resort."""
+        if self._marks_ends or _other_mode(item) != "updates":
+            return None
+        update = item.get("data") if isinstance(item, dict) else getattr(item, "data", item[-1])
+        return next(iter(update), None) if isinstance(update, dict) else None
+
+
+def _is_sdk_part(item: Any) -> bool:
+    """`langgraph_sdk`'s, whose event is a mode and a namespace."""
+    return getattr(item, "_fields", None) == ("event", "data", "id") and isinstance(item.event, str)
+
+
+def _other_mode(item: Any) -> str | None:
+    mode = None
+    if isinstance(item, dict) and "ns" in item:
+        mode = item.get("type")
+    elif _is_sdk_part(item):
+        mode = item.event.partition("|")[0]
+    elif isinstance(item, tuple | list) and len(item) in (2, 3):
+        mode = item[-2]
+    return mode if isinstance(mode, str) and mode in _OTHER_MODES + _SNAPSHOT_MODES else None
+
+
+def _namespace(item: Any) -> tuple[object, ...]:
+    if _is_sdk_part(item):
+        return tuple(item.event.split("|")[1:])
+    namespace = item.get("ns") if isinstance(item, dict) else item[0]
+    return tuple(namespace) if isinstance(namespace, tuple | list) else ()

@@ -4,36 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import Path, elements, get, put, type_of
-from wordpace.dialects.format import Format, Memory, Whole
-from wordpace.dialects.joins import concatenated, latest
-
-
-class TextSoFar(Memory):
-    """Ends the text so far where each piece does."""
-
-    def start(self) -> None:
-        self._shown: dict[object, str] = {}
-        self._has_only_deltas = False
-
-    def incoming(self, item: Any) -> Iterable[Any]:
-        # With OpenAI's Responses API, a message has just its delta.
-        if not self._shown and type_of(get(item, "raw")).startswith("response.") and get(item, "message"):
-            self._has_only_deltas = True
-        return (item,)
-
-    def outgoing(self, item: Any) -> Iterable[Any]:
-        agent = str(self.lane(item))
-        if get(item, "delta") is None:  # an agent's next call starts afresh
-            self._shown.pop((agent, False), None)
-            return (item,)
-        for path, _, reasoning in self.format.texts(item):
-            if (piece := get(item, *path)) and (at := _so_far_in(item, reasoning=reasoning)):
-                shown = self._shown.get((agent, reasoning), "")
-                goes_on = not self._has_only_deltas and get(item, *at).startswith(shown)
-                self._shown[agent, reasoning] = shown = shown + piece if goes_on else piece
-                item = put(item, at, shown)
-        return (item,)
+from wordpace.dialects.fields import Path, concatenated, elements, get, given, latest, put, type_of
+from wordpace.dialects.format import Format, Meaning, Whole
 
 
 class LlamaIndex(Format):
@@ -41,7 +13,14 @@ class LlamaIndex(Format):
     varying = {"message", "text", "response"}
     metadata = {"prompt_tokens", "completion_tokens", "total_tokens"}
     joins = {"raw": latest, "additional_kwargs": latest, "tool_calls": latest, "logprobs": concatenated}
-    memory = TextSoFar
+    meanings = {
+        Meaning.TOOL_CALL: {"tool_calls", "tool_kwargs"},
+        Meaning.RESPONSE_END: {"AgentOutput", "has a reason", "response.completed", "response.incomplete"},
+        Meaning.FAILURE: {"WorkflowFailedEvent", "WorkflowTimedOutEvent", "response.failed", "error"},
+        Meaning.ABORT: {"WorkflowCancelledEvent"},
+    }
+    finish_reasons = [("raw", "choices", 0, "finish_reason"), ("raw", "response", "status")]
+    rewrites = True
     has_whole_answers = True
 
     def claims(self, item: Any) -> bool:
@@ -58,6 +37,35 @@ class LlamaIndex(Format):
 
     def lane(self, item: Any) -> Any:
         return _own(item).get("current_agent_name")
+
+    def names(self, item: Any) -> Iterable[object]:
+        """Only the provider's own item, in `raw`, tells how a model's answer ended."""
+        reason = get(item, "raw", "choices", 0, "finish_reason") and "has a reason"
+        return type(item).__name__, get(item, "raw", "type"), reason, *given(item)
+
+    def start(self) -> None:
+        self._shown: dict[object, str] = {}
+        self._has_only_deltas = False
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        # With OpenAI's Responses API, a message has just its delta.
+        if not self._shown and type_of(get(item, "raw")).startswith("response.") and get(item, "message"):
+            self._has_only_deltas = True
+        return (item,)
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        """Ends the text so far where each piece does."""
+        agent = str(self.lane(item))
+        if get(item, "delta") is None:  # an agent's next call starts afresh
+            self._shown.pop((agent, False), None)
+            return (item,)
+        for path, _, reasoning in self.texts(item):
+            if (piece := get(item, *path)) and (at := _so_far_in(item, reasoning=reasoning)):
+                shown = self._shown.get((agent, reasoning), "")
+                goes_on = not self._has_only_deltas and get(item, *at).startswith(shown)
+                self._shown[agent, reasoning] = shown = shown + piece if goes_on else piece
+                item = put(item, at, shown)
+        return (item,)
 
 
 def _own(item: Any) -> Mapping[str, Any]:

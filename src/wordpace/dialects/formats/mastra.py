@@ -3,14 +3,22 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role, Text
+from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, either_case, get, in_both_cases, is_identifier, spelling, type_of
-from wordpace.dialects.format import Bookmark, Format, ToolInput
+from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput
 
 
 class Mastra(Format):
     envelope = in_both_cases("type", "run_id", "from_", "id", "tool_call_id", "tool_name", "trace_id")
     opening = in_both_cases("metadata", "provider_metadata")
+    meanings = {  # even a ping is a barrier, as in Mastra
+        Meaning.TOOL_CALL: {"tool-call-input-streaming-start", "tool-call-delta", "tool-call"},
+        Meaning.BLOCK_END: {"text-end", "reasoning-end"},
+        Meaning.RESPONSE_END: {"step-finish", "finish"},
+        Meaning.FAILURE: {"error"},
+        Meaning.ABORT: {"abort"},
+    }
+    finish_reasons = [("payload", "step_result", "reason"), ("payload", "stepResult", "reason")]
     absorbs_empty = True
     waits_at_tools = False
 
@@ -43,7 +51,3 @@ class Mastra(Format):
     def repeats(self, name: str, value: Any) -> bool:
         # A piece without the mark of a private tool would be sent to the browser.
         return name in self.envelope or (name == "metadata" and get(value, "uiVisibility") is not None)
-
-    def role(self, item: Any) -> Role:
-        # Even a ping is a barrier, as in Mastra.
-        return Role.URGENT if type_of(item) in ("error", "abort") else Role.BARRIER

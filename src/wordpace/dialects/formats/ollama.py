@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import get
-from wordpace.dialects.format import Format
-from wordpace.dialects.joins import concatenated
+from wordpace.dialects.fields import concatenated, get, given
+from wordpace.dialects.format import Format, Meaning
 
 
 class Ollama(Format):
@@ -19,6 +18,8 @@ class Ollama(Format):
         *("eval_count", "eval_duration", "context", "image", "images", "completed", "total", "tool_name"),
     }
     varying = {"created_at"}
+    meanings = {Meaning.TOOL_CALL: {"tool_calls"}, Meaning.RESPONSE_END: {"done"}, Meaning.FAILURE: {"error"}}
+    finish_reasons = [("done_reason",)]
 
     def claims(self, item: Any) -> bool:
         paths = ("message", "role"), ("response",), ("message", "content")
@@ -29,3 +30,6 @@ class Ollama(Format):
         yield Text(("message", "content"))
         yield Text(("thinking",), reasoning=True)
         yield Text(("response",))
+
+    def names(self, item: Any) -> Iterable[object]:
+        return given(item, get(item, "message"))

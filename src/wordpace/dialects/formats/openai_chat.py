@@ -1,44 +1,73 @@
-"""OpenAI chat completion chunks, and the many servers and libraries that copy them."""
+"""OpenAI's completions, and the formats that wrap them."""
 
-from collections.abc import Iterable, Iterator
+import copy
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from typing import Any
 
-from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import elements, fields, get, is_blank, put, type_of
-from wordpace.dialects.format import Memory, ToolInput, Unpaced
-from wordpace.dialects.formats.openai_completions import OpenAICompletions
-from wordpace.dialects.joins import concatenated, latest
+from wordpace.dialects.base import Text
+from wordpace.dialects.echoes import Echoes, parse_partial
+from wordpace.dialects.fields import Path, concatenated, elements, fields, get, given, latest, put, type_of
+from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Wrapper
+
+FAILED_REASONS = {"error", "network_error", "abort", "aborted", "insufficient_system_resource"}
+"""Of the servers that copy OpenAI. It is the server that aborts, since a user who stops gets no more."""
+
+
+class OpenAICompletions(Format):
+    """OpenAI's legacy text completions."""
+
+    envelope = {"id", "object", "created", "model", "provider", "system_fingerprint", "index"}
+    closing = {"finish_reason", "error"}
+    blanks = {"finish_reason": None, "logprobs": None, "usage": None}
+    joins = {
+        **dict.fromkeys(["logprobs", "token_ids"], concatenated),
+        **dict.fromkeys(["obfuscation", "p"], concatenated),  # padding, the second by Mistral and Cloudflare
+        **dict.fromkeys(["usage", "timings", "token_id"], latest),  # the last two by llama.cpp and Together
+    }
+    metadata: Set[str] = {
+        "moderation",
+        "native_finish_reason",
+        "stop_reason",
+        "matched_stop",
+        "prompt_logprobs",
+    }
+    meanings: Mapping[Meaning, Set[str]] = {
+        Meaning.RESPONSE_END: {"finish_reason"},
+        Meaning.FAILURE: FAILED_REASONS,
+    }
+    finish_reasons = [("choices", 0, "finish_reason")]
+
+    def claims(self, item: Any) -> bool:
+        if get(item, "object") == "text_completion":
+            return True
+        choice = get(item, "choices", 0)  # a poll may have choices with text too
+        return isinstance(get(choice, "text"), str) and bool(
+            {"index", "finish_reason"} & fields(choice).keys()
+        )
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]
+
+    def lane(self, item: Any) -> Hashable:
+        completion, choices = get(item, "id"), get(item, "choices")
+        if completion == "":  # Azure's filter results are about all the text
+            return None
+        is_one = isinstance(choices, list) and len(choices) == 1
+        return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)
+
+    def names(self, item: Any) -> Iterable[object]:
+        return given(item, *(choice for _, choice in elements(item, "choices")))
+
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SAID_AGAIN = ("role", "citations", "search_results")  # on every chunk, by OpenRouter and Perplexity
-_NEW_IDS_IN_A_ROW = 8
-
-
-class AnswerIds(Memory):
-    """Some servers give each chunk a new id, which would make each token an answer of its own.
-
-    They show it by a row of chunks that continue no known id, and have no role to open an answer with.
-    From then on text keeps the last id. Any id that comes twice proves that ids do stand for answers.
-    """
-
-    def start(self) -> None:
-        self._is_trusted = self.parallel
-        self._seen: set[str] = set()
-        self._unopened: list[str] = []
-
-    def incoming(self, item: Any) -> Iterable[Any]:
-        if self._is_trusted or not isinstance(chunk_id := get(item, "id"), str) or not chunk_id:
-            return (item,)
-        self._is_trusted = chunk_id in self._seen or len(self._seen) > 4 * _NEW_IDS_IN_A_ROW
-        if len(self._unopened) < _NEW_IDS_IN_A_ROW:
-            self._seen.add(chunk_id)
-            self._unopened = [] if get(item, "choices", 0, "delta", "role") else [*self._unopened, chunk_id]
-        elif not self._is_trusted and any(get(item, *text.path) for text in self.format.texts(item)):
-            return (put(item, ("id",), self._unopened[-1]),)
-        return (item,)
+_SAYS_NOTHING = {"choices", "delta", "role", "obfuscation", "p"}
+_MOST_RESPONSES = 1000
 
 
 class OpenAIChat(OpenAICompletions):
+    """OpenAI chat completion chunks, and the many servers and libraries that copy them."""
+
     envelope = {*OpenAICompletions.envelope, "service_tier", "type", "format"}
     metadata = {
         *OpenAICompletions.metadata,
@@ -59,50 +88,177 @@ class OpenAIChat(OpenAICompletions):
     }
     copies = {*_REASONING_FIELDS, "text"}  # by vLLM, OpenRouter and Together
     calls = "tool_calls"
-    memory = AnswerIds
+    meanings = {
+        **OpenAICompletions.meanings,
+        Meaning.TOOL_CALL: {"tool_calls", "function_call"},
+        Meaning.KEEP_ALIVE: {"nothing"},
+        Meaning.TOTALS: {"only totals"},
+    }
+
+    def start(self) -> None:
+        self.varying = set() if self.parallel else {"id"}
+        self._chunk_id = self._response = ""
+        self._responses: set[str] = set()  # the ids that have begun one
+        self._finished: set[str] = set()  # the choices of this one
 
     def claims(self, item: Any) -> bool:
         return get(item, "object") == "chat.completion.chunk" or get(item, "choices", 0, "delta") is not None
 
     def texts(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
-            at = ("choices", position, "delta")
-            for text in _texts_of(delta := get(choice, "delta")):
-                yield text._replace(path=at + text.path)
-            for number, call in elements(delta, "tool_calls"):
-                if (index := get(call, "index")) is not None:  # without one, each delta is a call of its own
-                    yield ToolInput((*at, "tool_calls", number, "function", "arguments"), index)
+            if delta := fields(get(choice, "delta")):
+                yield from _texts_of(delta, ("choices", position, "delta"))
 
-    def role(self, item: Any) -> Role:
+    def lane(self, item: Any) -> Hashable:
+        """Some servers make an id for each chunk, so a new id alone does not begin a new response."""
+        lane = super().lane(item)
+        if self.parallel or not isinstance(lane, tuple):
+            return lane
+        chunk_id, choice = str(lane[0]), str(lane[1:])
+        if chunk_id != self._chunk_id:
+            self._chunk_id = chunk_id
+            if (
+                not self._responses
+                or chunk_id in self._responses
+                or choice in self._finished
+                or self._opens(item)
+            ):
+                self._response, self._finished = chunk_id, set()
+                self._responses = self._responses if len(self._responses) < _MOST_RESPONSES else set()
+                self._responses.add(chunk_id)
+        if get(item, "choices", 0, "finish_reason"):
+            self._finished.add(choice)
+        return self._response, *lane[1:]
+
+    def names(self, item: Any) -> Iterable[object]:
         choices = [choice for _, choice in elements(item, "choices")]
-        said = {
-            name
-            for node in (item, *choices, *(get(choice, "delta") for choice in choices))
-            for name, value in fields(node).items()
-            if not is_blank(value)
-        }
-        if "error" in said:
-            return Role.URGENT
-        idle = said <= {*self.envelope, "choices", "delta", "role", "obfuscation", "p"}
-        return Role.BYSTANDER if idle else Role.BARRIER
+        said = (
+            given(item, *choices, *(get(each, "delta") for each in choices)) - self.envelope - _SAYS_NOTHING
+        )
+        if not said and self.claims(item):
+            return ["nothing"]
+        return ["only totals"] if choices and said <= {"usage", "timings"} else said
 
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or (name == "extra_content" and value == {"google": {"thought": True}})
 
+    def _opens(self, item: Any) -> bool:
+        has_text = any(get(item, *text.path) for text in self.texts(item))
+        return bool(get(item, "choices", 0, "delta", "role")) and not has_text
 
-def _texts_of(delta: Any) -> Iterator[Text]:
-    details = get(delta, "reasoning_details")
-    yield Text(("reasoning_details",), reasoning=True)
-    if isinstance(details, list) and len(details) == 1:
+
+def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
+    if isinstance(details := delta.get("reasoning_details"), str):
+        yield Text((*at, "reasoning_details"), reasoning=True)
+    elif isinstance(details, list) and len(details) == 1:
         for name in ("text", "summary"):
-            yield Text(("reasoning_details", 0, name), get(details, 0, "index"), reasoning=True)
+            yield Text((*at, "reasoning_details", 0, name), get(details, 0, "index"), reasoning=True)
     for name in _REASONING_FIELDS:
-        yield Text((name,), reasoning=True)
-    yield Text(("content",), reasoning=get(delta, "extra_content", "google", "thought") is True)  # Gemini
-    yield Text(("refusal",))
-    yield Unpaced(("audio", "transcript"))
-    for position, part in elements(delta, "content"):  # Mistral
-        if type_of(part) == "text":
-            yield Text(("content", position, "text"))
-        for number, _ in elements(part, "thinking"):
-            yield Text(("content", position, "thinking", number, "text"), reasoning=True)
+        if name in delta:
+            yield Text((*at, name), reasoning=True)
+    if "content" in delta:  # Gemini flags its thoughts
+        yield Text((*at, "content"), reasoning=get(delta, "extra_content", "google", "thought") is True)
+        for position, part in elements(delta, "content"):  # Mistral
+            if type_of(part) == "text":
+                yield Text((*at, "content", position, "text"))
+            for number, _ in elements(part, "thinking"):
+                yield Text((*at, "content", position, "thinking", number, "text"), reasoning=True)
+    if "refusal" in delta:
+        yield Text((*at, "refusal"))
+    if "audio" in delta:
+        yield Unpaced((*at, "audio", "transcript"))
+    for number, call in elements(delta, "tool_calls"):
+        if (index := get(call, "index")) is not None:  # without one, each delta is a call of its own
+            yield ToolInput((*at, "tool_calls", number, "function", "arguments"), index)
+
+
+_ECHOES = ("content.delta", "refusal.delta")
+_CALL_ECHO = "tool_calls.function.arguments.delta"
+# These follow their choice's chunk, and do not name it.
+_OF_ANY_CHOICE = ("content.done", "refusal.done", "logprobs.", "tool_calls.")
+
+
+class OpenAIChatEvents(Wrapper):
+    """The events of OpenAI's `chat.completions.stream()`: each chunk with a snapshot, and then its echoes."""
+
+    inner = OpenAIChat()
+    varying = {"snapshot"}
+    meanings = {
+        Meaning.TOOL_CALL: {_CALL_ECHO, "tool_calls.function.arguments.done"},
+        Meaning.BLOCK_END: {"content.done", "refusal.done"},
+        Meaning.KEEP_ALIVE: {"echo", "logprobs.content.delta", "logprobs.refusal.delta"},
+        Meaning.PROGRESS: set(_OF_ANY_CHOICE),
+    }
+    reads_every_item = rewrites = reuses_objects = True
+
+    def start(self) -> None:
+        self._echoes = Echoes()
+
+    def locate(self, item: Any) -> Path | None:
+        return ("chunk",) if type_of(item) == "chunk" else None
+
+    def claims(self, item: Any) -> bool:
+        return type_of(item).startswith(_ECHOES + _OF_ANY_CHOICE) or super().claims(item)
+
+    def names(self, item: Any) -> Iterable[object]:
+        kind = type_of(item)
+        return ["echo"] if self._is_echo(item) else [kind, *filter(kind.startswith, _OF_ANY_CHOICE)]
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        if self._is_echo(item):
+            return self._echoes.take(type_of(item), item)
+        texts = (text for text in self.texts(item) if "tool-input" in self.kinds or type(text) is Text)
+        if any(get(item, *text.path) for text in texts) and get(item, "snapshot", "choices"):
+            # The SDK goes on changing its one snapshot while we read ahead.
+            item = put(item, ("snapshot", "choices"), list(map(copy.copy, get(item, "snapshot", "choices"))))
+        return (item,)
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        if self._is_echo(item):
+            return self._echoes.due()
+        for _, choice in elements(item, "chunk", "choices"):
+            for name in ("content", "refusal"):
+                if isinstance(text := get(choice, "delta", name), str) and text:
+                    item = self._echo(item, get(choice, "index"), name, text)
+            for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self.kinds else ():
+                item = self._echo_call(item, get(choice, "index"), call)
+        return [item, *self._echoes.due()]
+
+    def _is_echo(self, item: Any) -> bool:
+        return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self.kinds)
+
+    def _echo_call(self, item: Any, choice: int, call: Any) -> Any:
+        index, text = get(call, "index"), get(call, "function", "arguments") or ""
+        function = ("snapshot", "choices", choice, "message", "tool_calls", index, "function")
+        if not isinstance(index, int) or get(item, *function) is None:
+            return item
+        so_far = self._echoes.extend((get(item, "snapshot", "id"), choice, index), text)
+        parsed = None if get(item, *function, "parsed_arguments") is None else parse_partial(so_far)
+        values = {"arguments": so_far, "parsed_arguments": parsed}
+        self._echoes.owe(
+            _CALL_ECHO, name=get(item, *function, "name"), index=index, arguments_delta=text, **values
+        )
+        for name, value in values.items():
+            item = put(item, (*function, name), value)
+        return item
+
+    def _echo(self, item: Any, choice: int, name: str, text: str) -> Any:
+        """Owe the piece's echo, and return the piece with a snapshot that ends where it does."""
+        message = ("snapshot", "choices", choice, "message")
+        so_far = {name: self._echoes.extend((get(item, "snapshot", "id"), choice, name), text)}
+        parsed = {}
+        if name == "content":
+            parsed["parsed"] = None if get(item, *message, "parsed") is None else parse_partial(so_far[name])
+        self._echoes.owe(f"{name}.delta", delta=text, snapshot=so_far[name], **parsed)
+        for field, value in (so_far | parsed).items() if get(item, *message) else ():
+            item = put(item, (*message, field), value)
+        return item
+
+
+class Mistral(Wrapper):
+    """The `mistralai` SDK's events, which wrap a chat completion chunk."""
+
+    inner = OpenAIChat()
+
+    def locate(self, item: Any) -> Path | None:
+        return ("data",) if isinstance(get(item, "data", "choices"), list) else None

@@ -1,13 +1,12 @@
-"""OpenAI Responses and Realtime events: raw, or with the snapshots that `responses.stream()` adds."""
+"""OpenAI's Responses, and the APIs that are built on their events."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from wordpace.dialects.base import Role, Text, usual_role
-from wordpace.dialects.fields import get, put, stored, type_of
-from wordpace.dialects.format import Bookmark, Format, Memory, ToolInput, Unpaced
-from wordpace.dialects.joins import concatenated
+from wordpace.dialects.base import Text
+from wordpace.dialects.fields import Path, concatenated, get, put, stored, type_of
+from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput, Unpaced, Wrapper
 
 _REASONING = {"response.reasoning_text.delta", "response.reasoning_summary_text.delta"}
 _TEXT = {"response.output_text.delta", "response.text.delta", "response.refusal.delta", *_REASONING}
@@ -18,45 +17,12 @@ _TOOL_INPUT = {
 _TRANSCRIPTS = {
     f"response.{name}.delta" for name in ("audio.transcript", "audio_transcript", "output_audio_transcript")
 }
-_ENDS = {"response.created", "response.completed", "response.failed", "response.incomplete", "response.done"}
-
-
-class Snapshots(Memory):
-    def start(self) -> None:
-        self._paced = _TEXT | _TOOL_INPUT if "tool-input" in self.kinds else _TEXT
-        self._has_snapshots = self._names_responses = False
-        self._shown: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by stream_id and run
-
-    def incoming(self, item: Any) -> Iterable[Any]:
-        if not self._has_snapshot(item):
-            return (item,)
-        self._has_snapshots = True
-        earlier = get(item, "snapshot").removesuffix(get(item, "delta"))
-        return (put(item, ("snapshot",), earlier),)  # `outgoing` adds to it
-
-    def outgoing(self, item: Any) -> Iterable[Any]:
-        if self._has_snapshots and self._has_snapshot(item):
-            shown, run = self._shown[_stream(item)], repr((self.format.lane(item), _run(item)))
-            # The earlier text is not empty in a resumed stream.
-            shown[run] = shown.get(run, get(item, "snapshot")) + get(item, "delta")
-            return (put(item, ("snapshot",), shown[run]),)
-        if self._has_snapshots and type_of(item) in _ENDS:
-            self._shown.pop(_stream(item), None)
-        return (item,)
-
-    def lane(self, item: Any) -> Any:
-        """An event about a whole response is for all its agents. Only Realtime's deltas name theirs."""
-        self._names_responses = self._names_responses or stored(item, "response_id") is not None
-        if self._names_responses and (response := stored(item, "response")) is not None:
-            return stored(item, "stream_id"), get(response, "id")
-        return self.format.lane(item)
-
-    def _has_snapshot(self, item: Any) -> bool:
-        has_strings = isinstance(stored(item, "snapshot"), str) and isinstance(get(item, "delta"), str)
-        return has_strings and type_of(item) in self._paced
+_ENDS = {"response.completed", "response.failed", "response.incomplete", "response.done"}
 
 
 class OpenAIResponses(Format):
+    """OpenAI Responses and Realtime events: raw, or with the snapshots that `responses.stream()` adds."""
+
     envelope = {
         *("type", "stream_id", "response_id", "agent", "call_id"),
         *("output_index", "content_index", "summary_index"),
@@ -65,7 +31,24 @@ class OpenAIResponses(Format):
     varying = {"event_id", "item_id", "snapshot", "sequence_number"}
     blanks: Mapping[str, object] = {"logprobs": []}
     joins = {"logprobs": concatenated, "obfuscation": concatenated}
-    memory = Snapshots
+    meanings = {
+        Meaning.TOOL_CALL: {"call", *_TOOL_INPUT},
+        Meaning.BLOCK_END: {
+            "response.content_part.done",
+            *(name.replace(".delta", ".done") for name in _TEXT),
+        },
+        Meaning.RESPONSE_END: _ENDS,
+        Meaning.FAILURE: {"response.failed", "response.error", "error", "failed"},
+        Meaning.ABORT: {"cancelled"},
+        Meaning.KEEP_ALIVE: {"keepalive"},
+    }
+    finish_reasons = [("response", "incomplete_details", "reason"), ("response", "status")]
+    reads_every_item = rewrites = True
+
+    def start(self) -> None:
+        self._paced = _TEXT | _TOOL_INPUT if "tool-input" in self.kinds else _TEXT
+        self._has_snapshots = self._names_responses = False
+        self._shown: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by stream_id and run
 
     def claims(self, item: Any) -> bool:
         return (kind := type_of(item)).startswith("response.") or kind == "keepalive"
@@ -76,17 +59,46 @@ class OpenAIResponses(Format):
         return [Unpaced(("delta",))] if kind in _TRANSCRIPTS else ()
 
     def lane(self, item: Any) -> Hashable:
-        stream, response = stored(item, "stream_id"), stored(item, "response_id")
-        if (agent := stored(item, "agent")) is not None and stored(item, "response") is None:
-            return stream, response, get(agent, "agent_name") or str(agent)
-        return (stream,) if response is None else (stream, response)
+        """An event about a whole response is for all its agents. Only Realtime's deltas name theirs."""
+        self._names_responses = self._names_responses or stored(item, "response_id") is not None
+        if self._names_responses and (response := stored(item, "response")) is not None:
+            return stored(item, "stream_id"), get(response, "id")
+        return _speaker(item)
 
-    def role(self, item: Any) -> Role:
-        return Role.URGENT if type_of(item) == "response.failed" else usual_role(item)
+    def names(self, item: Any) -> Iterable[object]:
+        return type_of(item), type_of(stored(item, "item")).endswith("_call") and "call"
 
     def bookmark(self, item: Any) -> Bookmark | None:
         is_numbered = isinstance(stored(item, "sequence_number"), int)
         return Bookmark(("sequence_number",), _stream(item)) if is_numbered else None
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        if not self._has_snapshot(item):
+            return (item,)
+        self._has_snapshots = True
+        earlier = get(item, "snapshot").removesuffix(get(item, "delta"))
+        return (put(item, ("snapshot",), earlier),)  # `outgoing` adds to it
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        if self._has_snapshots and self._has_snapshot(item):
+            shown, run = self._shown[_stream(item)], repr((_speaker(item), _run(item)))
+            # The earlier text is not empty in a resumed stream.
+            shown[run] = shown.get(run, get(item, "snapshot")) + get(item, "delta")
+            return (put(item, ("snapshot",), shown[run]),)
+        if self._has_snapshots and type_of(item) in ("response.created", *_ENDS):
+            self._shown.pop(_stream(item), None)
+        return (item,)
+
+    def _has_snapshot(self, item: Any) -> bool:
+        has_strings = isinstance(stored(item, "snapshot"), str) and isinstance(get(item, "delta"), str)
+        return has_strings and type_of(item) in self._paced
+
+
+def _speaker(item: Any) -> Hashable:
+    stream, response = stored(item, "stream_id"), stored(item, "response_id")
+    if (agent := stored(item, "agent")) is not None and stored(item, "response") is None:
+        return stream, response, get(agent, "agent_name") or str(agent)
+    return (stream,) if response is None else (stream, response)
 
 
 def _run(item: Any) -> tuple[object, ...]:
@@ -95,3 +107,57 @@ def _run(item: Any) -> tuple[object, ...]:
 
 def _stream(item: Any) -> str:
     return str(stored(item, "stream_id"))
+
+
+class OpenAIAgents(Wrapper):
+    """The OpenAI Agents SDK's events, of which the raw ones wrap those of Responses."""
+
+    inner = OpenAIResponses()
+    meanings = {Meaning.TOOL_CALL: {"tool_called", "tool_search_called", "handoff_requested"}}
+
+    def locate(self, item: Any) -> Path | None:
+        return ("data",) if type_of(item) == "raw_response_event" else None
+
+    def names(self, item: Any) -> Iterable[object]:
+        return [get(item, "name")]
+
+    def bookmark(self, item: Any) -> Bookmark | None:
+        inner = self.inner.bookmark(self.unwrap(item))
+        return inner and inner._replace(path=("data", *inner.path))
+
+
+_SESSION_DELTAS = ("agent.session.turn.output_text.delta", "agent.session.turn.reasoning_summary_text.delta")
+
+
+class OpenAISessions(Format):
+    """The events of OpenAI's agent sessions."""
+
+    envelope = {"type", "session_id", "turn_id", "item_id", "output_index", "content_index", "summary_index"}
+    varying = {"event_id"}
+    joins = {"obfuscation": concatenated}
+    meanings = {
+        Meaning.TOOL_CALL: {"call", "requires_action"},
+        Meaning.BLOCK_END: {"turn.output_text.done", "turn.reasoning_summary_text.done"},
+        Meaning.RESPONSE_END: {"turn.completed", "turn.failed", "turn.cancelled"},
+        Meaning.FAILURE: {"failed", "error"},
+        Meaning.ABORT: {"cancelled"},
+    }
+    finish_reasons = [("turn", "status")]
+
+    def claims(self, item: Any) -> bool:
+        return type_of(item).startswith("agent.session.")
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if (kind := type_of(item)) in _SESSION_DELTAS:
+            run = [get(item, name) for name in ("item_id", "content_index", "summary_index")]
+            yield Text(("delta",), run, reasoning="reasoning" in kind)
+
+    def lane(self, item: Any) -> Hashable:
+        session, turn = get(item, "session_id"), get(item, "turn_id")
+        return session and ((session, turn) if turn else (session,))
+
+    def names(self, item: Any) -> Iterable[object]:
+        name = type_of(item).removeprefix("agent.session.")
+        if get(item, "turn", "subagent_id"):  # its parent goes on, however it has ended
+            return ()
+        return name, type_of(get(item, "item")).endswith("_call") and "call"

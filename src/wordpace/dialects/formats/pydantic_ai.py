@@ -4,10 +4,9 @@ import sys
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import get, put
-from wordpace.dialects.format import Format, Memory, ToolInput, Unpaced
-from wordpace.dialects.joins import latest
+from wordpace.dialects.base import Text
+from wordpace.dialects.fields import get, latest, put
+from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
 
 _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
     "text": ("text", "content", "TextPartDelta", "content_delta", "text"),
@@ -16,24 +15,30 @@ _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
 }
 
 
-class PartStarts(Memory):
-    def incoming(self, item: Any) -> Iterable[Any]:
-        """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
-        if get(item, "event_kind") == "part_start" and (
-            part := _PARTS.get(str(get(item, "part", "part_kind")))
-        ):
-            kind, field, *delta = part
-            if kind in self.kinds and isinstance(text := get(item, "part", field), str) and text:
-                return put(item, ("part", field), ""), _delta_after(item, text, *delta)
-        return (item,)
-
-
 class PydanticAI(Format):
     envelope = {"event_kind", "index", "origin", "part_delta_kind", "tool_call_id"}
     opening = {"tool_name_delta"}
     joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
     metadata = {"signature_delta", "provider_details", "citations_delta"}
-    memory = PartStarts
+    meanings = {
+        Meaning.TOOL_CALL: {
+            "tool-call",
+            "builtin-tool-call",
+            "tool_call",
+            "function_tool_call",
+            "output_tool_call",
+        },
+        Meaning.BLOCK_END: {"part_end"},
+        Meaning.RESPONSE_END: {
+            "last part",
+            "model_response_rejected",
+            "agent_run_result",
+            "realtime_turn_complete",
+        },
+        Meaning.FAILURE: {"error", "unrecoverable"},
+        Meaning.KEEP_ALIVE: {"final_result"},
+    }
+    finish_reasons = [("result", "response", "finish_reason")]
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "event_kind"), str)
@@ -55,8 +60,28 @@ class PydanticAI(Format):
     def lane(self, item: Any) -> Hashable:
         return (run_id,) if (run_id := get(item, "origin", "run_id")) else None
 
-    def role(self, item: Any) -> Role:
-        return Role.BYSTANDER if get(item, "event_kind") == "final_result" else Role.BARRIER
+    def names(self, item: Any) -> Iterable[object]:
+        yield from (
+            kind := get(item, "event_kind"),
+            get(item, "part", "part_kind"),
+            get(item, "delta", "part_delta_kind"),
+        )
+        if (
+            kind == "part_end" and get(item, "next_part_kind") is None
+        ):  # a model's call has no event to end it
+            yield "last part"
+        elif kind == "realtime_session_error" and not get(item, "recoverable"):
+            yield "unrecoverable"
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
+        if get(item, "event_kind") == "part_start" and (
+            part := _PARTS.get(str(get(item, "part", "part_kind")))
+        ):
+            kind, field, *delta = part
+            if kind in self.kinds and isinstance(text := get(item, "part", field), str) and text:
+                return put(item, ("part", field), ""), _delta_after(item, text, *delta)
+        return (item,)
 
 
 def _delta_after(start: Any, text: str, delta_class: str, field: str, kind: str) -> Any:

@@ -1,15 +1,98 @@
-"""`TextField`: the dialect of a stream whose text is in one named field."""
+"""Shapes of the user's own: a `Dialect`, a `TextField`, or an item that no format knows.
 
-from collections.abc import Collection, Iterable, Mapping
+They declare little, so they get the safe answer. Only here is a tool call found by how a name is spelt.
+"""
+
+import re
+from collections import deque
+from collections.abc import Collection, Hashable, Iterable, Mapping, Set
+from copy import copy
 from enum import Enum
 from numbers import Number
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, Slot, Step, copied, elements, fields, get
-from wordpace.dialects.format import Unpaced, UsersFormat
+from wordpace.dialects.base import Dialect, Role, Text, usual_role
+from wordpace.dialects.fields import Path, Slot, Step, copied, elements, fields, get, is_blank, type_of
+from wordpace.dialects.format import Format, Meaning, Unpaced
 
 _VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
+
+_CALL_FIELD = re.compile(r"(tool|function)_?(call|use)", re.IGNORECASE)
+_KIND_FIELD = re.compile(r"(type|event|kind|reason)$", re.IGNORECASE)
+_CALL_KIND = re.compile(r"tool|function_?call", re.IGNORECASE)
+_MOST_NODES = 200  # an item may hold the whole conversation, or the agent
+_LATEST = 16  # elements of a list
+
+
+def usual_meanings(item: Any, role: Role | None = None) -> set[Meaning]:
+    """What an item of the user's own means, going by its role and by the words that all frameworks use."""
+    role = role or usual_role(item)
+    if role is Role.BYSTANDER:
+        return {Meaning.KEEP_ALIVE}
+    if role is Role.URGENT:
+        return {Meaning.ABORT if type_of(item) == "abort" else Meaning.FAILURE}
+    found = {Meaning.TOOL_CALL} if _names_a_tool_call(item) else set()
+    return found | {Meaning.PROGRESS} if role is Role.PROGRESS else found
+
+
+def _names_a_tool_call(item: Any) -> bool:
+    nodes = deque([item])
+    for _ in range(_MOST_NODES):
+        if not nodes:
+            break
+        if isinstance(node := nodes.popleft(), list | tuple):
+            nodes += reversed(node[-_LATEST:])
+        for name, value in fields(node).items():
+            if is_blank(value) or isinstance(value, int | float):
+                continue
+            if _CALL_FIELD.search(str(name)):
+                return True
+            if not isinstance(value, str):
+                nodes.append(value)
+            elif _KIND_FIELD.search(str(name)) and _CALL_KIND.search(value):
+                return True
+    return False
+
+
+class UsersFormat(Format):
+    """Stands between one stream's `Dialect` and the rest, so that only its public names are ever read."""
+
+    is_pure = False
+    reuses_objects = True
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect, self.name = dialect, type(dialect).__name__
+        self.rewrites = type(dialect).outgoing is not Dialect.outgoing
+
+    def claims(self, item: Any) -> bool:
+        return self.dialect.claims(item)
+
+    def incoming(self, item: Any) -> Iterable[Any]:
+        return self.dialect.incoming(item)
+
+    def outgoing(self, item: Any) -> Iterable[Any]:
+        return self.dialect.outgoing(item)
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        texts = list(self.dialect.texts(item))
+        for table in ("opening", "closing", "blanks", "joins", "absorbs_empty"):  # its hooks may change them
+            setattr(self, table, getattr(self.dialect, table))
+        return texts
+
+    def lane(self, item: Any) -> Hashable:
+        return self.dialect.lane(item)
+
+    def meanings_of(self, item: Any) -> Set[Meaning]:
+        return usual_meanings(item, self.dialect.role(item))
+
+    def repeats(self, name: str, value: Any) -> bool:
+        return self.dialect.repeats(name, value)
+
+    def is_metadata(self, path: Path) -> bool:
+        return True
+
+    def explain_silence(self, names: str) -> str:
+        return f"{self.name} found no text. The fields were: {names}"
 
 
 class TextField(Dialect):
@@ -78,11 +161,22 @@ class TextField(Dialect):
 
 class TextFieldFormat(UsersFormat):
     dialect: TextField
-    has_loose_shape = True
+    latest_wins = reads_every_item = True
 
     def __init__(self, dialect: TextField) -> None:
         super().__init__(dialect)
         self.is_pure = type(dialect) is TextField
+        self._seen_blank: dict[str, object] = {}
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        """Clients count on a field that they have seen empty or False, as in `event["done"]`."""
+        texts = list(super().texts(item))
+        for node in (get(item, *text.path[:depth]) for text in texts for depth in range(len(text.path))):
+            for name, value in fields(node).items():
+                if is_blank(value) and value != "":
+                    self._seen_blank.setdefault(name, copy(value))
+        self.blanks = {**self._seen_blank, **self.blanks}
+        return texts
 
     def path_in(self, item: Any) -> Path | None:
         """Where the item would have its text, or None if it does not meet the `when`."""

@@ -3,15 +3,47 @@
 import warnings
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import Path, fields
-from wordpace.dialects.format import Format, UsersFormat
+from wordpace.dialects.format import Format
+from wordpace.dialects.own import TextFieldFormat, UsersFormat
 from wordpace.dialects.parts import Part, Passing
 
 _BEFORE_WARNING = 20
 _MOST_NAMES = 30
+_IN_A_ROW = 3
+_FEWEST_DISTINCT = 4  # characters; tokens such as "*", "**" and "**So" extend each other by chance
+_FIRST_DELTAS = 64
+
+
+class Watcher(Protocol):
+    """Sees the items that come before any text. It reports a stream that has none, or has snapshots."""
+
+    def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool: ...
+    def report(self) -> None: ...
+    def report_snapshots(self, path: Path) -> None: ...
+
+
+class Growth:
+    """Notices when the first deltas of a stream are in truth snapshots."""
+
+    def __init__(self) -> None:
+        self.left = _FIRST_DELTAS
+        """How many more deltas are worth a look."""
+        self._latest, self._in_a_row = "", 0
+
+    def shows_snapshots(self, text: str) -> bool:
+        """True once at most."""
+        if not self.left or not text or text == self._latest:
+            self.left = max(self.left - 1, 0)
+            return False
+        self._in_a_row = self._in_a_row + 1 if text.startswith(self._latest) else 1
+        is_certain = self._in_a_row >= _IN_A_ROW and len(set(self._latest)) >= _FEWEST_DISTINCT
+        self.left = 0 if is_certain else self.left - 1
+        self._latest = text if self.left else ""
+        return is_certain
 
 
 class FieldNames:
@@ -33,7 +65,7 @@ class UnknownItems:
     def __init__(self, formats: Sequence[Format]) -> None:
         self.is_an_error = False
         self._own = formats[0] if isinstance(formats[0], UsersFormat) else None
-        self._fits_own = formats[0].has_loose_shape  # or its `Dialect` has claimed an item
+        self._fits_own = isinstance(formats[0], TextFieldFormat)  # or its `Dialect` has claimed an item
         self._names = FieldNames()
         self._types: dict[str, None] = {}
         self._count = 0

@@ -1,0 +1,65 @@
+"""What a token costs now, beside an earlier commit. The two take turns, so that a busy machine slows both.
+
+python -m benchmarks.beside COMMIT RECORDINGS [FORMAT ...]
+"""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks import calls, objects, pacing, words
+from tests.kit.objects import OF_FRAMEWORKS, OF_SDKS
+from wordpace import smooth_stream
+
+ROUNDS = 3
+MAKERS = OF_SDKS | OF_FRAMEWORKS
+
+
+def counted(folder: str) -> dict[str, float]:
+    """The figures that are the same in each run."""
+    score, _, worse = pacing.measure(pacing.read_folder(Path(folder)))
+    return {
+        "Calls for an OpenAI chunk": calls.calls_a_chunk(),
+        "The same with `kinds=()`": calls.calls_a_chunk(kinds=()),
+        "Wobble": score.wobble,
+        "Mean lag, s": score.mean_lag,
+        "Recordings less steady than raw": worse,
+    }
+
+
+def timed(case: str) -> dict[str, float]:
+    if case in words.CASES:
+        seconds, pieces = asyncio.run(words.cost(*words.CASES[case]))
+        return {f"Mastra dicts: {case}, µs": seconds / pieces * 1e6}
+    tokens = objects.tokens_of(MAKERS[case])
+    raw, smoothed = (asyncio.run(objects.cpu_seconds(tokens, each)) for each in (aiter, smooth_stream()))
+    return {f"`{case}`, µs": (smoothed - raw) / (objects.STREAMS * objects.LENGTH) * 1e6}
+
+
+def measured(source: Path, function: str, argument: str) -> dict[str, float]:
+    code = f"import json; from benchmarks import beside; print(json.dumps(beside.{function}({argument!r})))"
+    environment = os.environ | {"PYTHONPATH": str(source)}
+    return json.loads(subprocess.check_output([sys.executable, "-c", code], env=environment))
+
+
+def main(commit: str, folder: str, *formats: str) -> None:
+    with TemporaryDirectory() as earlier:
+        archive = subprocess.check_output(["git", "archive", commit, "src"])
+        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
+        sources = Path(earlier, "src"), Path("src")
+        print(f"| Figure | {commit} | Now | Ratio |\n|---|---|---|---|")
+        cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or MAKERS))]
+        for function, argument, rounds in [("counted", folder, 1), *cases]:
+            runs = [[measured(source, function, argument) for source in sources] for _ in range(rounds)]
+            for name in runs[0][0]:
+                then, now = (median(each[name] for each in side) for side in zip(*runs, strict=True))
+                print(f"| {name} | {then:.3g} | {now:.3g} | {now / then if then else 1:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

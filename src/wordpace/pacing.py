@@ -1,0 +1,132 @@
+"""When is the next cut due? A fixed pause and the adaptive pace are two answers.
+
+Nothing here knows of text, items or event loops. Times are in seconds, and positions count characters.
+docs/pacing.md explains the adaptive law, and `python -m benchmarks.tuning` checks its constants.
+"""
+
+from math import exp, inf, sqrt
+from typing import NamedTuple
+
+LONGEST_FREEZE = 0.54
+"""How long the display stands still for markup that may well be plain text."""
+
+_TIGHT_BOUND = 0.3  # a bound this low has no time to spare for a reserve, or for the end of a word
+_FIRST_WAIT = 0.03
+_STEP = 0.078  # of a slow word
+_TIMER_SLACK = 0.004  # real timers fire a little late
+_INSTANT = 1e-6
+
+
+class Patience(NamedTuple):
+    """How long a lane waits for the end of an unfinished piece, from the arrival of its text."""
+
+    first: float
+    """While nothing has been shown yet."""
+    word: float
+    """For a plain word, once the display has nothing else to show."""
+    other: float
+    """For anything else, such as an emoji or open markup."""
+
+
+class FixedPace:
+    """Each piece is due as soon as the pause after the one before is over."""
+
+    def __init__(self, pause: float, max_lag: float) -> None:
+        self.pause = pause
+        self.patience = Patience(first=max_lag, word=max_lag, other=max_lag)
+
+
+class Law(NamedTuple):
+    reserve: float = 0.29
+    """The share of the spare time for which the backlog should outlast a gap."""
+    easing: float = 1.25
+    """How slowly the speed falls, in lag bounds."""
+    finish: float = 0.75
+    """The longest that text holds up what is queued behind it, in lag bounds."""
+    rate_memory: float = 1.5
+    """The seconds over which the model's rate is remembered."""
+    gap_memory: float = 0.2
+    """The same for a gap: just long enough that the deltas of one burst do not erase it."""
+
+
+class AdaptivePace:
+    """A cursor runs through the text at about the model's own speed. Each arrival sets that speed."""
+
+    law = Law()
+
+    def __init__(self, max_lag: float, interval: float) -> None:
+        bound = max(max_lag - _TIMER_SLACK, 0.0)
+        self.pause = min(interval, bound)
+        """The least time between two updates."""
+        self.longest_wait = longest = bound - self.pause
+        """From a text's arrival to its deadline. What falls due just after an update waits for the next."""
+        self.step = inf
+        """The size of a slow word's steps, at the present speed."""
+        first = min(_FIRST_WAIT, longest)
+        spare = max(longest - _TIGHT_BOUND, first)
+        self.patience = Patience(first, word=spare, other=longest)
+        self._reserve = max(self.law.reserve * spare, _INSTANT)
+        self._bound = max(max_lag, _INSTANT)
+
+        self._arrived = 0
+        self._cursor = self._cursor_time = self._speed = 0.0
+        self._last_arrival = self._last_gap = self._recent_gap = self._time_taken = 0.0
+        self._recent_size = 0.0
+        self._recent_time = self._bound  # or the first burst would look infinitely fast
+
+    def arrive(self, now: float, position: int) -> None:
+        """The text up to this position has arrived, and the lag of what is new counts from now."""
+        now = now if now > self._last_arrival else self._last_arrival
+        self._advance(now)
+        law, gap = self.law, min(now - self._last_arrival, self._bound) if self._arrived else 0.0
+        size, self._arrived = position - self._arrived, position
+        self._last_arrival, self._last_gap = now, gap
+        self._time_taken += gap
+
+        fade = exp(-gap / law.rate_memory)
+        self._recent_time = self._recent_time * fade + gap
+        self._recent_size = self._recent_size * fade + size
+        self._recent_gap = max(gap, self._recent_gap * exp(-gap / law.gap_memory))
+
+        # The model's rate is steady, but blind to the backlog; the draining rate is the opposite.
+        model_rate = self._recent_size / self._recent_time
+        draining_rate = (position - self._cursor) / (self._recent_gap + self._reserve)
+        target = sqrt(model_rate * draining_rate)
+        eased = target + (self._speed - target) * exp(-gap / (law.easing * self._bound))
+        self._speed = target if target > eased else eased
+        self.reach(position, now + self.longest_wait)
+
+    def reach(self, position: int, deadline: float) -> None:
+        """Speed up, if need be, to get to the position by then."""
+        time_left = deadline - self._cursor_time
+        needed = (position - self._cursor) / (time_left if time_left > self.pause else self.pause or _INSTANT)
+        self._speed = needed if needed > self._speed else self._speed
+        if self._time_taken > _STEP:  # until the model has taken some time, nothing shows that it is slow
+            self.step = self._speed * _STEP
+
+    def hurry(self, now: float) -> None:
+        """Something is waiting behind the text that has arrived."""
+        self._advance(now)
+        self.reach(self._arrived, self._last_arrival + self.law.finish * self._bound)
+
+    def rewind(self, now: float, start: int, end: int) -> None:
+        """The next piece was held up. Go on from there, and do not jump ahead."""
+        self._advance(now)
+        self._cursor = min(self._cursor, (start + end) / 2)
+
+    def due_at(self, start: int, end: int, deadline: float) -> float:
+        """When the cursor reaches a piece's middle, or else its deadline. The first is due at once."""
+        paced = self._cursor_time + ((start + end - 1) / 2 - self._cursor) / self._speed if start else -inf
+        return paced if paced < deadline else deadline
+
+    def read_by(self) -> float:
+        """When a driver that cannot read while it waits must stop waiting, to keep up."""
+        # Such a driver sees its own waiting as gaps, so it must aim early or it would never catch up.
+        return self._last_arrival + 0.75 * self._last_gap
+
+    def _advance(self, now: float) -> None:
+        cursor = self._cursor + self._speed * (now - self._cursor_time)
+        self._cursor, self._cursor_time = cursor if cursor < self._arrived else self._arrived, now
+
+
+Pace = FixedPace | AdaptivePace
