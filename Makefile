@@ -54,7 +54,7 @@ bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.cpu
 	.venv-frameworks/bin/python -m benchmarks.objects
 	$(BIN)/python -m benchmarks.calls
-	.venv-frameworks/bin/python -m benchmarks.beside $(BASELINE) "$(RECORDINGS)"
+	$(BIN)/python -m benchmarks.beside $(BASELINE) "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.lanes "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.scaling

@@ -13,11 +13,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import calls, objects, pacing, words
-from tests.kit.objects import OF_FRAMEWORKS, OF_SDKS
+from tests.kit.objects import OF_SDKS
 from wordpace import smooth_stream
 
 ROUNDS = 3
-MAKERS = OF_SDKS | OF_FRAMEWORKS
+FORMATS = ("openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "langgraph")
 
 
 def counted(folder: str) -> dict[str, float]:
@@ -36,7 +36,7 @@ def timed(case: str) -> dict[str, float]:
     if case in words.CASES:
         seconds, pieces = asyncio.run(words.cost(*words.CASES[case]))
         return {f"Mastra dicts: {case}, µs": seconds / pieces * 1e6}
-    tokens = objects.tokens_of(MAKERS[case])
+    tokens = objects.tokens_of(OF_SDKS[case])
     raw, smoothed = (asyncio.run(objects.cpu_seconds(tokens, each)) for each in (aiter, smooth_stream()))
     return {f"`{case}`, µs": (smoothed - raw) / (objects.STREAMS * objects.LENGTH) * 1e6}
 
@@ -53,7 +53,7 @@ def main(commit: str, folder: str, *formats: str) -> None:
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
         sources = Path(earlier, "src"), Path("src")
         print(f"| Figure | {commit} | Now | Ratio |\n|---|---|---|---|")
-        cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or MAKERS))]
+        cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or FORMATS))]
         for function, argument, rounds in [("counted", folder, 1), *cases]:
             runs = [[measured(source, function, argument) for source in sources] for _ in range(rounds)]
             for name in runs[0][0]:

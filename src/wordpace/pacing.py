@@ -74,11 +74,14 @@ class AdaptivePace:
         self._recent_size = 0.0
         self._recent_time = self._bound  # or the first burst would look infinitely fast
 
+    # These run for each token, and a conditional is several times as fast as `min` or `max`.
+
     def arrive(self, now: float, position: int) -> None:
         """The text up to this position has arrived, and the lag of what is new counts from now."""
         now = now if now > self._last_arrival else self._last_arrival
         self._advance(now)
-        law, gap = self.law, min(now - self._last_arrival, self._bound) if self._arrived else 0.0
+        law, gap = self.law, now - self._last_arrival if self._arrived else 0.0
+        gap = gap if gap < self._bound else self._bound
         size, self._arrived = position - self._arrived, position
         self._last_arrival, self._last_gap = now, gap
         self._time_taken += gap
