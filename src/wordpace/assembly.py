@@ -50,7 +50,7 @@ class Assembly:
         return Changes(self.new_formats()[0], is_filtered=self.new_filter is not None)
 
     def smoother(self, adapter: Adapter) -> Smoother:
-        lanes = ParallelLanes(self._lane) if self.parallel else self._shared_lane()
+        lanes = ParallelLanes(self._lane) if self.parallel and self.kinds else self._shared_lane()
         new_filtering = CumulativeFiltering if self.cumulative else Filtering
         filtering = new_filtering(self.new_filter) if self.new_filter else None
         return Smoother(adapter, lanes, filtering, Meter() if self.on_stats else None)

@@ -166,3 +166,31 @@ def test_half_a_word_keeps_its_lag_bound_after_pacing_has_stopped():
     core.feed("Rain", 0)
     ((when, text),) = drain(core, 0)
     assert (text, when <= 0.2) == ("Rain", True)
+
+
+def test_the_last_piece_of_a_run_does_not_wait_for_the_next_runs_first():
+    script = [(0, delta("Hm", "reasoning")), (0.02, delta("Rain")), (3, delta("bow"))]
+    assert played(script, delay_in_ms=10, chunking="word")[0] == (0.02, script[0][1])
+
+
+def test_an_overdue_sentence_does_not_rush_the_next():
+    script = [
+        (0, "A long opening sentence.\u3000晴れ。"),
+        (1.2, "One two. Three four. Five six. Seven eight. End"),
+    ]
+    times = [time for time, text in played(script, chunking="sentence") if text[0] in "TF"]
+    assert times[1] - times[0] > 0.1
+
+
+def test_with_smoothing_off_parallel_speakers_keep_their_order():
+    items = [delta("a"), {"type": "ping"}, delta("b")] * 2
+    assert [item for _, item in played([(0, item) for item in items], kinds=(), parallel=True)] == items
+
+
+def test_an_id_to_resume_from_does_not_overtake_text():
+    step = {"event_type": "step.delta", "index": 0}
+    items = [
+        step | {"event_id": text or "-", "delta": {"type": "text", "text": text}}
+        for text in ("Rain", "", "bow ")
+    ]
+    assert [item for _, item in played([(0, item) for item in items], chunking="word")] == items

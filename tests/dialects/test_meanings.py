@@ -32,6 +32,7 @@ NOT_TOOL_CALLS = [
     ("openai-agents", {"type": "run_item_stream_event", "name": "tool_output"}),
     ("anthropic", {"type": "content_block_start", "content_block": {"type": "web_search_tool_result"}}),
     ("bedrock", {"contentBlockDelta": {"delta": {"toolResult": [{"text": "Rain"}]}}}),
+    ("bedrock", {"contentBlockStart": {"start": {"toolResult": {"toolUseId": "c"}}}}),
     ("langchain", formats.langchain_chunk(tool_calls=[], tool_call_chunks=[])),
     ("ag-ui", {"type": "TOOL_CALL_RESULT", "toolCallId": "call1", "content": "Rain"}),
     ("ai-sdk", {"type": "tool-output-available", "toolCallId": "call1"}),
@@ -122,3 +123,8 @@ def test_a_failure_flushes_the_text_before_it(run, name):
 @pytest.mark.parametrize(("name", "item"), NOT_FAILURES)
 def test_a_look_alike_is_no_failure(name, item):
     assert Meaning.FAILURE not in format_of(name).meanings_of(item)
+
+
+def test_a_llama_index_model_calls_a_tool_in_a_block():
+    item = formats.llama_response(chat_chunk()) | {"message": {"blocks": [{"block_type": "tool_call"}]}}
+    assert Meaning.TOOL_CALL in format_of("llama-index").meanings_of(item)

@@ -56,12 +56,16 @@ class Lane:
         self._half = ""  # of a surrogate pair
 
         # The plan
-        self._next_cut = 0
-        self._due_at = self._deadline = self._patience = self._overdue_at = self._wake_at = inf
+        self._next_cut = 0  # where the next piece ends, if the head of the queue is a cut
+        self._due_at = inf  # of the head of the queue, pauses aside
+        self._deadline = inf  # of that piece. It is inf unless the head is a cut and the pace is adaptive
+        self._patience = self._overdue_at = inf  # how long unfinished text may wait, and until when
+        self._wake_at = inf  # the first of these times, pauses included
         self._resume_at = -inf  # the end of the pause after the last piece
 
     def add_delta(self, delta: Delta, now: float) -> None:
         run, is_uncut = delta.template.run, False
+        is_planned = not self._adaptive and bool(self.queue)  # behind a backlog, only the pause matters
         if run is not self.run and not are_equal(run, self.run):
             is_uncut = has_news(run.unknown, self._template.run.unknown if self._template else {})
             self._begin_run(run, now)
@@ -69,17 +73,15 @@ class Lane:
         if self._half or not delta.text.isascii():
             delta.text, self._half = _rejoined(self._half, delta.text)
         if delta.text:
-            is_planned = not self._adaptive and bool(self.queue)  # then only the pause says what is next
             self._add_text(delta, now, is_uncut)
-            if is_planned:
-                return
         elif delta.first or delta.last:
             self.text.add(delta, now)
             if len(self.text.marks) >= MAX_ITEMS:
                 self._end_run(now)  # metadata would otherwise pile up for ever
             elif self._adaptive:
                 self._add_items(self.text.take_loose())  # the next piece may come too late for the lag bound
-        self.plan()
+        if not is_planned:
+            self.plan()
 
     def add_item(self, passing: Passing, now: float, role: Role | None = None) -> list[Output]:
         """Queue an item without text, in its own role unless given another. Returns what that flushes."""
@@ -190,12 +192,16 @@ class Lane:
             self._add_cuts(self._chunker.cut_overdue(word, steps[-1]), now)
 
     def _add_cuts(self, cuts: list[int], now: float, since: float | None = None) -> None:
+        """Queue a chunker's cuts, which count from `finished`. Their pieces lag from `since`, or from now."""
         if not cuts:
             return
         chunker, pace, start = self._chunker, self._adaptive, self.text.finished
         if pace and chunker.holds_many_pieces and not self.queue and len(cuts) > 1:
             pace.rewind(now, start, start + cuts[0])
-        since = None if chunker.is_cuttable else now if since is None else since
+        if chunker.is_cuttable:
+            since = None  # they lag from when their text came
+        elif since is None:
+            since = now
         first_since = since
         if uncut := self._uncut:
             first_since, self._uncut = uncut.came_at if since is None else since, None
@@ -215,7 +221,8 @@ class Lane:
         if since is None:
             end, since = self.text.marks[0].end, self.text.marks[0].came_at
         pace.arrive(now, position)
-        pace.reach(end, since + pace.longest_wait)
+        if since + pace.longest_wait > now:  # what is overdue goes at once, and says nothing about the speed
+            pace.reach(end, since + pace.longest_wait)
 
     # Planning
 

@@ -93,7 +93,7 @@ class MarkedText:
         """A delta without text only lends its metadata: to the unfinished piece, or else to the next."""
         text, start, marks = delta.text, self.received, self.marks
         if not text:
-            place = start + (self.finished == start)
+            place = start + (self.finished == start)  # past the end, it is loose: see `take_loose`
             marks.append(mark := Mark(delta, place, place, now))
             self.waiting += bool(self.waiting)
             return mark

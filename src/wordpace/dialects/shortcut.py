@@ -50,6 +50,7 @@ class Shortcut:
         return parts
 
     def _note(self, item: Any, frame: Any, parts: list[Part]) -> None:
+        """Learn from a lone text, smoothed or not, and forget the lanes whose response has ended."""
         if isinstance(last := parts[-1], Delta):
             if len(parts) == 1:
                 self._learn(item, last, None)

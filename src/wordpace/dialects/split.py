@@ -4,8 +4,8 @@ A field that the format calls envelope is on every piece, and so is a blank one.
 metadata appears once, with the delta's last character or, if it is opening, its first.
 
 Any other field is unknown, and is on every piece of its delta. It may say whose text this is, so deltas
-that differ in it never share a piece. Only a number may differ, unless it is named like an identifier, and
-a piece then has the latest. It may also be a one-off, so a delta for which it `has_news` is not cut.
+that differ in it never share a piece. Numbers are the exception, unless named like an id: they may differ,
+and a piece has the latest. The field may also be a one-off, so a delta for which it `has_news` is not cut.
 """
 
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -137,7 +137,7 @@ class Splitter:
                 yield self._passing(part, frame, [(text, get(part, *text.path))] if text else [])
                 continue
             yield (delta := self.delta(part, text, frame))
-            if any(path[-1] in self.format.closing for path in delta.last):
+            if any(path[-1] in self.format.closing or self.format.finish_reason(part) for path in delta.last):
                 ending = self._passing(delta.template.write("", delta.last), frame, [])
                 ending.role = Role.URGENT if ending.role is Role.URGENT else Role.BARRIER
                 ending.lane, delta.last = delta.template.run.lane, {}

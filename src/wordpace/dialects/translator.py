@@ -38,7 +38,7 @@ class Translator:
         self._converters: dict[str, _Converter] = {}
         self._speaking: _Converter | None = None  # that had text last
         self.format: Format | None = None
-        """That had text last, or before any text that claimed an item last."""
+        """The format that last had text. Until one has, the last to claim an item."""
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
         speaking = self._speaking

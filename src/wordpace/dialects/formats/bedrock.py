@@ -13,7 +13,14 @@ _EXCEPTIONS = {
     f"{name}Exception"
     for name in ("internalServer", "modelStreamError", "validation", "throttling", "serviceUnavailable")
 }
-_CLAIMED = {"messageStart", "contentBlockDelta", *_EXCEPTIONS}
+_CLAIMED = {
+    "messageStart",
+    "contentBlockStart",
+    "contentBlockDelta",
+    "contentBlockStop",
+    "messageStop",
+    *_EXCEPTIONS,
+}
 
 
 class Bedrock(Format):

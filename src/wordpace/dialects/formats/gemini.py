@@ -77,8 +77,8 @@ class GeminiInteractions(Format):
     """The events of Gemini's Interactions API."""
 
     envelope = {"event_type", "index", "type"}
-    # A client resumes after an event's id, so that goes with the last of its text.
-    joins = {"event_id": latest, "metadata": latest}
+    # A client resumes after an event's id, so that goes with the last of its text. It is no running total.
+    joins = {"event_id": lambda _, later: later, "metadata": latest}
     metadata = {"annotations"}
     meanings = {
         Meaning.TOOL_CALL: {"call", "arguments_delta"},

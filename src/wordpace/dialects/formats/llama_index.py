@@ -14,7 +14,7 @@ class LlamaIndex(Format):
     metadata = {"prompt_tokens", "completion_tokens", "total_tokens"}
     joins = {"raw": latest, "additional_kwargs": latest, "tool_calls": latest, "logprobs": concatenated}
     meanings = {
-        Meaning.TOOL_CALL: {"tool_calls", "tool_kwargs"},
+        Meaning.TOOL_CALL: {"tool_calls", "tool_call", "tool_kwargs"},
         Meaning.RESPONSE_END: {"AgentOutput", "has a reason", "response.completed", "response.incomplete"},
         Meaning.FAILURE: {"WorkflowFailedEvent", "WorkflowTimedOutEvent", "response.failed", "error"},
         Meaning.ABORT: {"WorkflowCancelledEvent"},
@@ -41,7 +41,8 @@ class LlamaIndex(Format):
     def names(self, item: Any) -> Iterable[object]:
         """Only the provider's own item, in `raw`, tells how a model's answer ended."""
         reason = get(item, "raw", "choices", 0, "finish_reason") and "has a reason"
-        return type(item).__name__, get(item, "raw", "type"), reason, *given(item)
+        yield from (type(item).__name__, get(item, "raw", "type"), reason, *given(item))
+        yield from (get(block, "block_type") for _, block in elements(item, "message", "blocks"))
 
     def start(self) -> None:
         self._shown: dict[object, str] = {}
