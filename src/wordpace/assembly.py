@@ -1,7 +1,9 @@
 """Putting one stream's parts together, from the options that `smooth_stream()` has checked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
 
 from wordpace.chunking.base import Chunker
 from wordpace.core.filtering import CumulativeFiltering, Filtering
@@ -14,8 +16,8 @@ from wordpace.dialects.cumulative import Changes, Cumulative
 from wordpace.dialects.format import Format
 from wordpace.dialects.translator import Translator
 from wordpace.dialects.watchers import UnknownItems, Watcher
-from wordpace.filters.base import Filter
-from wordpace.pacing import AdaptivePace, Pace
+from wordpace.filters.chain import Chain
+from wordpace.pacing import AdaptivePace, FixedPace, Pace
 from wordpace.stats import OnStats
 
 
@@ -24,7 +26,7 @@ class Assembly:
     new_formats: Callable[[], Sequence[Format]]
     new_chunker: Callable[[], Chunker]
     new_pace: Callable[[], Pace]
-    new_filter: Callable[[], Filter] | None
+    new_chain: Callable[[], Chain] | None
     read_ahead: bool
     parallel: bool
     cumulative: bool
@@ -40,29 +42,40 @@ class Assembly:
         return self.smoother(Items(self.translator(formats, unknown))), unknown
 
     def translator(self, formats: Sequence[Format], watcher: Watcher) -> Translator | Cumulative:
-        is_filtered = self.new_filter is not None
-        translator = Translator(formats, self.kinds, watcher, parallel=self.parallel, is_filtered=is_filtered)
-        if not self.cumulative:
-            return translator
-        return Cumulative(translator, self.changes(), is_paced="text" in self.kinds)
+        kinds, is_filtered = self.kinds_read(), self.new_chain is not None
+        translator = Translator(formats, kinds, watcher, parallel=self.parallel, is_filtered=is_filtered)
+        return (
+            Cumulative(translator, self.changes(), is_paced="text" in kinds)
+            if self.cumulative
+            else translator
+        )
+
+    def kinds_read(self) -> frozenset[str]:
+        """The kinds of text that are taken out of their items: to be smoothed, or for filters to see."""
+        return self.kinds | {"text", "reasoning"} if self.new_chain else self.kinds
 
     def changes(self) -> Changes:
-        return Changes(self.new_formats()[0], is_filtered=self.new_filter is not None)
+        return Changes(self.new_formats()[0])
 
     def smoother(self, adapter: Adapter) -> Smoother:
         lanes = ParallelLanes(self._lane) if self.parallel and self.kinds else self._shared_lane()
-        new_filtering = CumulativeFiltering if self.cumulative else Filtering
-        filtering = new_filtering(self.new_filter) if self.new_filter else None
+        filtering = None
+        if self.new_chain:
+            patience = self.new_pace().patience.other if self.read_ahead else inf
+            new_filtering = CumulativeFiltering if self.cumulative else Filtering
+            filtering = new_filtering(self.new_chain, adapter.translator, self.kinds, patience)
         return Smoother(adapter, lanes, filtering, Meter() if self.on_stats else None)
+
+    def unpaced(self) -> "Assembly":
+        """The same, for a stream that must be filtered and may not be cut."""
+        return replace(self, kinds=frozenset(), new_pace=partial(FixedPace, 0.0, self.max_lag))
 
     def is_adaptive(self) -> bool:
         return isinstance(self.new_pace(), AdaptivePace)
 
     def may_join_deltas(self) -> bool:
         """Not with a fixed pause, whose pieces depend on the deltas, nor where a delta may raise."""
-        is_safe = not (self.new_filter or self.cumulative) and all(
-            each.is_pure for each in self.new_formats()
-        )
+        is_safe = not (self.new_chain or self.cumulative) and all(each.is_pure for each in self.new_formats())
         return self.is_adaptive() and is_safe
 
     def _lane(self) -> Lane:

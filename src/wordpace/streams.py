@@ -6,12 +6,13 @@ They are two classes, not one, because Django buffers whatever has both `__iter_
 from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Generator
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
 
 from wordpace.assembly import Assembly
+from wordpace.dialects.template import NO_ITEM
 from wordpace.options import checked_max_length, checked_switch
 from wordpace.views.answer import Answer
-from wordpace.views.displays import ClosedSnapshots, Display, Pieces, Snapshots
+from wordpace.views.displays import ClosedSnapshots, Display, Parts, Pieces, Snapshots
 from wordpace.views.loops import async_updates, sync_updates
 from wordpace.views.view import View
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from wordpace.drivers.threads import ThreadDriver
 
 T_co = TypeVar("T_co", covariant=True)
+Kind = Literal["reasoning", "text"]
 D = TypeVar("D", "TaskDriver", "ThreadDriver")
 
 
@@ -66,6 +68,10 @@ def _text_display(so_far: bool, close_markdown: bool) -> Display:
     return ClosedSnapshots() if close_markdown else Snapshots() if so_far else Pieces()
 
 
+def _parts_display(so_far: bool, close_markdown: bool) -> Display:
+    return Parts(_text_display(so_far, close_markdown), _text_display(so_far, close_markdown))
+
+
 def _messages_display(max_length: int, close_markdown: bool) -> Display:
     from wordpace.views.messages import Messages  # here, to keep `regex` out of `import wordpace`
 
@@ -79,7 +85,9 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         return self._for_loop()
 
     def __next__(self) -> T_co:
-        item: T_co = self._driver.next().to_item()
+        item: T_co
+        while (item := self._driver.next().to_item()) is NO_ITEM:
+            pass
         return item
 
     def text(
@@ -100,6 +108,17 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         """
         view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms)
         return sync_updates(view, self._driver)
+
+    def parts(
+        self, *, so_far: bool = False, close_markdown: bool = False, min_interval_ms: float = 0
+    ) -> Generator[tuple[Kind, str], None, None]:
+        """The reasoning and the text apart, as pairs of "reasoning" or "text" and a string.
+
+        The arguments are those of `text`. With `so_far`, each kind has its own snapshots.
+        """
+        return sync_updates(
+            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms), self._driver
+        )
 
     def messages(
         self,
@@ -141,7 +160,9 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         return self._for_loop()
 
     async def __anext__(self) -> T_co:
-        item: T_co = (await self._driver.next()).to_item()
+        item: T_co
+        while (item := (await self._driver.next()).to_item()) is NO_ITEM:
+            pass
         return item
 
     def text(
@@ -155,6 +176,14 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         """Just the text, as strings. The arguments are those of `SmoothedStream.text`."""
         view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms)
         return async_updates(view, self._driver)
+
+    def parts(
+        self, *, so_far: bool = False, close_markdown: bool = False, min_interval_ms: float = 0
+    ) -> AsyncGenerator[tuple[Kind, str], None]:
+        """The reasoning and the text apart. The arguments are those of `SmoothedStream.parts`."""
+        return async_updates(
+            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms), self._driver
+        )
 
     def messages(
         self,

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal, TypeVar, overload
 from wordpace.assembly import Assembly
 from wordpace.chunking import Chunking
 from wordpace.dialects import Dialect, formats_factory
-from wordpace.filters.base import Filter, filter_factory
+from wordpace.filters.base import Filter
+from wordpace.filters.chain import chain_factory
 from wordpace.options import checked_kinds, checked_on_stats, checked_switch, chunker_factory, pace_factory
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
@@ -56,7 +57,7 @@ def smooth_stream(
         parallel: True lets each speaker on the stream, such as a choice, node or agent, flow on its own.
             Order then holds for each speaker, and not between them.
         kinds: The kinds of text to smooth. The others pass at once, as they came, so `()` turns
-            smoothing off.
+            smoothing off. Filters run all the same.
         cumulative: True if each item holds all the text so far. The items that come out then do too.
         filters: What changes the answer's text before it is cut, in order. See `wordpace.filters`.
         on_stats: Called with a `Stats` once for each stream, however it ends.
@@ -64,17 +65,15 @@ def smooth_stream(
     Raises:
         TypeError, ValueError: An option is not one of the values it accepts.
     """
-    checked = checked_kinds(kinds)
-    new_filter = filter_factory(filters)
     assembly = Assembly(
         new_pace=pace_factory(delay_in_ms, max_lag_ms, max_fps),
         new_chunker=chunker_factory(chunking),
         new_formats=formats_factory(dialect, cumulative=checked_switch("cumulative", cumulative)),
-        new_filter=new_filter if "text" in checked else None,
+        new_chain=chain_factory(filters),
         read_ahead=checked_switch("read_ahead", read_ahead),
         parallel=checked_switch("parallel", parallel) and not cumulative,  # which has one speaker
         cumulative=cumulative,
-        kinds=checked,
+        kinds=checked_kinds(kinds),
         max_lag=max_lag_ms / 1000,
         on_stats=checked_on_stats(on_stats),
         suggest_parallel=cache(_suggest_parallel),  # so that it is said once
@@ -99,7 +98,7 @@ class SmoothTransform:
         assembly = self._assembly
         settings = assembly.read_ahead, assembly.on_stats
         smoother, unknown = assembly.for_items()
-        answer = Answer(smoother, unknown, assembly.new_filter)
+        answer = Answer(smoother, unknown)
         # The drivers are imported here to keep asyncio and logging out of `import wordpace`.
         if _is_async(source):
             from wordpace.drivers.tasks import TaskDriver

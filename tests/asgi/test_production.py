@@ -26,17 +26,11 @@ async def awaited(scope):
 
 
 @pytest.mark.parametrize(
-    ("choose", "logged"),
-    [
-        (lambda scope: {}[scope["query_string"]], "raised KeyError"),
-        (str, "returned a str"),
-        (awaited, "a coroutine"),
-    ],
+    ("choose", "error"), [(lambda scope: {}["plan"], KeyError), (str, TypeError), (awaited, TypeError)]
 )
-def test_a_function_that_fails_is_logged_and_the_response_passes(choose, logged, caplog):
-    seen = exchange([event("a b")], choose, scope={"query_string": b"key=secret"})
-    assert (seen.body, seen.error, seen.messages[0]["headers"]) == (event("a b"), None, SSE)
-    assert (logged in caplog.text, "secret" in caplog.text) == (True, False)
+def test_a_function_that_fails_lets_nothing_pass_since_it_might_have_chosen_a_filter(choose, error):
+    seen = exchange([event("a b")], choose)
+    assert (seen.messages, type(seen.error)) == ([], error)
 
 
 @pytest.mark.parametrize("seconds", [0, -1, "15", float("nan")])

@@ -54,9 +54,9 @@ def test_what_a_filter_holds_goes_through_the_next_and_before_a_tool_call():
     assert [item["payload"].get("text") for item in shown] == ["1a", None, "2b"]
 
 
-def test_reasoning_passes_and_keeps_its_place():
+def test_reasoning_passes_a_possible_tag():
     items = [delta("a <th"), delta("<think>b", "reasoning"), delta("<think>c")]
-    assert texts(recut(items, **THINK)) == ["a ", "<th", "<think>b"]
+    assert texts(recut(items, **THINK)) == ["a ", "<think>b", "<th"]
 
 
 def test_tool_input_passes():
@@ -79,9 +79,11 @@ def test_held_text_still_goes_before_an_aside():
     assert recut(["a", {}, "b"], filters=[Holding()]) == ["a", {}, "b"]
 
 
-@pytest.mark.parametrize("kind", ["tool-call", "error"])
-def test_an_element_that_never_closes_ends_with_its_run(kind):
-    assert recut(["<think>a", {"type": kind}, "b"], **THINK) == [{"type": kind}, "b"]
+@pytest.mark.parametrize(
+    ("kind", "after"), [("tool-call", ""), ("text-end", ""), ("error", ""), ("step-finish", "b")]
+)
+def test_an_element_that_never_closes_ends_with_the_response(kind, after):
+    assert "".join(texts(recut([delta("<think>a"), chunk(kind), delta("b")], **THINK))) == after
 
 
 @pytest.mark.parametrize("parallel", [False, True])

@@ -35,10 +35,24 @@ def stripped(deltas):
         ("**保存方法：**茶叶【重要】", "保存方法：茶叶【重要】"),
         ("Write to <ann@a.b> now", "Write to ann@a.b now"),
         ("| a |\n| -5 |\n", "a\n-5\n"),
+        ("It opened in 1932 [1]. Or so[^note], [2-4][5].", "It opened in 1932 . Or so, ."),
+        ("The list [1, 2] and [0]", "The list 1, 2 and 0"),
+        ("- [x] Milk\n- [ ] Tea [x]", "Milk\nTea x\n"),
+        ("So $r^2$, $a*b*c$, $2^n$ and $$x + y$$ cost $5.", "So r^2, a*b*c, 2^n and x + y cost $5."),
         ("Pass *args in [0, 1)", "Pass args in 0, 1)"),
         *(
             (text, text)
-            for text in ["2 * 3, 2*3, snake_case, a[i], $5 and $6", "42.", "x < y, AT&T, C#!", "$a*b*c$"]
+            for text in [
+                "2 * 3, 2*3, snake_case, a[i], $5 and $6",
+                "42.",
+                "x < y, AT&T, C#!",
+                "5*3*2 = 30",
+                "x*y*z",
+                "(a+b)*c*d",
+                "a<b and c>d",
+                "List<String>",
+                "a[1]",
+            ]
         ),
     ],
     ids=lambda text: repr(text[:30]),
@@ -62,6 +76,9 @@ TOKENS = [
     "](",
     "\n\n",
     "amp;",
+    "[1]",
+    "[x]",
+    "[^",
     "word " * 60,
 ]
 
@@ -99,9 +116,9 @@ def test_a_plain_word_does_not_wait_for_markup_to_close(opener):
     assert StripMarkdown().feed(f"{opener}light bends").endswith("light bends")
 
 
-def test_after_its_end_it_starts_afresh():
+def test_after_its_end_it_is_still_in_its_code_block():
     strip = StripMarkdown()
-    assert (filtered(strip, "```\ncode"), filtered(strip, "Yes.")) == ("", "Yes.")
+    assert (filtered(strip, "```\ncode"), filtered(strip, "more\n```\nYes.")) == ("", "Yes.")
 
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -47,14 +47,14 @@ def test_only_what_may_be_a_tag_is_held():
     ]
 
 
-def test_an_element_that_never_closes_takes_no_memory_and_ends_with_its_run():
+def test_an_element_that_never_closes_takes_no_memory():
     hide = HideTags("think")
     hide.feed("<think>")
     tracemalloc.start()
     assert not any(hide.feed(f"a thought < {number} " * 10) for number in range(2000))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert (peak < 20_000, hide.end(), hide.feed(" Next")) == (True, "", " Next")
+    assert (peak < 20_000, hide.end(), hide.feed(" Next")) == (True, "", "")
 
 
 @pytest.mark.parametrize("names", [(), ("",), ("<think>",), (["think"],)])

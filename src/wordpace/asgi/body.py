@@ -36,7 +36,7 @@ class SmoothedBody:
         send: Send,
         heartbeat: float | None,
     ) -> None:
-        self._codec = codec
+        self._codec, codec.reads_all = codec, assembly.new_chain is not None
         self._send = send
         self._inbox: list[Event] = []
         self._ended = self._complete = False

@@ -14,6 +14,7 @@ from wordpace.dialects.base import Role
 from wordpace.dialects.cumulative import Cumulative, NoSnapshotError
 from wordpace.dialects.parts import Output, Part, Passing
 from wordpace.dialects.resume import Receipts
+from wordpace.dialects.template import NO_ITEM
 from wordpace.dialects.translator import Translator
 
 
@@ -68,6 +69,7 @@ class Events:
             else [each.to_item() for each in self.translator.write(output)]
         )
         written = []
+        items = [item for item in items if item is not NO_ITEM]
         for number, item in enumerate(items, 1):
             if whole and item is whole.data and whole.raw:
                 written.append(Outgoing(whole.raw if is_in_turn else whole.without_id(), whole))

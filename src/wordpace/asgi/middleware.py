@@ -3,7 +3,6 @@
 import inspect
 import logging
 import re
-import traceback
 from collections.abc import Callable
 from functools import cache, partial
 from typing import cast
@@ -12,8 +11,11 @@ from wordpace import SmoothTransform, smooth_stream
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import codec_for
+from wordpace.asgi.codecs.base import UnreadableError
 from wordpace.asgi.no_text import UnknownEvents
-from wordpace.asgi.protocol import App, Headers, Message, Receive, Scope, Send, header
+from wordpace.asgi.protocol import App, Message, Receive, Scope, Send, header, without_old_bytes
+from wordpace.asgi.whole import WholeBody
+from wordpace.assembly import Assembly
 from wordpace.drivers.tasks import running_loop
 from wordpace.options import checked_heartbeat, checked_switch
 from wordpace.transform import assembly_of
@@ -26,14 +28,14 @@ _STREAM_PARAMETER = re.compile(rb"(^|&)stream=true(&|$)", re.IGNORECASE)
 
 _OR_A_CHOOSER = "or a function of the request's scope that returns one or None"
 
-_OF_THE_OLD_BYTES = {b"content-length", b"etag", b"content-digest", b"repr-digest", b"digest", b"content-md5"}
-
-
+Body = SmoothedBody | WholeBody
 Chooser = Callable[[Scope], SmoothTransform | None]
 
 
 class SmoothStreamMiddleware:
     """Smooths responses of server-sent events and JSON Lines. All else passes untouched.
+
+    If the transform has filters, they also cover a JSON answer that was not streamed.
 
     Args:
         transform: The result of `smooth_stream(...)`. Or a function that is given the request's ASGI scope,
@@ -63,7 +65,7 @@ class SmoothStreamMiddleware:
         self._say_no_transform = cache(_say_no_transform)  # so that it is said once
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope.get("method") == "HEAD" or _retrieves_a_response(scope):
+        if scope["type"] != "http" or scope.get("method") == "HEAD":
             await self.app(scope, receive, send)
             return
         client = Client(receive)
@@ -71,6 +73,8 @@ class SmoothStreamMiddleware:
         try:
             try:
                 await self.app(scope, client.receive, response)
+            except UnreadableError:
+                pass  # with the response unfinished, the server breaks the connection
             except Exception:
                 await response.finish()
                 raise
@@ -78,35 +82,48 @@ class SmoothStreamMiddleware:
         finally:
             await response.close()
 
-    def _body_for(self, scope: Scope, client: Client, send: Send, headers: Headers) -> SmoothedBody | None:
-        if not (codec := codec_for(headers, plain_text=self._plain_text)):
+    def _body_for(self, scope: Scope, client: Client, send: Send, start: Message) -> Body | None:
+        headers = start["headers"]
+        codec = codec_for(headers, plain_text=self._plain_text)
+        is_json = header(headers, b"content-type").partition(b";")[0].strip() == b"application/json"
+        if not (codec or is_json) or not (assembly := _chosen(self._transform, scope)):
             return None
-        if b"no-transform" in header(headers, b"cache-control"):
-            self._say_no_transform()
+        if not codec:
+            return WholeBody(start, assembly, send) if assembly.new_chain else None
+        if header(headers, b"content-encoding") not in (b"", b"identity"):
+            if assembly.new_chain:
+                raise UnreadableError("it is compressed. Add the middleware inside the one that compresses")
             return None
-        if not (transform := _chosen(self._transform, scope)):
-            return None
+        if (forbids := b"no-transform" in header(headers, b"cache-control")) or _retrieves_a_response(scope):
+            if not assembly.new_chain:
+                if forbids:
+                    self._say_no_transform()
+                return None
+            assembly = assembly.unpaced()
         running_loop()  # under trio, this says what is wrong
-        unknown = UnknownEvents(self._logged)
-        return SmoothedBody(codec, assembly_of(transform), unknown, client, send, self._heartbeat)
+        return SmoothedBody(codec, assembly, UnknownEvents(self._logged), client, send, self._heartbeat)
 
 
 class Response:
     """What the app gets as its `send`."""
 
-    def __init__(self, body_for: Callable[[Headers], SmoothedBody | None], send: Send) -> None:
+    def __init__(self, body_for: Callable[[Message], Body | None], send: Send) -> None:
         self._body_for = body_for
         self._send = send
-        self._body: SmoothedBody | None = None
+        self._body: Body | None = None
 
     async def __call__(self, message: Message) -> None:
-        if self._body and message["type"] == "http.response.body":
-            await self._body.write(message)
-        elif message["type"] == "http.response.start" and message["status"] == 200 and not self._body:
-            await self._start(message)
-        else:
-            await self.finish()  # before trailers, or a file sent by the server
-            await self._send(message)
+        try:
+            if self._body and message["type"] == "http.response.body":
+                await self._body.write(message)
+            elif message["type"] == "http.response.start" and message["status"] == 200 and not self._body:
+                await self._start({**message, "headers": list(message.get("headers", ()))})
+            else:
+                await self.finish()  # before trailers, or a file sent by the server
+                await self._send(message)
+        except UnreadableError as error:
+            logger.error("A response was broken off, since the filters cannot read it: %s.", error)
+            raise
 
     def is_pacing(self) -> bool:
         """Whether text is flowing, so that what the app writes next will wait its turn anyway."""
@@ -121,34 +138,23 @@ class Response:
             await self._body.close()
 
     async def _start(self, message: Message) -> None:
-        headers = list(message.get("headers", ()))
-        if body := self._body_for(headers):
-            self._body, headers = body, [pair for pair in headers if pair[0].lower() not in _OF_THE_OLD_BYTES]
+        self._body = self._body_for(message)
+        if isinstance(self._body, SmoothedBody):
+            message["headers"] = headers = without_old_bytes(message["headers"])
             if not header(headers, b"x-accel-buffering"):
                 headers.append((b"x-accel-buffering", b"no"))  # or nginx gathers the pieces into lumps again
-        await self._send({**message, "headers": headers})
+        if not isinstance(self._body, WholeBody):
+            await self._send(message)
 
 
-def _chosen(transform: SmoothTransform | Chooser, scope: Scope) -> SmoothTransform | None:
-    if isinstance(transform, SmoothTransform):
-        return transform
-    try:
-        chosen = transform(scope)
-    except Exception as error:  # its message may quote a header or the query, so only its place is told
-        where = "".join(traceback.format_tb(error.__traceback__))
-        logger.error(
-            "transform raised %s, so the response passes unsmoothed\n%s", type(error).__name__, where
-        )
-        return None
+def _chosen(transform: SmoothTransform | Chooser, scope: Scope) -> Assembly | None:
+    """A function that fails might have chosen a filter, so the response must not pass without it."""
+    chosen: object = transform if isinstance(transform, SmoothTransform) else transform(scope)
     if isinstance(chosen, SmoothTransform | None):
-        return chosen
+        return assembly_of(chosen) if chosen else None
     if inspect.iscoroutine(chosen):
         chosen.close()
-    kind = type(chosen).__name__
-    logger.error(
-        "transform returned a %s, and not a SmoothTransform, so the response passes unsmoothed", kind
-    )
-    return None
+    raise TypeError(f"transform must return a SmoothTransform or None, not a {type(chosen).__name__}")
 
 
 def _say_no_transform() -> None:

@@ -10,10 +10,17 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 Headers = Iterable[tuple[bytes, bytes]]
 
+_OF_THE_OLD_BYTES = {b"content-length", b"etag", b"content-digest", b"repr-digest", b"digest", b"content-md5"}
+
 
 def header(headers: Headers, name: bytes) -> bytes:
     """All the header's values, in lower case."""
     return b",".join(value for key, value in headers if key.lower() == name).strip().lower()
+
+
+def without_old_bytes(headers: Headers) -> list[tuple[bytes, bytes]]:
+    """Without those that describe a body which has been changed."""
+    return [pair for pair in headers if pair[0].lower() not in _OF_THE_OLD_BYTES]
 
 
 def body_message(data: bytes, *, more: bool = True) -> Message:

@@ -96,11 +96,16 @@ def checked_pattern(pattern: re.Pattern[str] | regex.Pattern[str]) -> regex.Patt
             "chunking must be a pattern that needs at least one character, "
             f"but {pattern.pattern!r} matches the empty string"
         )
-    if isinstance(pattern, regex.Pattern):
-        return pattern
     # `re` takes quadratic time to fail on patterns like [^,]*,\s* where `regex` takes linear.
-    flags = sum(regex.RegexFlag[flag.name] for flag in re.RegexFlag(pattern.flags) if flag.name)
-    return regex.compile(pattern.pattern, flags | regex.VERSION0)
+    return pattern if isinstance(pattern, regex.Pattern) else on_regex(pattern, pattern.pattern)
+
+
+def on_regex(like: re.Pattern[str] | regex.Pattern[str], source: str) -> regex.Pattern[str]:
+    """Compile the source for the `regex` library, with the flags of another pattern."""
+    if isinstance(like, regex.Pattern):
+        return regex.compile(source, like.flags, **like.named_lists)  # type: ignore[arg-type]
+    flags = sum(regex.RegexFlag[flag.name] for flag in re.RegexFlag(like.flags) if flag.name)
+    return regex.compile(source, flags | regex.VERSION0)
 
 
 def checked_detector(detect: Detector) -> Detector:

@@ -48,6 +48,13 @@ def proxy(
             "HIDE_TAG", "Drop this element, such as think, from the answer. May be repeated.", metavar="NAME"
         ),
     ] = None,
+    reasoning_tag: Annotated[
+        list[str] | None,
+        flag("REASONING_TAG", "Send this element's content as reasoning. May be repeated.", metavar="NAME"),
+    ] = None,
+    starts_inside: Annotated[
+        bool, flag("STARTS_INSIDE", "The chat template has already written the opening tag.")
+    ] = False,
     heartbeat: Annotated[
         float | None, flag("HEARTBEAT", "Send a comment after this long a silence.", metavar="SECONDS")
     ] = None,
@@ -66,6 +73,8 @@ def proxy(
     }
     if cumulative and text_field is None and not plain_text:
         fail("--cumulative needs --text-field, the path to the text, or --plain-text")
+    if starts_inside and not (hide_tag or reasoning_tag):
+        fail("--starts-inside needs --reasoning-tag or --hide-tag, the element's name")
     if heartbeat is not None and not 0 < heartbeat < float("inf"):
         fail("--heartbeat must be a finite number of seconds above 0")
     if health_path is not None and not re.fullmatch(r"/[^\s?#]*", health_path):
@@ -87,6 +96,8 @@ def proxy(
             smoothing,
             text_field=_shape(text_field, when or [], varying or []),
             hidden_tags=_names(hide_tag or []),
+            reasoning_tags=_names(reasoning_tag or []),
+            starts_inside=starts_inside,
             middleware={"plain_text": plain_text, "heartbeat_s": heartbeat},
             log_stats=log_stats,
         )

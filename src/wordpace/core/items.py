@@ -27,7 +27,7 @@ class Items:
             elif type(part) is Passing:
                 part.saved = self._saver.save(part.item) if self._may_change(part) else None
                 if Meaning.TOOL_CALL in part.meanings:
-                    part.stops_reader = not (format := self.translator.format) or format.waits_at_tools
+                    part.stops_reader = self.translator.format.waits_at_tools
         return parts
 
     def _may_change(self, passing: Passing) -> bool:

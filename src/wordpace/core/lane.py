@@ -16,7 +16,7 @@ from math import inf
 from wordpace.chunking.base import MAX_PIECE, Chunker, Tail, outside_markers
 from wordpace.chunking.patterns import ToolInputChunker
 from wordpace.core.limits import MAX_ITEMS, MAX_OPEN_LANES
-from wordpace.core.marks import Gap, Mark, MarkedText
+from wordpace.core.marks import Gap, Mark, MarkedText, rejoined
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import are_equal
 from wordpace.dialects.format import Meaning, ToolInput
@@ -71,7 +71,7 @@ class Lane:
             self._begin_run(run, now)
         self._template = delta.template
         if self._half or not delta.text.isascii():
-            delta.text, self._half = _rejoined(self._half, delta.text)
+            delta.text, self._half = rejoined(self._half, delta.text)
         if delta.text:
             self._add_text(delta, now, is_uncut)
         elif delta.first or delta.last:
@@ -328,11 +328,3 @@ class SharedLane(Lane):
             if len(self._cut_off) < MAX_OPEN_LANES:
                 self._cut_off.add(self.run.lane)
         super()._begin_run(run, now)
-
-
-def _rejoined(half: str, text: str) -> tuple[str, str]:
-    """JSON may send a character's UTF-16 halves in two deltas. Returns the text, and a half that ends it."""
-    if half:
-        pair = (half + text[:1]).encode("utf-16-le", "surrogatepass")
-        text = pair.decode("utf-16-le", "surrogatepass") + text[1:]
-    return (text[:-1], text[-1]) if "\ud800" <= text[-1:] <= "\udbff" else (text, "")

@@ -161,3 +161,11 @@ class MarkedText:
                 outputs.sort(key=lambda output: isinstance(output, Piece))
             outputs += mark.followers
         return outputs
+
+
+def rejoined(half: str, text: str) -> tuple[str, str]:
+    """JSON may send a character's UTF-16 halves in two deltas. Returns the text, and a half that ends it."""
+    if half:
+        pair = (half + text[:1]).encode("utf-16-le", "surrogatepass")
+        text = pair.decode("utf-16-le", "surrogatepass") + text[1:]
+    return (text[:-1], text[-1]) if "\ud800" <= text[-1:] <= "\udbff" else (text, "")

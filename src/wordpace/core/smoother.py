@@ -92,13 +92,17 @@ class Smoother:
         if self._tool_wait:
             ready_at = self._tool_wait.arrival(now)
             self._tool_wait, now = (None, now) if ready_at is None else (self._tool_wait, ready_at)
+        if self._has_ended:  # a filter has failed meanwhile
+            return True
         parts = [item] if type(item) is Signal else self._adapter.read(item)
         if self._meter:
             self._meter.note_arrival(parts, now)
-        if self._filtering:
-            if type(item) is Signal and item.clear:
+        if self._filtering and type(item) is Signal:  # either ends the answer
+            if item.clear:
                 self._filtering.forget()
-            parts = self._filtering.apply(parts)
+            parts = [*self._filtering.end(), item]
+        elif self._filtering:
+            parts = self._filtering.apply(parts, now)
         if len(parts) == 1 and type(delta := parts[0]) is Delta and len(delta.text) <= _TOKEN:
             self._lanes.add_delta(delta, now)
             self._is_full = self._limits.is_reached(item, is_small=bool(delta.text))
@@ -126,6 +130,8 @@ class Smoother:
         """The next output, if one is due. A few formats make several of one piece."""
         ready, is_dropped = self._ready, self._cleared < self._to_clear
         if not ready:
+            if self._filtering and not self._slices and (overdue_at := self._filtering.wake_at()) <= now:
+                self._add_overdue(self._filtering, overdue_at, now)
             if self._slices and self._limits.has_room():
                 self._add_slice(self._slices, now)
             ready += self._lanes.flush(now) if is_dropped else self._lanes.pull(now)
@@ -161,11 +167,13 @@ class Smoother:
             or (self._has_ended and self.is_done())
         ):
             return -inf
+        if self._filtering and not self._slices:
+            return min(self._lanes.wake_at(), self._filtering.wake_at())
         return self._lanes.wake_at()
 
     def wake_by(self) -> float:
         """How long a busy driver may put off `pull`, which then merges pieces."""
-        return self._lanes.wake_by()
+        return min(self._lanes.wake_by(), self._filtering.wake_at() if self._filtering else inf)
 
     def should_read(self) -> bool:
         """For a driver that cannot do both at once: whether to read next, rather than wait."""
@@ -211,6 +219,14 @@ class Smoother:
             for part in slices:
                 with suppress(Exception):  # the lane keeps the text, even if its chunker raises
                     self._add(part, self._slices_arrived_at)
+            self.end(now, error)
+
+    def _add_overdue(self, filtering: Filtering, overdue_at: float, now: float) -> None:
+        """Its lag counts from when it came, so it goes out at once."""
+        try:
+            for part in filtering.overdue(now):
+                self._add(part, overdue_at - filtering.patience)
+        except Exception as error:
             self.end(now, error)
 
     def _waits_at_tool(self) -> bool:

@@ -54,9 +54,8 @@ class StepBack(Passing):
 
 
 class Changes:
-    def __init__(self, format: Format, *, is_filtered: bool = False) -> None:
+    def __init__(self, format: Format) -> None:
         self._field = format if isinstance(format, TextFieldFormat) else None
-        self._is_filtered = is_filtered
         self._text, self._rest = "", None
 
     def of(self, item: Any) -> Change | None:
@@ -65,8 +64,6 @@ class Changes:
             return None
         path, text = found
         kept = common_length(self._text, text)
-        if self._is_filtered and kept < len(self._text):
-            kept = 0  # a filter cannot step back, so it starts again
         earlier, self._text, self._rest = self._rest, text, copy_of(put(item, path, ""))
         return Change(path, kept, text[kept:], None if are_equal(earlier, self._rest) else self._rest)
 
@@ -95,7 +92,7 @@ class Cumulative:
         self.end, self.format_name = translator.end, translator.format_name
 
     @property
-    def format(self) -> Format | None:
+    def format(self) -> Format:
         return self._translator.format
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:

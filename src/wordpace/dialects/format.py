@@ -1,15 +1,19 @@
 """What a built-in format declares, beyond what a `Dialect` does. Nothing here is public."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Self
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, get, type_of
+from wordpace.dialects.fields import Path, elements, fields, get, put, type_of
 
 KINDS = ("text", "reasoning", "tool-input")
+_ADDED_UP = (  # the tables that a wrapper adds to those of its inner format
+    *("envelope", "varying", "metadata", "opening", "closing", "copies", "blanks", "joins"),
+    *("thoughts", "spellings"),
+)
 
 
 class ToolInput(Text):
@@ -22,6 +26,10 @@ class Unpaced(Text):
 
 class Whole(Unpaced):
     """A whole answer, which deltas may have said already. Later versions of it have the same `run`."""
+
+
+class SoFar(Whole):
+    """A whole answer that is not finished, so that it may end in half a tag."""
 
 
 class Meaning(StrEnum):
@@ -73,6 +81,18 @@ class Format(Dialect):
     finish_reasons: Sequence[Path] = ()
     """Where an item that ends a response may have the provider's word for why."""
 
+    restatements: Mapping[str, Set[str]] = {}
+    """Where items repeat streamed text: a pattern for `found`, and the `names` of the items that have it."""
+
+    thoughts: Set[str] = frozenset()
+    """The fields and the types under which repeated text is reasoning."""
+
+    spellings: Set[str] = {"logprobs"}
+    """Fields that spell the text out again, and so go when a filter changes it."""
+
+    has_a_lane_for_each_block = False
+    """Whether one speaker's next block has another lane."""
+
     reads_every_item = False
     """Whether `claims` and `incoming` must also see a delta that is just like an earlier one."""
 
@@ -94,14 +114,15 @@ class Format(Dialect):
     latest_wins = False
     """Whether a piece has the envelope of its last delta, and not of its first."""
 
-    def for_stream(self, kinds: Set[str], parallel: bool) -> Self:
+    def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
         own = copy(self)
-        own.kinds, own.parallel = kinds, parallel
+        own.kinds, own.parallel, own.is_filtered = kinds, parallel, is_filtered
         own.start()
         return own
 
     def start(self) -> None:
-        """Set up what is to be remembered. `kinds` and `parallel` are the stream's options."""
+        """Set up what is to be remembered. These three tell of the stream's options."""
+        self.is_filtered: bool
         self.kinds: Set[str]
         self.parallel: bool
 
@@ -120,6 +141,35 @@ class Format(Dialect):
             if (reason := get(item, *path)) and isinstance(reason, str):
                 return str(getattr(reason, "value", reason))  # some SDKs have an enum for it
         return None
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        names = set(map(str, self.names(item))) if self.restatements else set()
+        return self.found(item, *(pattern for pattern, its in self.restatements.items() if its & names))
+
+    def repeats_answers(self) -> bool:
+        return bool(self.restatements) or self.has_whole_answers
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        """Where the text is, if this is the JSON of an answer that was not streamed."""
+        return ()
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        """The item with this reasoning beside the text at the path, or None if it has no place for any."""
+        return None
+
+    def found(self, item: Any, *patterns: str) -> Iterator[Text]:
+        """The places for patterns such as "content.*.text|refusal", in what the model said."""
+        for pattern in patterns:
+            nodes: list[tuple[Path, Any, bool]] = [((), item, False)]
+            for step in pattern.split("."):
+                nodes = [
+                    ((*at, key), child, is_thought or not self.thoughts.isdisjoint((key, type_of(node))))
+                    for at, node, is_thought in nodes
+                    if get(node, "role") not in ("user", "system", "tool")
+                    for key, child in (elements(node) if step == "*" else fields(node).items())
+                    if step == "*" or key in step.split("|")
+                ]
+            yield from (Text(at, reasoning=is_thought) for at, _, is_thought in nodes)
 
     def bookmark(self, item: Any) -> Bookmark | None:
         return None
@@ -144,10 +194,10 @@ class Wrapper(Format):
     def unwrap(self, item: Any) -> Any:
         return None if (at := self.locate(item)) is None else get(item, *at)
 
-    def for_stream(self, kinds: Set[str], parallel: bool) -> Self:
-        own = super().for_stream(kinds, parallel)
-        own.inner = inner = self.inner.for_stream(kinds, parallel)
-        for table in ("envelope", "varying", "metadata", "opening", "closing", "copies", "blanks", "joins"):
+    def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
+        own = super().for_stream(kinds, parallel, is_filtered)
+        own.inner = inner = self.inner.for_stream(kinds, parallel, is_filtered)
+        for table in _ADDED_UP:
             setattr(own, table, getattr(inner, table) | getattr(own, table))
         own.calls = inner.calls
         return own
@@ -169,6 +219,16 @@ class Wrapper(Format):
     def finish_reason(self, item: Any) -> str | None:
         inner = self.unwrap(item)
         return super().finish_reason(item) if inner is None else self.inner.finish_reason(inner)
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        if (at := self.locate(item)) is None:
+            return super().restated(item)
+        return [text._replace(path=at + text.path) for text in self.inner.restated(get(item, *at))]
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        at = self.locate(item)
+        inner = at and self.inner.with_thought(get(item, *at), path[len(at) :], thought)
+        return put(item, at, inner) if at and inner is not None else None
 
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or self.inner.repeats(name, value)

@@ -30,7 +30,7 @@ from wordpace.dialects.fields import (
     put,
     without,
 )
-from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
+from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Whole
 from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
 from wordpace.dialects.template import ANY_NUMBER, Run, Template, Values, has_news, levels_of
 
@@ -73,8 +73,8 @@ def _is_copy_of(place: Text, value: str, earlier: Text, text: str) -> bool:
 class Splitter:
     """For one stream's items in one format."""
 
-    def __init__(self, format: Format, *, is_filtered: bool) -> None:
-        self.format, self._is_filtered = format, is_filtered
+    def __init__(self, format: Format) -> None:
+        self.format = format
         self.has_found_text = False
         self.latest_unknown: Values = {}
         """The unknown fields of the last delta."""
@@ -118,8 +118,9 @@ class Splitter:
         )
 
     def _is_paced(self, text: Text) -> bool:
+        """Whether it becomes a delta. Filters see a transcript too, and then pass it on at once."""
         if isinstance(text, ToolInput | Unpaced):
-            return isinstance(text, ToolInput)
+            return isinstance(text, ToolInput) or (self.format.is_filtered and not isinstance(text, Whole))
         return ("reasoning" if text.reasoning else "text") in self.format.kinds
 
     def _must_stay_whole(self, parts: list[Part]) -> bool:
@@ -129,7 +130,7 @@ class Splitter:
             if isinstance(part, Delta):
                 self.latest_unknown = unknown = part.template.run.unknown
                 is_at_risk |= has_news(unknown, before) if len(parts) > 1 else bool(unknown and not part.text)
-        return is_at_risk and not self._is_filtered  # a filter must see all text
+        return is_at_risk and not self.format.is_filtered  # a filter must see all text
 
     def _parts(self, item: Any, texts: Sequence[Text], frame: Any) -> Iterator[Part]:
         for part, text in self._separate(item, texts):

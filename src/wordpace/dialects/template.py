@@ -12,6 +12,7 @@ Values = dict[Path, Any]
 """Some of an item's fields, by their paths."""
 
 ANY_NUMBER = object()
+NO_ITEM = object()
 
 
 class Run(NamedTuple):
@@ -109,3 +110,10 @@ class Template:
             return False
         metadata |= joined
         return True
+
+
+class Unwritten(Template):
+    """For text that has no place in the format's items, and that only a view can show."""
+
+    def write(self, text: str, metadata: Values) -> Any:
+        return NO_ITEM

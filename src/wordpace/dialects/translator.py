@@ -13,12 +13,13 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get
-from wordpace.dialects.format import Format, Unpaced
+from wordpace.dialects.format import Format, Plain, Unpaced
 from wordpace.dialects.own import UsersFormat, usual_meanings
 from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
 from wordpace.dialects.split import Splitter, role_for, texts_in
+from wordpace.dialects.template import NO_ITEM
 from wordpace.dialects.watchers import Growth, Watcher
 
 
@@ -37,7 +38,7 @@ class Translator:
         self._growth, self._report_snapshots = Growth(), watcher.report_snapshots
         self._converters: dict[str, _Converter] = {}
         self._speaking: _Converter | None = None  # that had text last
-        self.format: Format | None = None
+        self.format: Format = Plain()
         """The format that last had text. Until one has, the last to claim an item."""
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
@@ -53,7 +54,11 @@ class Translator:
     def write(self, output: Output) -> list[Output]:
         """What to give the consumer for an output that is due."""
         for converter in self._converters.values():
-            if converter.rewrites and converter.format.claims(item := output.to_item()):
+            if (
+                converter.rewrites
+                and (item := output.to_item()) is not NO_ITEM
+                and converter.format.claims(item)
+            ):
                 return converter.write(item, output)
         return [output]
 
@@ -92,18 +97,20 @@ class Translator:
         if item == "[DONE]" and self._converters.keys() - {"str"}:
             return True
         is_wanted = any(format.name == "str" for format in self._formats)
-        return "str" not in self._converters and (bool(self._speaking) or not is_wanted)
+        return not is_wanted or (
+            "str" not in self._converters and bool(self._speaking) and not self._is_filtered
+        )
 
     def _unclaimed(self, item: Any, frame: Any) -> Passing:
         """The stream's format may know it, though it is too common a shape to claim."""
         if self._watcher:
             self._watcher.note(item, None)
-        format = None if isinstance(self.format, UsersFormat) else self.format
-        meanings = (format and format.meanings_of(item)) or usual_meanings(item)
+        is_built_in = not isinstance(self.format, UsersFormat)
+        meanings = (is_built_in and self.format.meanings_of(item)) or usual_meanings(item)
         return Passing(item, frame, role_for(meanings), meanings=meanings)
 
     def _add_converter(self, format: Format) -> "_Converter":
-        splitter = Splitter(format.for_stream(self._kinds, self._parallel), is_filtered=self._is_filtered)
+        splitter = Splitter(format.for_stream(self._kinds, self._parallel, self._is_filtered))
         converter = self._converters[format.name] = _Converter(splitter)
         return converter
 

@@ -4,7 +4,8 @@ smooth_stream(filters=[HideTags("think"), StripMarkdown()])
 """
 
 from wordpace.filters.base import Filter
-from wordpace.filters.markdown import StripMarkdown
-from wordpace.filters.tags import HideTags
+from wordpace.filters.replace import Replace
+from wordpace.filters.speech import StripEmoji, StripMarkdown
+from wordpace.filters.tags import ExtractReasoning, HideTags
 
-__all__ = ["Filter", "HideTags", "StripMarkdown"]
+__all__ = ["ExtractReasoning", "Filter", "HideTags", "Replace", "StripEmoji", "StripMarkdown"]

@@ -1,16 +1,19 @@
-"""One run of Markdown as the text that a person would read aloud.
+"""An answer's Markdown as the text that a person would read aloud.
 
 The Markdown scanner tells this listener what the markup is, and it edits a draft of the text. All of the
 draft that no later finding can touch is passed on.
 
 Words never wait for their markup to close. So an opener at the start of a word goes at once, whether or not
-it ever closes. One that is glued to a word, as in `2*3`, goes only if it closes within that word.
+it ever closes. One that is glued to a word goes only if it closes within that word, and is no product.
 """
 
 import html
 import re
 import sys
+from collections.abc import Set
 from math import inf
+
+import regex
 
 from wordpace.markdown.blocks import MAX_OPEN, BlockScanner
 from wordpace.markdown.emphasis import Delimiters, Openers, glues
@@ -100,6 +103,12 @@ _ADDRESS = re.compile(
 _AFTER_ADDRESS = ".,;:!?)*_~'"
 _MAY_BE_MARKUP = re.compile(r"[`*_~\[\]<&\\$【!]|\Z")
 _TAG = re.compile(r"<(?:[A-Za-z][\w-]*[\s/>]|/[\w-]+\s*>|[!?|｜]|[A-Za-z][\w+.-]+:)")  # or an autolink
+_TAG_NAME = re.compile(r"</?([\w:.-]*)")
+_COMPARISON = re.compile(r"<\w+(?:\s+\w+)+\s*>")  # as in a<b and c>d, since attributes would have values
+_NOTE = regex.compile(r"\[(?:\^[\w-]{1,32}|[1-9]\d{0,2}(?:[-–]\d{1,3})?)\]")  # a footnote or a citation
+_BOX = regex.compile(r"\[[ xX]\]")  # of a task list
+_NO_FORMULA = re.compile(r"\$(?:\d\S*|[A-Za-z]{2,})\s")  # a price or a word
+_SAYS_NOTHING = re.compile(r"\]\(|!\[|https?://|www\.|\s*(?:```|~~~)|\W*\Z")
 _MAIL = re.compile(r"<[\w.+-]+@[\w.-]+>")
 _LINE_BREAK_TAG = re.compile(r"<br\b", re.IGNORECASE)
 _LONE_NUMBER = re.compile(r"\s*\d+[.)]\s*\n")  # an answer such as "42.", and no empty list
@@ -107,12 +116,16 @@ _SPACE = re.compile(r"\s")
 
 
 class Stripper(Listener):
-    def __init__(self) -> None:
+    def __init__(self, keep: Set[str]) -> None:
+        self._kept_tags = {each.strip("</> ").lower() for each in keep if each[0] == "<"}
+        self._cues = {each.lower() for each in keep if each[0] == "["}
+        self._item_at = -1  # where the latest list item's text begins
         self._draft, self._spans = Draft(), Spans()
         self._scanner = BlockScanner(self._spans, self)
         self._glued: list[Delimiters] = []  # whose words have not ended
         self._code_spans: list[range] = []
         self._row: Row | None = None
+        self._may_be_marks: list[int] = []  # the brackets that may yet be a citation, a box or a cue
         self._needs_line_break = False
         self.paragraph_end()
 
@@ -134,13 +147,23 @@ class Stripper(Listener):
             if not self._needs_line_break:
                 self._draft.replace(self._draft.end - 1, self._draft.end)
         self._scanner.end()
+        self._needs_line_break = False
         return self._pass_on()
+
+    def held(self) -> str:
+        return self._draft.between(self._draft.start, self._draft.end)
+
+    def release(self) -> str:
+        """Give up what is held as it stands, unless it would say nothing however it went on."""
+        is_silent = self._scanner.is_in_code() or self._images or _SAYS_NOTHING.match(self.held())
+        return "" if is_silent else self._draft.take(self._draft.end).replace("`", "")
 
     # What the scanner finds
 
     def markers(self, start: int, end: int) -> None:
         markers = self._draft.between(start, end)
-        if not markers.isspace() and not _LONE_NUMBER.fullmatch(markers):
+        self._item_at = end if markers.strip("># \t") else -1
+        if not markers.isspace() and not _LONE_NUMBER.fullmatch(markers) and start >= self._draft.start:
             self._draft.replace(start, end - markers.endswith("\n"))
             self._needs_line_break = bool(markers.strip("> \t")) and not markers.endswith("\n")
 
@@ -154,12 +177,26 @@ class Stripper(Listener):
         self._settle_glued(inf)
         # The scanner pairs no delimiters while a bracket is open, so this has openers of its own.
         self._openers = Openers(Spans(start=sys.maxsize))
+        for start in self._may_be_marks:
+            self._open_bracket(start)
+        self._may_be_marks = []
         self._dropped_brackets: set[int] = set()
         self._images: dict[int, int] = {}  # the open ones, each with where it would be dropped from
 
     def delimiters(self, marks: Delimiters) -> None:
         self._settle_glued(marks.start)
-        self._openers.add(own := marks.copy())
+        own = marks.copy()
+        before, after = (
+            self._draft.between(marks.start - 2, marks.start),
+            self._draft.between(marks.start + marks.length, marks.start + marks.length + 1),
+        )
+        if (
+            own.is_glued
+            and not (before.isalpha() and after.isalpha())
+            and (before[-1:].isalnum() or before[-1:] == ")")
+        ):
+            own.can_open = False  # a product, as in 5*3*2 or x*y*z
+        self._openers.add(own)
         if own.unused < marks.unused or (own.can_open and not own.is_glued):
             self._draft.replace(own.start, own.start + own.length)
         elif own.can_open:
@@ -173,7 +210,7 @@ class Stripper(Listener):
         atom = draft.between(start, end) if start >= draft.start else "$"  # nothing else is passed on early
         if _MAIL.fullmatch(atom):
             draft.replace(start, end, atom[1:-1])
-        elif _TAG.match(atom) or (atom[0] == "【" and "†" in atom):
+        elif self._is_a_tag(atom, start) or (atom[0] == "【" and "†" in atom):
             draft.replace(start, end, " " if _LINE_BREAK_TAG.match(atom) else "")
         elif atom[0] == "&":
             draft.replace(start, end, html.unescape(atom))
@@ -182,21 +219,61 @@ class Stripper(Listener):
             draft.replace(end - 2, end)
         elif atom[0] == "\\":
             draft.replace(start, start + 1)
+        elif atom[0] == "$" and start >= draft.start and not _NO_FORMULA.match(atom):
+            size = 1 + (draft.between(end - 2, end) == "$$")
+            draft.replace(start, start + size)
+            draft.replace(end - size, end)
 
     def bracket(self, start: int, *, is_image: bool) -> None:
         if is_image:
             self._images[start] = start + self._ends_a_sentence(start)
-        elif not glues(self._draft.between(start - 1, start)):
-            self._draft.replace(start, start + 1)
-            self._dropped_brackets.add(start)
+        else:
+            self._may_be_marks.append(start)
 
     def closing_bracket(self, opener: int, start: int, end: int) -> None:
-        if opener in self._images and end > start + 1:
+        mark = self._draft.between(opener, start + 1) if opener >= self._draft.start else ""
+        is_mark = opener in self._may_be_marks and bool(mark) and self._is_a_mark(opener, mark, partial=False)
+        if opener in self._may_be_marks:
+            self._may_be_marks.remove(opener)
+            if not is_mark:
+                self._open_bracket(opener)
+        if is_mark and mark.lower() in self._cues:
+            self._draft.replace(start + 1, end)
+        elif is_mark:
+            self._draft.replace(
+                opener, end + (opener == self._item_at and self._draft.between(end, end + 1) == " ")
+            )
+        elif opener in self._images and end > start + 1:
             self._draft.replace(self._images[opener], end)
         else:
             self._draft.replace(start + (opener not in self._dropped_brackets), end)
         self._images.pop(opener, None)
         self._dropped_brackets.discard(opener)
+
+    def _open_bracket(self, start: int) -> None:
+        """It is a link's, or plain text."""
+        if not glues(self._draft.between(start - 1, start)):
+            self._draft.replace(start, start + 1)
+            self._dropped_brackets.add(start)
+
+    def _is_a_mark(self, start: int, text: str, *, partial: bool) -> bool:
+        """Whether the text from a bracket on is a citation, a box or a cue, or may become one."""
+        is_index = (
+            text[1:2].isdigit()
+            and self._draft.between(start - 1, start).isascii()
+            and self._draft.between(start - 1, start).isalnum()
+        )
+        return bool(
+            (not is_index and _NOTE.fullmatch(text, partial=partial))
+            or (start == self._item_at and _BOX.fullmatch(text, partial=partial))
+            or any(cue.startswith(text.lower()) and (partial or len(cue) == len(text)) for cue in self._cues)
+        )
+
+    def _is_a_tag(self, atom: str, start: int) -> bool:
+        name = found[1].lower() if (found := _TAG_NAME.match(atom)) else ""
+        if not _TAG.match(atom) or name in self._kept_tags or _COMPARISON.fullmatch(atom):
+            return False
+        return not (atom[1].isupper() and self._draft.between(start - 1, start).isalnum())  # as List<String>
 
     # What can be passed on
 
@@ -219,7 +296,11 @@ class Stripper(Listener):
         self._settle_glued(scanned)
         if self._images:
             self._images = {at: self._images[at] for at in inline.open_brackets() if at in self._images}
+        for at in [at for at in self._may_be_marks if not self._may_be_a_mark(at)]:
+            self._may_be_marks.remove(at)
+            self._open_bracket(at)
         end = min(
+            *self._may_be_marks,
             undecided_at,
             start + self._sure_length(start, unread) if unread else draft.end,
             self._row.gap_at if self._row else draft.end,
@@ -232,10 +313,16 @@ class Stripper(Listener):
 
     def _sure_length(self, start: int, unread: str) -> int:
         """How much of what the scanner could not yet read is said the same however it ends."""
+        if unread[0] == "$" and not _NO_FORMULA.match(unread):  # a formula's signs will go
+            return 0
         if unread[0] in "`$":
             markup = _MAY_BE_MARKUP.search(unread, len(unread) - len(unread.lstrip(unread[0])))
             return markup.start() if markup else 0
         return unread == "!" and self._ends_a_sentence(start)
+
+    def _may_be_a_mark(self, start: int) -> bool:
+        text, bracket, _ = self._draft.between(start, self._draft.end).partition("]")
+        return self._is_a_mark(start, text + bracket, partial=True)
 
     def _ends_a_sentence(self, position: int) -> bool:
         """Of a `!`, which then does not wait to see whether it opens an image."""

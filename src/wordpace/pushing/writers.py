@@ -28,7 +28,9 @@ class Delivery(Generic[T]):
         if not callable(callback):
             raise TypeError(f"into() needs a function to call with each piece, not {callback!r:.80}")
         self._smooth, self._callback = smooth, callback
-        self._new_changes = assembly.changes if assembly.cumulative and "text" in assembly.kinds else None
+        self._new_changes = (
+            assembly.changes if assembly.cumulative and "text" in assembly.kinds_read() else None
+        )
         self._writer: Any = None
 
     def __enter__(self) -> "Writer[T]":

@@ -5,14 +5,12 @@ that otherwise only repeats the deltas. So what was streamed is remembered, and 
 as far as it is new.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from wordpace.core.smoother import Smoother
 from wordpace.dialects.format import ToolInput, Whole
 from wordpace.dialects.parts import LaneName, Output
 from wordpace.dialects.watchers import UnknownItems
-from wordpace.filters.base import Filter
 
 _MOST_REMEMBERED = 64  # speakers, and whole answers
 
@@ -20,10 +18,8 @@ _MOST_REMEMBERED = 64  # speakers, and whole answers
 class Answer:
     """For all the views of one stream."""
 
-    def __init__(
-        self, smoother: Smoother, unknown: UnknownItems, new_filter: Callable[[], Filter] | None
-    ) -> None:
-        self._translator, self._unknown, self._new_filter = smoother.translator, unknown, new_filter
+    def __init__(self, smoother: Smoother, unknown: UnknownItems) -> None:
+        self._translator, self._unknown = smoother.translator, unknown
         self._streamed: dict[LaneName, list[str]] = {}  # by lane
         self._wholes: dict[str, str] = {}  # by run
 
@@ -31,20 +27,20 @@ class Answer:
         """Make it an error if the stream turns out to be in no known format."""
         self._unknown.is_an_error = True
 
-    def text_of(self, output: Output, *, reasoning: bool) -> str:
-        text, (lane, texts) = "", output.said()
-        for place, value in texts:
+    def texts_of(self, output: Output, *, reasoning: bool) -> list[tuple[bool, str]]:
+        """Each new text, after whether it is reasoning."""
+        found, (lane, texts) = [], output.said()
+        for place, text in texts:
             if isinstance(place, ToolInput) or (place.reasoning and not reasoning):
                 continue
             if isinstance(place, Whole):
-                if self._new_filter and not place.reasoning:  # as the deltas that it repeats were
-                    value = (filter := self._new_filter()).feed(value) + filter.end()
-                value = self._not_streamed(self._since_last_version(place.run, value), lane)
-            elif (format := self._translator.format) and format.has_whole_answers:
-                self._streamed.setdefault(lane, []).append(value)
+                text = self._not_streamed(self._since_last_version(place.run, text), lane)
+            elif self._translator.format.has_whole_answers:
+                self._streamed.setdefault(lane, []).append(text)
                 _trim(self._streamed)
-            text += value
-        return text
+            if text:
+                found.append((place.reasoning, text))
+        return found
 
     def _since_last_version(self, run: object, whole: str) -> str:
         if run is None:

@@ -1,6 +1,7 @@
 """What a view makes of the text that it has gathered."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from enum import Enum, auto
 from typing import Any
 
@@ -22,6 +23,9 @@ class Display(ABC):
 
     has_more = False
     """Whether there is another update to take, though no text is added."""
+
+    def add_reasoning(self, text: str) -> None:
+        self.add(0, text)
 
     @abstractmethod
     def add(self, taken_back: int, text: str) -> None: ...
@@ -77,3 +81,30 @@ class ClosedSnapshots(Display):
             self.hidden = self._closer.hidden
         earlier, self._shown = self._shown, snapshot
         return None if snapshot == earlier else snapshot
+
+
+class Parts(Display):
+    """Gives the updates of one display for the reasoning and of another for the text, each with its kind."""
+
+    def __init__(self, reasoning: Display, text: Display) -> None:
+        self._displays, self.may_hide = {"reasoning": reasoning, "text": text}, text.may_hide
+        self._kind = "text"
+        self._waiting: deque[tuple[str, int, str]] = deque()
+
+    def add_reasoning(self, text: str) -> None:
+        self._waiting.append(("reasoning", 0, text))
+
+    def add(self, taken_back: int, text: str) -> None:
+        self._waiting.append(("text", taken_back, text))
+
+    def update(self, fresh: int, flow: Flow) -> tuple[str, str] | None:
+        while True:
+            kind, display = self._kind, self._displays[self._kind]
+            while self._waiting and self._waiting[0][0] == kind:
+                display.add(*self._waiting.popleft()[1:])
+            self.has_more = bool(self._waiting)  # of the other kind, so this one is finished for now
+            update, self.hidden = display.update(fresh, Flow.END if self.has_more else flow), display.hidden
+            if self.has_more:
+                self._kind = self._waiting[0][0]
+            if update is not None or not self.has_more:
+                return None if update is None else (kind, update)

@@ -43,12 +43,18 @@ class View:
         self._answer.insist_on_text()
 
     def add(self, output: Output, now: float) -> None:
-        text = self._answer.text_of(output, reasoning=self._reasoning)
-        if text or output.taken_back:
-            self._display.add(output.taken_back, text)
+        texts = self._answer.texts_of(output, reasoning=self._reasoning)
+        if output.taken_back:
+            self._display.add(output.taken_back, "")
+        for is_reasoning, text in texts:
+            if is_reasoning:
+                self._display.add_reasoning(text)
+            else:
+                self._display.add(0, text)
+        if texts or output.taken_back:
             self._flow, self._changes_at = Flow.NOTHING, -inf
             if self._display.may_hide:
-                self._fresh.add(len(text), output.arrivals(), now)
+                self._fresh.add(sum(len(text) for _, text in texts), output.arrivals(), now)
         elif self._display.may_hide and self._flow is Flow.NOTHING and Meaning.TOOL_CALL in output.meanings:
             self._flow, self._changes_at = Flow.TOOL_CALL, -inf
             self._fresh.size_at(inf)

@@ -15,14 +15,13 @@ _CHARSET = re.compile(rb'charset="?([^";\s]+)')
 
 
 def codec_for(headers: Headers, *, plain_text: bool) -> Codec | None:
-    """The codec for a response with these headers, or None if it is not a stream that can be read."""
-    is_compressed = header(headers, b"content-encoding") not in (b"", b"identity")
-    if is_compressed or header(headers, b"content-disposition").startswith(b"attachment"):
-        return None
+    """The codec for a response with these headers, or None if it is no stream of text."""
     kind, _, parameters = header(headers, b"content-type").partition(b";")
     kind = kind.strip()
     if kind == b"text/event-stream":
-        return EventStream(plain_text)
+        return EventStream(plain_text)  # Gemini calls its events an attachment
+    if header(headers, b"content-disposition").startswith(b"attachment"):
+        return None
     if header(headers, b"content-length") and kind != b"application/x-ndjson":
         return None  # a file or a whole answer, unless it is a short one of Ollama's
     if _JSON_LINES.fullmatch(kind):

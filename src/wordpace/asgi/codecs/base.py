@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 from wordpace.dialects.base import Role, usual_role
 
 
+class UnreadableError(Exception):
+    """A filter must see the response, and cannot. The message says why, and quotes none of it."""
+
+
 class Frame(NamedTuple):
     """What each piece of an event is sent with."""
 
@@ -45,6 +49,9 @@ class Event:
 class Codec(ABC):
     plain_text = True
     """Whether an event's data may be a bare string."""
+
+    reads_all = False
+    """Whether nothing may pass unread, since a filter must see it."""
 
     @abstractmethod
     def feed(self, data: bytes) -> list[Event]:

@@ -17,6 +17,7 @@ class EventStream(Framed):
     _aside = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
     _event_end = re.compile(rb"\n\n|\n\r\n?|\r\r\n?")
     _beginnings = (b"data:", b"event:", b"id:", b"retry:", b":")
+    _ending = b"\n\n"
 
     _frame = Frame()  # of the latest event
     _quotes_text: bool | None = None
@@ -77,7 +78,11 @@ class EventStream(Framed):
         parsed = parse_json(joined := b"\n".join(data))
         if not isinstance(parsed, (dict, list)):
             self._omits_space |= parsed is None and b"data:" + joined[:1] in raw and bool(joined[:1].strip())
-            is_wanted = self.plain_text and self._frame.name in (b"", b"message") and not self._omits_space
+            is_wanted = (
+                self.plain_text
+                and self._frame.name in (b"", b"message")
+                and (self.reads_all or not self._omits_space)
+            )
             parsed = self._text_in(joined, parsed) if is_wanted else None
         is_aside = not (data or id_line or event_line)  # such as a lone `retry`
         return Event(raw, parsed, self._frame, id_line, b"".join(others), is_aside)

@@ -2,13 +2,14 @@
 
 An event is held until its end comes. One that is too large, takes too long or does not begin as an event
 should is passed on in fragments, as its bytes arrive. So a body that is in some other format keeps streaming.
+With `reads_all`, an event waits for its end however it begins, and one that is too large is an error.
 """
 
 import re
 from abc import abstractmethod
 from codecs import BOM_UTF8
 
-from wordpace.asgi.codecs.base import Codec, Event
+from wordpace.asgi.codecs.base import Codec, Event, UnreadableError
 
 MAX_EVENT = 16 * 1024 * 1024
 """A larger event is passed on unparsed."""
@@ -22,6 +23,7 @@ class Framed(Codec):
     _event_end: re.Pattern[bytes]
     """At most its first byte may have come before the rest is looked for."""
     _beginnings: tuple[bytes, ...]
+    _ending: bytes
 
     def __init__(self, plain_text: bool) -> None:
         self.plain_text = plain_text
@@ -48,19 +50,31 @@ class Framed(Codec):
             events.append(self._next_fragment())
         while buffer and (event := self._next_event()):
             events.append(event)
-        if buffer and (len(buffer) > MAX_EVENT or not self._may_begin_an_event()):
+        if buffer and (len(buffer) > MAX_EVENT or not (self.reads_all or self._may_begin_an_event())):
             events += self.give_up()
         return events
 
     def is_waiting(self) -> bool:
-        return bool(self._buffer)
+        return bool(self._buffer) and not self.reads_all
 
     def give_up(self) -> list[Event]:
         if not self._buffer:
             return []
-        raw = self._take(len(self._buffer))
-        self._passed, self._at_start = raw[-1:], False
-        return [Event(raw, is_fragment=True)]
+        event = self._unread(self._take(len(self._buffer)))
+        self._passed, self._at_start = event.raw[-1:], False
+        return [event]
+
+    def end(self) -> list[Event]:
+        if not self.reads_all or not self._buffer:
+            return self.give_up()
+        # The last event lacks its end. If its JSON is cut off too, no filter could read it.
+        event = self._parse(self._take(len(self._buffer)).rstrip(b"\r\n") + self._ending)
+        return [] if event.data is None and b"{" in event.raw else [event]
+
+    def _unread(self, raw: bytes) -> Event:
+        if self.reads_all:
+            raise UnreadableError(f"it has an event of more than {MAX_EVENT >> 20} MiB")
+        return Event(raw, is_fragment=True)
 
     def _next_fragment(self) -> Event:
         end = self._event_end.search(self._passed + self._buffer)
@@ -81,7 +95,7 @@ class Framed(Codec):
         if not buffer and raw.endswith(b"\r"):
             # The event is complete, so the LF of a CRLF is not waited for.
             raw, self._after_cr = raw + b"\n" if raw.endswith(b"\r\n\r") else raw, True
-        return Event(raw, is_fragment=True) if len(raw) > MAX_EVENT else self._parse(raw)
+        return self._unread(raw) if len(raw) > MAX_EVENT else self._parse(raw)
 
     def _may_begin_an_event(self) -> bool:
         return any(each.startswith(self._buffer[: len(each)]) for each in self._beginnings)

@@ -12,12 +12,15 @@ class JsonLines(Framed):
     _aside = re.compile(rb"(?:\r?\n)++")
     _event_end = re.compile(rb"\n")
     _beginnings = (b"{", b"[", b'"', b"\r")
+    _ending = b"\n"
 
     _frame = Frame()  # of the latest whole line
 
     def end(self) -> list[Event]:
         # The last line needs no line break.
-        return [self._parse(self._take(len(self._buffer)))] if self._buffer else []
+        if self.reads_all or not self._buffer:
+            return super().end()
+        return [self._parse(self._take(len(self._buffer)))]
 
     def encode(self, data: Any, frame: Frame, lines: bytes) -> bytes:
         return dump_json(data) + frame.newline

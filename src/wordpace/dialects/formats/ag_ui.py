@@ -24,13 +24,14 @@ class AGUI(Format):
     meanings = {
         Meaning.TOOL_CALL: {"TOOL_CALL_START", "TOOL_CALL_ARGS", "TOOL_CALL_END", "TOOL_CALL_CHUNK"},
         Meaning.BLOCK_END: {"TEXT_MESSAGE_END", "REASONING_MESSAGE_END", "THINKING_TEXT_MESSAGE_END"},
-        Meaning.RESPONSE_END: {"RUN_FINISHED", "SUBAGENT_FINISHED"},
+        Meaning.RESPONSE_END: {"RUN_FINISHED", "SUBAGENT_FINISHED", "TOOL_CALL_RESULT"},
         Meaning.FAILURE: {"RUN_ERROR"},
         Meaning.ABORT: {"cancelled"},
         Meaning.PROGRESS: set(_PROGRESS),
     }
     finish_reasons = [("outcome", "type")]
-    reads_every_item = True
+    spellings = in_both_cases("raw_event")
+    reads_every_item = has_a_lane_for_each_block = True
 
     def start(self) -> None:
         self._messages: dict[str, object] = {}  # the latest of each sub-agent

@@ -23,6 +23,7 @@ class AISDK(Format):
         Meaning.PROGRESS: {"transient"},
     }
     finish_reasons = [("finish_reason",), ("finishReason",)]
+    has_a_lane_for_each_block = True
 
     def claims(self, item: Any) -> bool:
         if (kind := type_of(item)) in _OF_A_PART:

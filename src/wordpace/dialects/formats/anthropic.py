@@ -24,6 +24,12 @@ class Anthropic(Format):
         Meaning.KEEP_ALIVE: {"ping", "echo"},
     }
     finish_reasons = [("delta", "stop_reason"), ("message", "stop_reason")]
+    restatements = {
+        "content_block.text|thinking": {"content_block_start", "content_block_stop"},
+        "message.content.*.text|thinking": {"message_start", "message_stop"},
+    }
+    thoughts = {"thinking"}
+    spellings = {"parsed_output"}
     reads_every_item = rewrites = True
 
     def start(self) -> None:
@@ -44,6 +50,9 @@ class Anthropic(Format):
     def names(self, item: Any) -> Iterable[object]:
         kind = "echo" if type_of(item) in self._echo_types and self.claims(item) else type_of(item)
         return kind, get(item, "content_block", "type"), get(item, "delta", "type")
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        return self.found(item, "content.*.text|thinking") if type_of(item) == "message" else ()
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if (kind := type_of(item)) in self._echo_types:

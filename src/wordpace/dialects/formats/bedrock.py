@@ -64,6 +64,11 @@ class Strands(Wrapper):
         Meaning.KEEP_ALIVE: {"echo"},
     }
     finish_reasons = [("result", "stop_reason")]
+    restatements = {
+        "message.content.*.text": {"message"},
+        "message.content.*.reasoningContent.reasoningText.text": {"message"},
+    }
+    thoughts = {"reasoningContent"}
     rewrites = True
 
     def start(self) -> None:
@@ -93,6 +98,10 @@ class Strands(Wrapper):
         event = get(item, *_agents_event(item))
         blocks = (block for _, block in elements(event, "message", "content"))
         return ["echo"] if _echo_field(item) else given(event, *blocks)
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        at = _agents_event(item)
+        return [text._replace(path=at + text.path) for text in super().restated(get(item, *at))]
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if name := _echo_field(item):

@@ -14,6 +14,7 @@ from wordpace.dialects.fields import (
     in_both_cases,
     is_blank,
     latest,
+    put,
     type_of,
 )
 from wordpace.dialects.format import Format, Meaning, Whole
@@ -31,6 +32,8 @@ FAILED = {
     "UNEXPECTED_TOOL_CALL",
     "MISSING_THOUGHT_SIGNATURE",
 }
+_SPELLINGS = in_both_cases("logprobs_result", "parsed")
+_QUOTED = "grounding_metadata|groundingMetadata.grounding_supports|groundingSupports.*.segment.text"
 
 
 class Gemini(Format):
@@ -47,6 +50,8 @@ class Gemini(Format):
     varying = in_both_cases("create_time", "sdk_http_response")
     meanings = {Meaning.TOOL_CALL: _TOOL_CALLS, Meaning.RESPONSE_END: closing, Meaning.FAILURE: FAILED}
     finish_reasons = [("candidates", 0, "finish_reason"), ("candidates", 0, "finishReason")]
+    restatements = {f"candidates.*.{_QUOTED}": in_both_cases("grounding_metadata")}
+    spellings = _SPELLINGS
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "candidates"), list)
@@ -63,6 +68,19 @@ class Gemini(Format):
     def names(self, item: Any) -> Iterable[object]:
         for _, candidate in elements(item, "candidates"):
             yield from given(candidate, *(part for _, part in elements(candidate, "content", "parts")))
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        return [text._replace(run=text.path[1]) for text in (*self.texts(item), *self.restated(item))]
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        return _with_thought(item, path, thought)
+
+
+def _with_thought(item: Any, path: Path, thought: str) -> Any:
+    """In a part of its own, ahead of the text's."""
+    parts, position = get(item, *path[:-2]), int(path[-2])
+    part = type(parts[position])(text=thought, thought=True)
+    return put(item, path[:-2], [*parts[:position], part, *parts[position:]])
 
 
 def _texts_of_parts(item: Any, at: Path, kind: type[Text] = Text) -> Iterator[Text]:
@@ -88,6 +106,8 @@ class GeminiInteractions(Format):
         Meaning.ABORT: {"interaction.cancelled", "cancelled"},
     }
     finish_reasons = [("interaction", "status"), ("status",)]
+    restatements = {"interaction.steps.*.content|summary.*.text": {"interaction.completed"}}
+    thoughts = {"thought"}
 
     def claims(self, item: Any) -> bool:
         return str(get(item, "event_type")).startswith(("interaction.", "step.", *_STEP_DELTAS))
@@ -132,6 +152,8 @@ class GoogleADK(Format):
         Meaning.ABORT: {"INVOCATION_ABORTED"},
     }
     finish_reasons = [("finish_reason",), ("finishReason",)]
+    restatements = {_QUOTED: in_both_cases("grounding_metadata")}
+    spellings = _SPELLINGS
     has_whole_answers = True
 
     def claims(self, item: Any) -> bool:
@@ -152,6 +174,9 @@ class GoogleADK(Format):
         # ADK copies every finish reason but STOP to the error code, a length limit and a filter too.
         if (code := either_case(item, "error_code")) and code != either_case(item, "finish_reason"):
             yield code if code in _NOT_FAILED else "failed"
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        return _with_thought(item, path, thought)
 
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or (name == "actions" and all(map(is_blank, fields(value).values())))

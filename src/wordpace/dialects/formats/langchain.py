@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator, Set
 from typing import Any
 
 from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import Path, Slot, Step, elements, get, given, is_blank, latest, type_of
-from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput, Unpaced, Whole, Wrapper
+from wordpace.dialects.fields import Path, Slot, Step, elements, get, given, is_blank, latest, put, type_of
+from wordpace.dialects.format import Bookmark, Format, Meaning, SoFar, ToolInput, Unpaced, Whole, Wrapper
 from wordpace.dialects.formats.gemini import FAILED
 from wordpace.dialects.formats.openai_chat import FAILED_REASONS
 from wordpace.dialects.own import usual_meanings
@@ -48,6 +48,14 @@ class LangChain(Format):
     def names(self, item: Any) -> Iterable[object]:
         blocks = (type_of(block) for _, block in elements(item, "content"))
         return type_of(item), self.finish_reason(item) and "has a reason", *given(item), *blocks
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        more = get(item, "additional_kwargs") or {}
+        return put(
+            item,
+            ("additional_kwargs",),
+            more | {"reasoning_content": more.get("reasoning_content", "") + thought},
+        )
 
     def repeats(self, name: str, value: Any) -> bool:
         if name != "response_metadata" or not isinstance(value, dict):
@@ -153,8 +161,8 @@ class LangGraph(Wrapper):
         self._speaking: set[str] = set()  # the ids of messages
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        """Notes what tells which model call an item without text ends. Only lanes need to know."""
-        if self.parallel:
+        """Notes what tells which model call an item without text ends, for lanes and filters."""
+        if self.parallel or self.is_filtered:
             chunk = self.unwrap(item)
             self._marks_ends = self._marks_ends or get(chunk, "chunk_position") == "last"
             if get(chunk, "content") and (message := self.inner.lane(chunk)):
@@ -178,7 +186,11 @@ class LangGraph(Wrapper):
             return super().texts(item)
         at: Step = "data" if isinstance(item, dict) else 1
         answers = [n for n, message in elements(item, at) if type_of(message) in ("ai", "AIMessageChunk")]
-        return [text for position in answers for text in _whole_texts(item, (at, position))]
+        texts = [text for position in answers for text in _whole_texts(item, (at, position))]
+        is_finished = _other_mode(item) == "messages/complete" or self.inner.finish_reason(
+            get(item, at, *answers[-1:])
+        )
+        return texts if is_finished else [SoFar(*text) for text in texts]
 
     def lane(self, item: Any) -> Hashable:
         if not super().claims(item):

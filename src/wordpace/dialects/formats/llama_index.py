@@ -6,6 +6,7 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, elements, get, given, latest, put, type_of
 from wordpace.dialects.format import Format, Meaning, Whole
+from wordpace.dialects.formats.openai_responses import RESTATEMENTS, THOUGHTS
 
 
 class LlamaIndex(Format):
@@ -20,6 +21,9 @@ class LlamaIndex(Format):
         Meaning.ABORT: {"WorkflowCancelledEvent"},
     }
     finish_reasons = [("raw", "choices", 0, "finish_reason"), ("raw", "response", "status")]
+    restatements = {f"raw.{pattern}": names for pattern, names in RESTATEMENTS.items()}
+    thoughts = THOUGHTS
+    spellings = {"logprobs", "raw"}
     rewrites = True
     has_whole_answers = True
 
@@ -45,7 +49,7 @@ class LlamaIndex(Format):
         yield from (get(block, "block_type") for _, block in elements(item, "message", "blocks"))
 
     def start(self) -> None:
-        self._shown: dict[object, str] = {}
+        self._shown: dict[tuple[str, bool], str] = {}
         self._has_only_deltas = False
 
     def incoming(self, item: Any) -> Iterable[Any]:
@@ -61,11 +65,15 @@ class LlamaIndex(Format):
             self._shown.pop((agent, False), None)
             return (item,)
         for path, _, reasoning in self.texts(item):
-            if (piece := get(item, *path)) and (at := _so_far_in(item, reasoning=reasoning)):
+            # With filters, what the source has so far must never show.
+            piece = get(item, *path) or ""
+            if (piece or self.is_filtered) and (at := _so_far_in(item, reasoning=reasoning)):
                 shown = self._shown.get((agent, reasoning), "")
-                goes_on = not self._has_only_deltas and get(item, *at).startswith(shown)
+                goes_on = not self._has_only_deltas and (self.is_filtered or get(item, *at).startswith(shown))
                 self._shown[agent, reasoning] = shown = shown + piece if goes_on else piece
                 item = put(item, at, shown)
+        if self.is_filtered and Meaning.RESPONSE_END in self.meanings_of(item):
+            self._shown = {key: shown for key, shown in self._shown.items() if key[0] != agent}
         return (item,)
 
 

@@ -7,6 +7,16 @@ from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, either_case, get, in_both_cases, is_identifier, spelling, type_of
 from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput
 
+_RESTATED = (
+    *(
+        "output.",
+        "output.steps.*.",
+        "output.steps.*.content.*.",
+        "output.steps.*.response.messages.*.content.*.",
+    ),
+    *("messages.all|nonUser.*.content.*.", "extra.messages.all|nonUser.*.content.*."),
+)
+
 
 class Mastra(Format):
     envelope = in_both_cases("type", "run_id", "from_", "id", "tool_call_id", "tool_name", "trace_id")
@@ -19,6 +29,8 @@ class Mastra(Format):
         Meaning.ABORT: {"abort"},
     }
     finish_reasons = [("payload", "step_result", "reason"), ("payload", "stepResult", "reason")]
+    restatements = {f"payload.{place}text": {"step-finish", "finish"} for place in _RESTATED}
+    thoughts = {"reasoning"}
     absorbs_empty = True
     waits_at_tools = False
 
@@ -39,6 +51,9 @@ class Mastra(Format):
 
     def lane(self, item: Any) -> Hashable:
         return (run_id,) if (run_id := either_case(item, "run_id")) else None
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        return [text._replace(run=text.path) for text in super().restated(item)]  # each is a copy of its own
 
     def bookmark(self, item: Any) -> Bookmark | None:
         path = ("index",) if isinstance(item, dict) else ("extra", "index")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import concatenated, get, given
+from wordpace.dialects.fields import Path, concatenated, get, given, put
 from wordpace.dialects.format import Format, Meaning
 
 
@@ -33,3 +33,10 @@ class Ollama(Format):
 
     def names(self, item: Any) -> Iterable[object]:
         return given(item, get(item, "message"))
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        return self.texts(item) if self.claims(item) else ()
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        at = (*path[:-1], "thinking")
+        return put(item, at, (get(item, *at) or "") + thought)

@@ -6,7 +6,18 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.echoes import Echoes, parse_partial
-from wordpace.dialects.fields import Path, concatenated, elements, fields, get, given, latest, put, type_of
+from wordpace.dialects.fields import (
+    Path,
+    concatenated,
+    elements,
+    fields,
+    get,
+    given,
+    latest,
+    put,
+    replaced,
+    type_of,
+)
 from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Wrapper
 
 FAILED_REASONS = {"error", "network_error", "abort", "aborted", "insufficient_system_resource"}
@@ -36,6 +47,7 @@ class OpenAICompletions(Format):
         Meaning.FAILURE: FAILED_REASONS,
     }
     finish_reasons = [("choices", 0, "finish_reason")]
+    spellings = {"logprobs", "token_ids", "token_id", "reasoning_details", "thinking_blocks", "parsed"}
 
     def claims(self, item: Any) -> bool:
         if get(item, "object") == "text_completion":
@@ -58,6 +70,10 @@ class OpenAICompletions(Format):
     def names(self, item: Any) -> Iterable[object]:
         return given(item, *(choice for _, choice in elements(item, "choices")))
 
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        texts = self.texts(item) if get(item, "object") == "text_completion" else ()
+        return [text._replace(run=text.path[1]) for text in texts]
+
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SAID_AGAIN = ("role", "citations", "search_results")  # on every chunk, by OpenRouter and Perplexity
@@ -74,6 +90,7 @@ class OpenAIChat(OpenAICompletions):
         "content",
         "refusal",
         "audio",
+        "data",  # of the audio
         "signature",
         "tool_call_id",
         "metadata",
@@ -142,6 +159,16 @@ class OpenAIChat(OpenAICompletions):
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or (name == "extra_content" and value == {"google": {"thought": True}})
 
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        for position, choice in elements(item, "choices"):
+            for text in _texts_of(fields(get(choice, "message")), ("choices", position, "message")):
+                if not isinstance(text, ToolInput):
+                    yield Text(text.path, position, text.reasoning)
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        at = (*path[:-1], "reasoning_content")
+        return put(item, at, (get(item, *at) or "") + thought) if path[-1] == "content" else None
+
     def _opens(self, item: Any) -> bool:
         has_text = any(get(item, *text.path) for text in self.texts(item))
         return bool(get(item, "choices", 0, "delta", "role")) and not has_text
@@ -189,6 +216,7 @@ class OpenAIChatEvents(Wrapper):
         Meaning.KEEP_ALIVE: {"echo", "logprobs.content.delta", "logprobs.refusal.delta"},
         Meaning.PROGRESS: set(_OF_ANY_CHOICE),
     }
+    restatements = {"content|refusal": {"content.done", "refusal.done"}}
     reads_every_item = rewrites = reuses_objects = True
 
     def start(self) -> None:
@@ -216,6 +244,8 @@ class OpenAIChatEvents(Wrapper):
     def outgoing(self, item: Any) -> Iterable[Any]:
         if self._is_echo(item):
             return self._echoes.due()
+        if self.is_filtered:
+            item = self._without_the_sources_text(item)
         for _, choice in elements(item, "chunk", "choices"):
             for name in ("content", "refusal"):
                 if isinstance(text := get(choice, "delta", name), str) and text:
@@ -223,6 +253,23 @@ class OpenAIChatEvents(Wrapper):
             for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self.kinds else ():
                 item = self._echo_call(item, get(choice, "index"), call)
         return [item, *self._echoes.due()]
+
+    def _without_the_sources_text(self, item: Any) -> Any:
+        """A snapshot, and the logprobs in events of their own, would show what a filter has hidden."""
+        if type_of(item).startswith("logprobs."):
+            return replaced(item, {name: [] for name in given(item) & {"content", "refusal", "snapshot"}})
+        for number, choice in elements(item, "snapshot", "choices"):
+            said = given(get(choice, "message")) - {"role", "tool_calls", "function_call"}
+            shown = {
+                name: self._echoes.shown[get(item, "snapshot", "id"), number, name] or None for name in said
+            }
+            message = replaced(get(choice, "message"), shown)
+            item = put(
+                item,
+                ("snapshot", "choices", number),
+                replaced(choice, {"message": message, "logprobs": None}),
+            )
+        return item
 
     def _is_echo(self, item: Any) -> bool:
         return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self.kinds)
@@ -262,3 +309,6 @@ class Mistral(Wrapper):
 
     def locate(self, item: Any) -> Path | None:
         return ("data",) if isinstance(get(item, "data", "choices"), list) else None
+
+    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
+        return None  # its classes have no field for it

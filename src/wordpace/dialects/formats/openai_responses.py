@@ -18,6 +18,20 @@ _TRANSCRIPTS = {
     f"response.{name}.delta" for name in ("audio.transcript", "audio_transcript", "output_audio_transcript")
 }
 _ENDS = {"response.completed", "response.failed", "response.incomplete", "response.done"}
+_OF_AN_ITEM = "content|summary.*.text|refusal|transcript"
+RESTATEMENTS = {
+    "text|refusal|transcript": {name.replace(".delta", ".done") for name in _TEXT | _TRANSCRIPTS},
+    "part.text|refusal|transcript": {"response.content_part.done", "response.reasoning_summary_part.done"},
+    f"item.{_OF_AN_ITEM}": {"response.output_item.done", "conversation.item.done"},
+    f"response.output.*.{_OF_AN_ITEM}": _ENDS,
+    "response.output_text": _ENDS,
+}
+THOUGHTS = {
+    "reasoning",
+    "reasoning_text",
+    "summary_text",
+    *(name.replace(".delta", ".done") for name in _REASONING),
+}
 
 
 class OpenAIResponses(Format):
@@ -43,6 +57,9 @@ class OpenAIResponses(Format):
         Meaning.KEEP_ALIVE: {"keepalive"},
     }
     finish_reasons = [("response", "incomplete_details", "reason"), ("response", "status")]
+    restatements = RESTATEMENTS
+    thoughts = THOUGHTS
+    spellings = {"logprobs", "parsed"}
     reads_every_item = rewrites = True
 
     def start(self) -> None:
@@ -68,6 +85,13 @@ class OpenAIResponses(Format):
     def names(self, item: Any) -> Iterable[object]:
         return type_of(item), type_of(stored(item, "item")).endswith("_call") and "call"
 
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        return (
+            self.found(item, f"output.*.{_OF_AN_ITEM}", "output_text")
+            if get(item, "object") == "response"
+            else ()
+        )
+
     def bookmark(self, item: Any) -> Bookmark | None:
         is_numbered = isinstance(stored(item, "sequence_number"), int)
         return Bookmark(("sequence_number",), _stream(item)) if is_numbered else None
@@ -76,7 +100,7 @@ class OpenAIResponses(Format):
         if not self._has_snapshot(item):
             return (item,)
         self._has_snapshots = True
-        earlier = get(item, "snapshot").removesuffix(get(item, "delta"))
+        earlier = "" if self.is_filtered else get(item, "snapshot").removesuffix(get(item, "delta"))
         return (put(item, ("snapshot",), earlier),)  # `outgoing` adds to it
 
     def outgoing(self, item: Any) -> Iterable[Any]:
@@ -114,6 +138,7 @@ class OpenAIAgents(Wrapper):
 
     inner = OpenAIResponses()
     meanings = {Meaning.TOOL_CALL: {"tool_called", "tool_search_called", "handoff_requested"}}
+    restatements = {f"item.raw_item.{_OF_AN_ITEM}": {"message_output_created", "reasoning_item_created"}}
 
     def locate(self, item: Any) -> Path | None:
         return ("data",) if type_of(item) == "raw_response_event" else None
@@ -143,6 +168,12 @@ class OpenAISessions(Format):
         Meaning.ABORT: {"cancelled"},
     }
     finish_reasons = [("turn", "status")]
+    restatements = {
+        "text": {"turn.output_text.done", "turn.reasoning_summary_text.done"},
+        "part.text": {"turn.content_part.done", "turn.reasoning_summary_part.done"},
+        f"item.{_OF_AN_ITEM}": {"turn.item.done"},
+    }
+    thoughts = {*THOUGHTS, "agent.session.turn.reasoning_summary_text.done"}
 
     def claims(self, item: Any) -> bool:
         return type_of(item).startswith("agent.session.")

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import get, latest, put
+from wordpace.dialects.fields import Path, elements, get, latest, put
 from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
 
 _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
@@ -19,7 +19,7 @@ class PydanticAI(Format):
     envelope = {"event_kind", "index", "origin", "part_delta_kind", "tool_call_id"}
     opening = {"tool_name_delta"}
     joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
-    metadata = {"signature_delta", "provider_details", "citations_delta"}
+    metadata = {"signature_delta", "provider_details", "citations_delta", "audio_chunk"}
     meanings = {
         Meaning.TOOL_CALL: {
             "tool-call",
@@ -30,7 +30,7 @@ class PydanticAI(Format):
         },
         Meaning.BLOCK_END: {"part_end"},
         Meaning.RESPONSE_END: {
-            "last part",
+            "first part",
             "model_response_rejected",
             "agent_run_result",
             "realtime_turn_complete",
@@ -69,9 +69,22 @@ class PydanticAI(Format):
         if (
             kind == "part_end" and get(item, "next_part_kind") is None
         ):  # a model's call has no event to end it
-            yield "last part"
+            yield "first part"
         elif kind == "realtime_session_error" and not get(item, "recoverable"):
             yield "unrecoverable"
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        paths: list[Path] = [
+            ("response", "parts", number) for number, _ in elements(item, "response", "parts")
+        ]
+        for at in [("part",)] if get(item, "event_kind") == "part_end" else paths:
+            if (kind := get(item, *at, "part_kind")) in ("text", "thinking", "speech"):
+                yield Text(
+                    (*at, "transcript" if kind == "speech" else "content"), reasoning=kind == "thinking"
+                )
+
+    def repeats_answers(self) -> bool:
+        return True
 
     def incoming(self, item: Any) -> Iterable[Any]:
         """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
