@@ -60,6 +60,7 @@ bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/
 	$(BIN)/python -m benchmarks.scaling
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.text
+	$(BIN)/python -m benchmarks.filters
 	.venv-recipes/bin/python -m benchmarks.voices "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.stats
 	$(BIN)/python -m benchmarks.chats

@@ -1,4 +1,4 @@
-"""Do filters, views and snapshots cost time in proportion to the text, and what does a snapshot hold?"""
+"""Do views and snapshots cost time in proportion to the text, and what does a snapshot hold?"""
 
 import asyncio
 import time
@@ -11,16 +11,13 @@ from typing import Any
 from benchmarks.scaling import filled
 from tests.kit.markdown import in_fours
 from wordpace import TextField, smooth_stream
-from wordpace.filters import HideTags, StripMarkdown
 from wordpace.recordings.virtual_time import run_virtually
 
 SAMPLE = "<think>Hm.</think> Take **the nine** or `ten`, and [go](http://a.b/c).\n\n```py\nx = 1\n```\n\n"
 SIZES, ROUNDS = (10_000, 100_000), 5
 
 CASES: dict[str, tuple[dict[str, Any], Callable[[Any], Any]]] = {
-    "No filter or view": ({}, lambda stream: stream),
-    '`HideTags("think")`': ({"filters": [HideTags("think")]}, lambda stream: stream),
-    "`StripMarkdown()`": ({"filters": [StripMarkdown()]}, lambda stream: stream),
+    "No view": ({}, lambda stream: stream),
     "`.messages()`, with no floor": ({}, lambda stream: stream.messages(min_interval_ms=0)),
     "`.text(so_far=True)`": ({}, lambda stream: stream.text(so_far=True)),
     "The same, `close_markdown=True`": ({}, lambda stream: stream.text(so_far=True, close_markdown=True)),

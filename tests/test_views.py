@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from tests.kit.chunks import delta
-from tests.kit.runs import at_once, both_drivers, spaced, virtually
+from tests.kit.runs import at_once, both_drivers, recut, spaced, virtually
 from wordpace import Dialect, Text, smooth_stream
 
 CLOSED = {"so_far": True, "close_markdown": True}
@@ -98,3 +98,24 @@ def test_a_view_with_an_interval_shows_reasoning_and_asks_a_dialect_only_about_i
     script = [(0, {"think": "a b c "}), (5, {"think": "d"})]
     result = run(script, text={"min_interval_ms": 1000, "reasoning": True}, dialect=Thoughts, chunking="word")
     assert (result.items, result.error) == (["a ", "b c ", "d"], None)
+
+
+@both_drivers
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ["**Hm ", "so", "Yes ", "Or ", "no"]),
+        ({"so_far": True}, ["**Hm ", "**Hm so", "Yes ", "**Hm soOr ", "Yes no"]),
+        ({"min_interval_ms": 100}, ["**Hm ", "so", "Yes ", "Or ", "no"]),
+    ],
+)
+def test_parts_have_their_kind(run, options, expected):
+    items = [delta("**Hm so", "reasoning"), delta("Yes "), delta("Or ", "reasoning"), delta("no")]
+    parts = recut(items, run=run, view=lambda stream: stream.parts(**options))
+    assert parts == list(zip(["reasoning", "reasoning", "text", "reasoning", "text"], expected, strict=True))
+
+
+def test_each_kind_has_its_markdown_closed():
+    items = [delta("**Hm so", "reasoning"), delta("`a b")]
+    parts = recut(items, view=lambda stream: stream.parts(so_far=True, close_markdown=True))
+    assert (parts[0], dict(parts)) == (("reasoning", "**Hm**"), {"reasoning": "**Hm so", "text": "`a b"})

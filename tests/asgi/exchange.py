@@ -73,7 +73,7 @@ def exchange(
     run_virtually(main())
     seen.body = b"".join(message.get("body", b"") for message in seen.messages)
     seen.writes = [(t, m["body"]) for t, m in zip(seen.times, seen.messages, strict=True) if m.get("body")]
-    seen.complete = bool(seen.messages) and not seen.messages[-1].get("more_body")
+    seen.complete = len(seen.messages) > 1 and not seen.messages[-1].get("more_body")
     return seen
 
 

@@ -148,3 +148,56 @@ def test_a_filter_whose_end_fails_hides_neither_the_text_nor_the_first_error(run
 def test_through_the_middleware():
     script = [event("<think>a") + event("b</thi"), event("nk> Light bends")]
     assert pieces(exchange(script, smooth_stream(delay_in_ms=None, **THINK)).body) == ["Light ", "bends"]
+
+
+@both_drivers
+@pytest.mark.parametrize(
+    ("after", "shown", "time"),
+    [
+        ([(0.2, "at")], ["a ", "<th", {}, "at"], 0.2),
+        ([], ["a ", "<th", {}], 0),
+        ([(9, "at")], ["a ", {}, "<that"], 1),
+    ],
+)
+def test_an_item_of_the_users_own_waits_behind_held_text(run, after, shown, time):
+    result = run([(0, "a <th"), (0, {}), *after], delay_in_ms=None, chunking="word", **THINK)
+    assert (result.items, result.times[result.items.index({})]) == (shown, time)
+
+
+def test_a_users_filter_is_ended_only_at_what_a_built_in_format_declares():
+    class Ends(Filter):
+        def feed(self, text):
+            return text
+
+        def end(self):
+            return "|"
+
+    usage, call = chat_chunk(usage={"n": 1}) | {"choices": []}, chat_chunk(tool_calls=[{"index": 0}])
+    items = [said(0, "a"), usage, said(0, "b"), call, call, said(0, "c"), chat_chunk("stop")]
+    assert "".join(recut(items, text={}, filters=[Ends()], chunking="line")).replace("\n", "") == "ab|c|"
+
+
+def test_filters_run_whatever_the_kinds():
+    result = run_async(spaced(["<think>a", "</think>b c"], 1), kinds=(), **THINK)
+    assert (result.items, result.times) == (["b c"], [1])
+
+
+def test_a_flush_ends_the_answer():
+    seen = []
+    with smooth_stream(delay_in_ms=None, **THINK).into(seen.append) as writer:
+        writer.write("<think>a")
+        writer.flush()
+        writer.write("b")
+    assert seen == ["b"]
+
+
+def test_snapshots_that_end_in_a_cursor_are_not_read_again_and_again():
+    class Counting(Filter):
+        def feed(self, text):
+            sizes.append(len(text))
+            return text
+
+    sizes, text = [], "<think>a</think>" + "Light bends. " * 40
+    snapshots = [*(text[:end] + "▌" for end in range(16, len(text), 4)), text]
+    shown = recut(snapshots, cumulative=True, filters=[Counting(), HideTags("think")])
+    assert (shown[-1], sum(sizes) < 3 * len(text)) == (text[16:], True)

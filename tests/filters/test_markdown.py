@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from tests.kit.chunks import chat_chunk
 from tests.kit.data import suite
 from tests.kit.filters import filtered
 from tests.kit.markdown import cut_at_random, document, is_among
+from tests.kit.runs import both_drivers, recut
 from wordpace.filters import StripMarkdown
 
 
@@ -119,6 +121,43 @@ def test_a_plain_word_does_not_wait_for_markup_to_close(opener):
 def test_after_its_end_it_is_still_in_its_code_block():
     strip = StripMarkdown()
     assert (filtered(strip, "```\ncode"), filtered(strip, "more\n```\nYes.")) == ("", "Yes.")
+
+
+def test_a_speech_engines_tags_and_cues_stay():
+    text = 'Ha [laughs] <break time="1s"/> <b>so</b> [sighs] <prosody rate="slow">well</prosody>'
+    said = 'Ha [laughs] <break time="1s"/> so sighs <prosody rate="slow">well</prosody>'
+    for deltas in ([text], text):
+        assert filtered(StripMarkdown(keep=["<break>", "<prosody>", "[laughs]"]), deltas) == said
+
+
+@pytest.mark.parametrize("keep", ["<break>", ["break"], [None]])
+def test_a_bad_keep_is_refused(keep):
+    with pytest.raises((TypeError, ValueError), match="keep must be a list"):
+        StripMarkdown(keep=keep)
+
+
+@pytest.mark.parametrize("halves", [("- Bring a rain", "coat."), ("See [it](https://a.b", "/c) now")])
+def test_usage_at_a_cut_changes_nothing(halves):
+    first, second = (chat_chunk(content=half) for half in halves)
+    items = [first, chat_chunk(usage={"n": 1}) | {"choices": []}, second]
+    assert "".join(recut(items, text={}, filters=[StripMarkdown()])) == stripped(halves)
+
+
+@both_drivers
+@pytest.mark.parametrize("delay", ["auto", None])
+@pytest.mark.parametrize(("rest", "said"), [(" it is", "42 it is"), (". So", "42. So")])
+def test_what_it_holds_goes_out_at_the_lag_bound(run, delay, rest, said):
+    stats = []
+    result = run([(0, "42"), (10, rest)], filters=[StripMarkdown()], delay_in_ms=delay, on_stats=stats.append)
+    assert (result.items[0], "".join(result.items)) == ("42", said)
+    assert 0.9 < result.times[0] <= 1
+    assert stats[0].worst_lag_ms > 900
+
+
+@both_drivers
+def test_but_not_half_an_address(run):
+    result = run([(0, "See [it](https://a.b"), (10, "/c) now")], filters=[StripMarkdown()])
+    assert "".join(result.items) == "See it now"
 
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -111,8 +111,11 @@ class Response:
         self._body_for = body_for
         self._send = send
         self._body: Body | None = None
+        self._unreadable: UnreadableError | None = None
 
     async def __call__(self, message: Message) -> None:
+        if self._unreadable:  # the app has caught it
+            raise self._unreadable
         try:
             if self._body and message["type"] == "http.response.body":
                 await self._body.write(message)
@@ -123,6 +126,7 @@ class Response:
                 await self._send(message)
         except UnreadableError as error:
             logger.error("A response was broken off, since the filters cannot read it: %s.", error)
+            self._unreadable = error
             raise
 
     def is_pacing(self) -> bool:

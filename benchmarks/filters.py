@@ -1,0 +1,72 @@
+"""What does each filter cost for a token, and does its time grow in proportion to the text?"""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+from itertools import accumulate
+from typing import Any
+
+from benchmarks.scaling import filled
+from benchmarks.text import SAMPLE
+from tests.kit.markdown import in_fours
+from wordpace import smooth_stream
+from wordpace.filters import ExtractReasoning, HideTags, Replace, StripEmoji, StripMarkdown
+
+ROUNDS = 3
+FILTERS = {  # each with text that is all near-matches
+    "None": ([], "a "),
+    "`HideTags`": ([HideTags("think")], "<thin `<think "),
+    "`ExtractReasoning`": ([ExtractReasoning("think")], "<thin `<think "),
+    "`Replace`": ([Replace(re.compile(r"sk-\w{20,}"), "[key]")], "sk-0123456789abcdefgh "),
+    "`StripMarkdown`": ([StripMarkdown()], "[1 $a <b *c "),
+    "`StripEmoji`": ([StripEmoji()], "a\u200d👩\u200d"),
+}
+
+
+def hidden(size: int) -> list[str]:
+    return ["<think>", *[filled("A thought, and so on. ", 1000)] * (size // 1000), "</think>Yes."]
+
+
+def snapshots(size: int) -> Iterable[str]:
+    return (text + "▌" for text in accumulate(in_fours(filled(SAMPLE, size))))
+
+
+def cpu_seconds(items: Callable[[], Iterable[str]], **options: Any) -> float:
+    async def source() -> AsyncIterator[str]:
+        for item in items():
+            yield item
+
+    async def consume() -> float:
+        start = time.process_time()
+        async for _ in smooth_stream(delay_in_ms=None, **options)(source()):
+            pass
+        return time.process_time() - start
+
+    return min(asyncio.run(consume()) for _ in range(ROUNDS))
+
+
+def growth(make: Callable[[int], Iterable[str]], size: int, **options: Any) -> tuple[float, str]:
+    """The time for this size, and as a multiple of that for a tenth of it."""
+    small, large = (cpu_seconds(lambda each=each: make(each), **options) for each in (size // 10, size))
+    return large, f"×{large / small:.1f}"
+
+
+def main() -> None:
+    print(
+        "| Filter | A token | Markdown, 100 kB | Near-matches, 100 kB | Snapshots, 10 kB | An element, 10 MB |"
+    )
+    print("|---" * 6 + "|")
+    for name, (filters, near) in FILTERS.items():
+        seconds, usual = growth(lambda size: in_fours(filled(SAMPLE, size)), 100_000, filters=filters)
+        _, nearly = growth(lambda size, near=near: in_fours(filled(near, size)), 100_000, filters=filters)
+        _, rewritten = growth(snapshots, 10_000, filters=filters, cumulative=True)
+        _, element = growth(hidden, 10_000_000, filters=filters, kinds=())
+        print(
+            f"| {name} | {seconds / 25_000 * 1e6:.0f} µs | {usual} | {nearly} | {rewritten} | {element} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
