@@ -107,7 +107,7 @@ class Filtering:
     def _filtered(self, delta: Delta, now: float) -> list[Part]:
         template, place, format = delta.template, delta.template.run.text, self._translator.format
         if isinstance(place, ToolInput):
-            return [*self._give_up(template.run.lane), *self._take_waiting(), delta]
+            return [*self._give_up(template.run.lane, may_go_on=True), *self._take_waiting(), delta]
         answer, parts = self._answer_for(template)
         before = answer.text
         if not place.reasoning and answer.latest.run.text.reasoning:
@@ -187,7 +187,7 @@ class Filtering:
         parts = []
         if len(self._answers) >= MAX_OPEN_LANES:
             parts = self._end_block(self._answers.pop(next(iter(self._answers))))
-        if answer := self._between_blocks.pop(lane[:-1], None):
+        if not template.run.text.reasoning and (answer := self._between_blocks.pop(lane[:-1], None)):
             self._answers.pop(answer.lane, None)
             answer.lane = lane
         self._answers[lane] = answer or _Answer(self._new_chain(), lane, template)
@@ -207,12 +207,16 @@ class Filtering:
             return [self._repeats.filtered(format, passing)]
         is_declared = not isinstance(format, UsersFormat) and format.claims(passing.item)
         if not meanings.isdisjoint((Meaning.TOOL_CALL, Meaning.BLOCK_END, Meaning.RESPONSE_END)):
-            parts = self._give_up(passing.lane)
+            may_go_on = meanings.isdisjoint((Meaning.BLOCK_END, Meaning.RESPONSE_END))
+            parts = self._give_up(passing.lane, may_go_on=may_go_on)
             for answer in self._answers_in(passing.lane):
                 if Meaning.RESPONSE_END in meanings:
                     self._between_blocks.pop(self._answers.pop(answer.lane).lane[:-1], None)
                 elif Meaning.BLOCK_END in meanings and format.has_a_lane_for_each_block:
-                    self._between_blocks[answer.lane[:-1]] = answer
+                    if answer.text:
+                        self._between_blocks[answer.lane[:-1]] = answer
+                    else:  # a block of reasoning must not take the text's place
+                        del self._answers[answer.lane]
         elif passing.role is Role.URGENT or not is_declared:  # a source may go on even after an error
             parts = self._give_up(passing.lane, only_users=True)
             is_behind = any(each.chain.is_holding() for each in self._answers_in(passing.lane))
@@ -225,16 +229,20 @@ class Filtering:
     def _answers_in(self, group: LaneName) -> list[_Answer]:
         return [answer for lane, answer in self._answers.items() if lane[: len(group)] == group]
 
-    def _give_up(self, group: LaneName, *, only_users: bool = False) -> list[Part]:
+    def _give_up(self, group: LaneName, *, only_users: bool = False, may_go_on: bool = False) -> list[Part]:
         return [
-            part for each in self._answers_in(group) for part in self._end_block(each, only_users=only_users)
+            part
+            for each in self._answers_in(group)
+            for part in self._end_block(each, only_users=only_users, may_go_on=may_go_on)
         ]
 
-    def _end_block(self, answer: _Answer, *, only_users: bool = False) -> list[Part]:
+    def _end_block(self, answer: _Answer, *, only_users: bool = False, may_go_on: bool = False) -> list[Part]:
+        """A block may go on after a tool call, and is then repeated as one."""
         half, answer.half = ("", answer.half) if only_users else (answer.half, "")
         segments = answer.chain.feed(half, is_reasoning=answer.latest.run.text.reasoning)
         segments += answer.chain.end(only_users=only_users)
-        self._repeats.note(self._translator.format, answer, "", segments, is_complete=not only_users)
+        is_complete = not (only_users or may_go_on)
+        self._repeats.note(self._translator.format, answer, "", segments, is_complete=is_complete)
         parts = self._parts(answer, segments)
         if not only_users:
             self._holding.pop(answer, None)

@@ -93,6 +93,7 @@ class ClaudeAgent(Wrapper):
     varying = {"uuid"}
     meanings = {
         Meaning.TOOL_CALL: {"ToolUseBlock", "ServerToolUseBlock", "tool_use", "server_tool_use"},
+        Meaning.BLOCK_END: {"TextBlock", "text"},  # a block's message may come ahead of its last event
         Meaning.RESPONSE_END: {"result"},
         Meaning.FAILURE: {"failed"},
         Meaning.ABORT: {"aborted_streaming", "aborted_tools"},

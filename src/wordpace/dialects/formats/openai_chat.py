@@ -22,6 +22,7 @@ from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Wrappe
 
 FAILED_REASONS = {"error", "network_error", "abort", "aborted", "insufficient_system_resource"}
 """Of the servers that copy OpenAI. It is the server that aborts, since a user who stops gets no more."""
+_MOST_RESPONSES = 1000
 
 
 class OpenAICompletions(Format):
@@ -49,6 +50,12 @@ class OpenAICompletions(Format):
     finish_reasons = [("choices", 0, "finish_reason")]
     spellings = {"logprobs", "token_ids", "token_id", "reasoning_details", "thinking_blocks", "parsed"}
 
+    def start(self) -> None:
+        self.varying = set() if self.parallel else {"id"}
+        self._chunk_id = self._response = ""
+        self._responses: set[str] = set()  # the ids that have begun one
+        self._finished: set[str] = set()  # the choices of this one
+
     def claims(self, item: Any) -> bool:
         if get(item, "object") == "text_completion":
             return True
@@ -61,11 +68,25 @@ class OpenAICompletions(Format):
         return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]
 
     def lane(self, item: Any) -> Hashable:
-        completion, choices = get(item, "id"), get(item, "choices")
-        if completion == "":  # Azure's filter results are about all the text
-            return None
-        is_one = isinstance(choices, list) and len(choices) == 1
-        return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)
+        """Some servers make an id for each chunk, so a new id alone does not begin a new response."""
+        lane = _named_lane(item)
+        if self.parallel or not isinstance(lane, tuple):
+            return lane
+        chunk_id, choice = str(lane[0]), str(lane[1:])
+        if chunk_id != self._chunk_id:
+            self._chunk_id = chunk_id
+            if (
+                not self._responses
+                or chunk_id in self._responses
+                or choice in self._finished
+                or self._opens(item)
+            ):
+                self._response, self._finished = chunk_id, set()
+                self._responses = self._responses if len(self._responses) < _MOST_RESPONSES else set()
+                self._responses.add(chunk_id)
+        if get(item, "choices", 0, "finish_reason"):
+            self._finished.add(choice)
+        return self._response, *lane[1:]
 
     def names(self, item: Any) -> Iterable[object]:
         return given(item, *(choice for _, choice in elements(item, "choices")))
@@ -74,11 +95,22 @@ class OpenAICompletions(Format):
         texts = self.texts(item) if get(item, "object") == "text_completion" else ()
         return [text._replace(run=text.path[1]) for text in texts]
 
+    def _opens(self, item: Any) -> bool:
+        has_text = any(get(item, *text.path) for text in self.texts(item))
+        return bool(get(item, "choices", 0, "delta", "role")) and not has_text
+
+
+def _named_lane(item: Any) -> Hashable:
+    completion, choices = get(item, "id"), get(item, "choices")
+    if completion == "":  # Azure's filter results are about all the text
+        return None
+    is_one = isinstance(choices, list) and len(choices) == 1
+    return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)
+
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SAID_AGAIN = ("role", "citations", "search_results")  # on every chunk, by OpenRouter and Perplexity
 _SAYS_NOTHING = {"choices", "delta", "role", "obfuscation", "p"}
-_MOST_RESPONSES = 1000
 
 
 class OpenAIChat(OpenAICompletions):
@@ -112,12 +144,6 @@ class OpenAIChat(OpenAICompletions):
         Meaning.TOTALS: {"only totals"},
     }
 
-    def start(self) -> None:
-        self.varying = set() if self.parallel else {"id"}
-        self._chunk_id = self._response = ""
-        self._responses: set[str] = set()  # the ids that have begun one
-        self._finished: set[str] = set()  # the choices of this one
-
     def claims(self, item: Any) -> bool:
         return get(item, "object") == "chat.completion.chunk" or get(item, "choices", 0, "delta") is not None
 
@@ -125,27 +151,6 @@ class OpenAIChat(OpenAICompletions):
         for position, choice in elements(item, "choices"):
             if delta := fields(get(choice, "delta")):
                 yield from _texts_of(delta, ("choices", position, "delta"))
-
-    def lane(self, item: Any) -> Hashable:
-        """Some servers make an id for each chunk, so a new id alone does not begin a new response."""
-        lane = super().lane(item)
-        if self.parallel or not isinstance(lane, tuple):
-            return lane
-        chunk_id, choice = str(lane[0]), str(lane[1:])
-        if chunk_id != self._chunk_id:
-            self._chunk_id = chunk_id
-            if (
-                not self._responses
-                or chunk_id in self._responses
-                or choice in self._finished
-                or self._opens(item)
-            ):
-                self._response, self._finished = chunk_id, set()
-                self._responses = self._responses if len(self._responses) < _MOST_RESPONSES else set()
-                self._responses.add(chunk_id)
-        if get(item, "choices", 0, "finish_reason"):
-            self._finished.add(choice)
-        return self._response, *lane[1:]
 
     def names(self, item: Any) -> Iterable[object]:
         choices = [choice for _, choice in elements(item, "choices")]
@@ -168,10 +173,6 @@ class OpenAIChat(OpenAICompletions):
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         at = (*path[:-1], "reasoning_content")
         return put(item, at, (get(item, *at) or "") + thought) if path[-1] == "content" else None
-
-    def _opens(self, item: Any) -> bool:
-        has_text = any(get(item, *text.path) for text in self.texts(item))
-        return bool(get(item, "choices", 0, "delta", "role")) and not has_text
 
 
 def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
