@@ -53,9 +53,7 @@ def growth(make: Callable[[int], Iterable[str]], size: int, **options: Any) -> t
 
 
 def main() -> None:
-    print(
-        "| Filter | A token | Markdown, 100 kB | Near-matches, 100 kB | Snapshots, 10 kB | An element, 10 MB |"
-    )
+    print("| Filter | A token | Markdown, 100 kB | Near-matches, 100 kB | Snapshots, 10 kB | Hidden, 10 MB |")
     print("|---" * 6 + "|")
     for name, (filters, near) in FILTERS.items():
         seconds, usual = growth(lambda size: in_fours(filled(SAMPLE, size)), 100_000, filters=filters)

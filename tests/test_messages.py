@@ -120,7 +120,22 @@ def test_a_rewrite_changes_the_message_in_hand():
 def test_a_rewrite_of_a_finished_message_leaves_the_next_one_s_fence():
     script = spaced(["```py\na=1\nb=2\nc=3\nd=4\n", "```py\na=1\nB=2\nc=3\n"], 5)
     result = updates(script, max_length=20, smoothing={"cumulative": True})
-    assert result.items[-1] == (1, "```py\nB=2\nc=3\n```")
+    assert result.items[-1] == (1, "```py\nc=3\n```")
+
+
+@pytest.mark.parametrize("first", ["Teh", "Theeee"])
+def test_a_rewrite_of_a_finished_message_repeats_nothing(first):
+    script = spaced([f"{first} ferry leaves at ten. It is", "The ferry leaves at ten. It is late."], 5)
+    result = updates(script, max_length=28, smoothing={"cumulative": True})
+    assert dict(result.items) == {0: f"{first} ferry leaves at ten.", 1: "It is late."}
+
+
+@pytest.mark.parametrize("delay", ["auto", None, 10])
+@pytest.mark.parametrize("end", ["now.", "now😊"])
+def test_the_last_word_before_a_stall_is_in_the_next_update(delay, end):
+    script = [(0, "Let me check "), (0.1, f"the timetable {end}"), (5, " Yes")]
+    result = run_async(script, view=lambda stream: stream.messages(), delay_in_ms=delay)
+    assert (result.times[1], result.items[1][1].endswith(end)) == (1, True)
 
 
 def units(text):

@@ -32,7 +32,7 @@ def test_the_text_so_far():
     async def collect():
         return [text async for text in by_word(coming(items)).text(so_far=True)]
 
-    expected = list(accumulate(["one ", "two", " three"]))
+    expected = list(accumulate(["one ", "two", "\n\n three"]))
     assert list(by_word(items).text(so_far=True)) == asyncio.run(collect()) == expected
 
 

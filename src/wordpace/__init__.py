@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wordpace.chunking import Segmenter, Sentences
 from wordpace.dialects import Dialect, Role, Text, TextField
+from wordpace.errors import StreamError
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.transform import SmoothTransform, smooth_stream
@@ -17,6 +18,7 @@ __all__ = [
     "SmoothTransform",
     "SmoothedStream",
     "Stats",
+    "StreamError",
     "Text",
     "TextField",
     "smooth_stream",

@@ -6,7 +6,7 @@ They are two classes, not one, because Django buffers whatever has both `__iter_
 from __future__ import annotations
 
 from collections.abc import AsyncGenerator, Generator
-from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from wordpace.assembly import Assembly
 from wordpace.dialects.template import NO_ITEM
@@ -40,13 +40,28 @@ class _Handle(Generic[D]):
         """Give out the backlog at once, and all later pieces as they are complete."""
         self._driver.stop_pacing()
 
+    @property
+    def finish_reason(self) -> str | None:
+        """The provider's own word for the latest ending that has gone out, such as "length"."""
+        return self._driver.ending.finish_reason
+
+    def unshown(self) -> list[Any]:
+        """The items that had been read and not given out when the stream was stopped, in order.
+
+        Usage that had arrived is among them. If the stream is still open, this stops it.
+        """
+        self._driver.abandon()
+        items = self._answer.unshown(has_run_out=self._driver.has_run_out())
+        items += (output.to_item() for output in self._driver.unshown())
+        return [item for item in items if item is not NO_ITEM]
+
     def _for_loop(self) -> Self:
         # A loop gets a handle of its own, so that `break` drops it even if a variable holds this one.
         if self._in_block or self._parent:
             return self
         return type(self)(self._driver, self._answer, self._assembly, self)
 
-    def _view(self, display: Display, reasoning: bool, min_interval_ms: float) -> View:
+    def _view(self, display: Display, reasoning: bool, min_interval_ms: float, separator: str) -> View:
         return View(
             self._answer,
             self._assembly,
@@ -54,6 +69,7 @@ class _Handle(Generic[D]):
             lambda: self._in_block,
             reasoning=reasoning,
             min_interval_ms=min_interval_ms,
+            separator=separator,
         )
 
     def __del__(self) -> None:
@@ -97,6 +113,7 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         so_far: bool = False,
         close_markdown: bool = False,
         min_interval_ms: float = 0,
+        separator: str = "\n\n",
     ) -> Generator[str, None, None]:
         """Just the text, as strings.
 
@@ -105,19 +122,29 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
             so_far: Give snapshots of all the text up to each piece, and not the pieces.
             close_markdown: Close or hide the unfinished Markdown in each snapshot. The last is exact.
             min_interval_ms: The least time between two updates. What falls due meanwhile is merged.
+            separator: Goes between the text before a tool call and the text after it, unless a line break
+                is there already.
+
+        Raises:
+            StreamError: After the last update, if an item said that the answer failed.
         """
-        view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms)
+        view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms, separator)
         return sync_updates(view, self._driver)
 
     def parts(
-        self, *, so_far: bool = False, close_markdown: bool = False, min_interval_ms: float = 0
+        self,
+        *,
+        so_far: bool = False,
+        close_markdown: bool = False,
+        min_interval_ms: float = 0,
+        separator: str = "\n\n",
     ) -> Generator[tuple[Kind, str], None, None]:
         """The reasoning and the text apart, as pairs of "reasoning" or "text" and a string.
 
         The arguments are those of `text`. With `so_far`, each kind has its own snapshots.
         """
         return sync_updates(
-            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms), self._driver
+            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms, separator), self._driver
         )
 
     def messages(
@@ -127,6 +154,7 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         min_interval_ms: float = 1000,
         close_markdown: bool = True,
         reasoning: bool = False,
+        separator: str = "\n\n",
     ) -> Generator[tuple[int, str], None, None]:
         """The text as a bot's messages: pairs of a message's number and all of its text so far.
 
@@ -137,8 +165,11 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
             min_interval_ms: The least time between two updates, also of different messages.
             close_markdown: Close or hide unfinished Markdown, and carry a code block into the next message.
             reasoning: Include the model's reasoning.
+            separator: As for `text`.
         """
-        view = self._view(_messages_display(max_length, close_markdown), reasoning, min_interval_ms)
+        view = self._view(
+            _messages_display(max_length, close_markdown), reasoning, min_interval_ms, separator
+        )
         return sync_updates(view, self._driver)
 
     def close(self) -> None:
@@ -172,17 +203,23 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         so_far: bool = False,
         close_markdown: bool = False,
         min_interval_ms: float = 0,
+        separator: str = "\n\n",
     ) -> AsyncGenerator[str, None]:
         """Just the text, as strings. The arguments are those of `SmoothedStream.text`."""
-        view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms)
+        view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms, separator)
         return async_updates(view, self._driver)
 
     def parts(
-        self, *, so_far: bool = False, close_markdown: bool = False, min_interval_ms: float = 0
+        self,
+        *,
+        so_far: bool = False,
+        close_markdown: bool = False,
+        min_interval_ms: float = 0,
+        separator: str = "\n\n",
     ) -> AsyncGenerator[tuple[Kind, str], None]:
         """The reasoning and the text apart. The arguments are those of `SmoothedStream.parts`."""
         return async_updates(
-            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms), self._driver
+            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms, separator), self._driver
         )
 
     def messages(
@@ -192,9 +229,12 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         min_interval_ms: float = 1000,
         close_markdown: bool = True,
         reasoning: bool = False,
+        separator: str = "\n\n",
     ) -> AsyncGenerator[tuple[int, str], None]:
         """The text as a bot's messages. The arguments are those of `SmoothedStream.messages`."""
-        view = self._view(_messages_display(max_length, close_markdown), reasoning, min_interval_ms)
+        view = self._view(
+            _messages_display(max_length, close_markdown), reasoning, min_interval_ms, separator
+        )
         return async_updates(view, self._driver)
 
     async def aclose(self) -> None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar, overload
 from wordpace.assembly import Assembly
 from wordpace.chunking import Chunking
 from wordpace.dialects import Dialect, formats_factory
+from wordpace.dialects.fields import get
 from wordpace.filters.base import Filter
 from wordpace.filters.chain import chain_factory
 from wordpace.options import checked_kinds, checked_on_stats, checked_switch, chunker_factory, pace_factory
@@ -141,7 +142,9 @@ def _suggest_parallel() -> None:
 def _is_async(source: object) -> bool:
     if not isinstance(source, AsyncIterable) or not isinstance(source, Iterable):
         return isinstance(source, AsyncIterable)
-    # Some SDKs have one class for both kinds of stream, so where we are called from decides.
+    # Some SDKs have one class for both kinds of stream, so where we are called from decides, unless it tells.
+    if get(source, "logging_obj", "call_type") in ("completion", "text_completion"):  # LiteLLM's sync calls
+        return False
     from asyncio import get_running_loop
 
     try:

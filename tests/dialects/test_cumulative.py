@@ -6,6 +6,7 @@ import tracemalloc
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -47,7 +48,7 @@ def test_an_item_is_a_whole_state(run, kind):
     shown = [
         (None, None),
         ("A ", 1),
-        ("A ferry ", 2),
+        ("A ferry ", 1),
         ("A ferry le", 2),
         ("A ferry le", 3),
         ("A ferry left", 3),
@@ -93,7 +94,20 @@ def random_states(random):
     return states if any(state.get("answer") for state in states) else random_states(random)
 
 
-@pytest.mark.parametrize("run", [run_async, push_async])
+def on_the_wire(script, **options):
+    """Each event has an id, and the last has a name of its own."""
+    steps, before = [], 0
+    for number, (time, state) in enumerate(script):
+        name = "last" if number == len(script) - 1 else "state"
+        steps += [time - before, f"id: {number}\nevent: {name}\ndata: {json.dumps(state)}\n\n".encode()]
+        before = time
+    seen = exchange(steps, smooth_stream(**options))
+    events = dispatched(seen.body)
+    assert events[-1][:2] == ("last", str(len(script) - 1))
+    return SimpleNamespace(error=seen.error, items=[json.loads(data) for _, _, data in events])
+
+
+@pytest.mark.parametrize("run", [run_async, push_async, on_the_wire])
 @given(seed=st.integers(), delay=st.sampled_from(["auto", None, 7]))
 def test_every_item_out_is_a_state_that_the_source_was_in_or_on_its_way_to(run, seed, delay):
     random = Random(seed)
@@ -102,16 +116,45 @@ def test_every_item_out_is_a_state_that_the_source_was_in_or_on_its_way_to(run, 
     result = run(list(zip(times, states, strict=True)), delay_in_ms=delay, **ANSWER)
     assert (result.error, result.items[-1]) == (None, states[-1])
 
-    def leads_to(item, state):
-        is_on_the_way = (state.get("answer") or "").startswith(item.get("answer") or "")
-        return is_on_the_way and item.get("more") == state.get("more")
+    def leads_to(item, at):
+        """Until a state is complete, its pieces have the fields of the one before."""
+        is_on_the_way = (states[at].get("answer") or "").startswith(item.get("answer") or "")
+        return is_on_the_way and item.get("more") in [
+            each.get("more") for each in states[max(at - 1, 0) : at + 1]
+        ]
 
     position = 0
     for item in result.items:
-        position = next(at for at in range(position, len(states)) if leads_to(item, states[at]))
+        position = next(at for at in range(position, len(states)) if leads_to(item, at))
     for before, state in pairwise(states):
         if state != before and (state["answer"] or "") == (before.get("answer") or ""):
             assert state in result.items
+
+
+@pytest.mark.parametrize(
+    ("states", "shown"),
+    [
+        ([("Light be", False), ("Light bends in drops", True)], [False, False, False, True]),
+        ([("Light bends in drops", True)], [True]),
+        ([("", False), ("Light bends in drops", True)], [False, True]),
+    ],
+)
+def test_only_the_piece_that_completes_an_item_has_its_flag(states, shown):
+    items = [{"answer": answer, "done": done} for answer, done in states]
+    assert [item["done"] for item in recut(items, **ANSWER)] == shown
+
+
+def test_an_app_that_fails_after_snapshots_with_ids_does_not_hang():
+    steps = [
+        b'id: 0\ndata: {"answer": "The rain"}\n\n',
+        b'id: 1\ndata: {"answer": "The rainbow"}\n\n',
+        OSError(),
+    ]
+    seen = exchange(steps, smooth_stream(**ANSWER))
+    assert (json.loads(dispatched(seen.body)[-1][2]), type(seen.error)) == (
+        {"answer": "The rainbow"},
+        OSError,
+    )
 
 
 @pulled_and_pushed

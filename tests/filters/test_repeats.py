@@ -294,5 +294,5 @@ def test_the_views_have_the_thought_in_every_format(name, kinds):
     assert "".join(text for kind, text in parts if kind == "text") == SHOWN
     assert THOUGHT in "".join(shown(text={"reasoning": True}))
     assert "Say it now." in "".join(shown(Replace(SECRET, "it"), text={"reasoning": True}))
-    has_a_place = name.startswith(WITH_A_PLACE) and name != "gemini-interactions"
+    has_a_place = name.startswith(WITH_A_PLACE) and name not in ("gemini-interactions", "langchain-v3")
     assert (SECRET in repr(shown())) == has_a_place

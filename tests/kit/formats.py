@@ -272,6 +272,17 @@ FORMATS = {
     "langchain": _LANGCHAIN,
     "langgraph": _wrapped(_LANGCHAIN, lambda held: (held, objects.NODE), (0,), objects.langgraph),
     "langchain-events": _wrapped(_LANGCHAIN, langchain_event, ("data", "chunk"), objects.langchain_events),
+    "langchain-v3": Record(
+        lambda number, text: [
+            {"event": "content-block-delta", "index": 0, "delta": {"type": "text-delta", "text": text}}
+        ],
+        ("delta", "text"),
+        tool_call={"event": "content-block-start", "index": 1, "content": {"type": "tool_call_chunk"}},
+        block_end={"event": "content-block-finish", "index": 0, "content": {"type": "text", "text": ""}},
+        end={"event": "message-finish", "finish_reason": "stop"},
+        reason="stop",
+        failure={"event": "error", "message": "Failed"},
+    ),
     "pydantic-ai": Record(
         objects.pydantic_ai,
         ("delta", "content_delta"),

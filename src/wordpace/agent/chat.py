@@ -5,10 +5,13 @@ from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
 from typing import Any
 
+import anyio
 from pydantic_ai.ui.vercel_ai.response_types import BaseChunk, ErrorChunk
 
 from wordpace.agent.agent import Agent
+from wordpace.agent.output import CLOSE_TIMEOUT, notify
 from wordpace.agent.request import ChatRequestError, parse_request
+from wordpace.agent.summary import as_sent
 from wordpace.agent.ui_chunks import UIConverter
 from wordpace.agent.views import Transforms, listed
 from wordpace.mastra import Chunk
@@ -36,7 +39,8 @@ async def handle_chat_stream(
         params: The request's JSON body. Only its `messages` and `trigger` are read.
         on_error: What the browser is told of a failed run or tool. By default, no details.
         message_metadata: Called with the start and finish chunks, it gives the message's metadata.
-        default_options: Passed to `Agent.stream()`.
+        default_options: Passed to `Agent.stream()`. If the client leaves, `on_finish` gets the answer as
+            far as it was sent.
 
     Raises:
         ChatRequestError: The agent is unknown, or the params are malformed or too large.
@@ -57,17 +61,27 @@ async def handle_chat_stream(
         message_metadata=message_metadata or (lambda chunk: None),
     )
 
+    # The run is ahead of the reader, so only the route knows what the user has got.
+    on_finish = options.pop("on_finish", None)
+
     async def answer() -> AsyncGenerator[BaseChunk, None]:
+        output, sent, has_left = None, [], True
         try:
-            async with (
-                await agent.stream(request.history, **options) as output,
-                aclosing(output.full_stream.__aiter__()) as chunks,
-            ):
+            output = await agent.stream(request.history, **options)
+            async with output, aclosing(output.full_stream.__aiter__()) as chunks:
                 async for chunk in chunks:
+                    sent.append(chunk)
                     if converted := converter.convert(chunk):
                         yield converted
+            has_left = False
         except Exception as error:  # the run's own failures come as chunks; this is a transform's or hook's
             logging.getLogger("wordpace").exception("A chat stream failed")
             yield ErrorChunk(error_text=converter.on_error(error))
+        finally:
+            if output and on_finish:
+                was_cut = has_left and not (sent and sent[-1].type == "finish")
+                with anyio.move_on_after(CLOSE_TIMEOUT if was_cut else None, shield=True):
+                    summary = await output._finished()
+                    await notify(on_finish, as_sent(summary, sent) if was_cut else summary)
 
     return answer()

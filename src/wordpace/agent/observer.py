@@ -18,8 +18,9 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.usage import UsageBase
 
-from wordpace import mastra
+from wordpace import StreamError, mastra
 from wordpace.agent.parts import PartWriter
+from wordpace.errors import FAILED_REASONS
 
 _REASONS = {"content_filter": "content-filter", "tool_call": "tool-calls"}
 
@@ -41,7 +42,9 @@ class Observer(AbstractCapability[Any]):
 
     def finish(self, result: AgentRunResult[Any]) -> None:
         self.messages = result.all_messages()
-        reason = _reason_for(result.response)
+        if (reason := _reason_for(result.response)) == "error":
+            self.fail(StreamError(result.response))
+            return
         if isinstance(result.output, DeferredToolRequests):
             for call in result.output.approvals:
                 self._parts.ask_approval(call)
@@ -134,5 +137,8 @@ class Observer(AbstractCapability[Any]):
 
 
 def _reason_for(response: ModelResponse) -> str:
-    reason = response.finish_reason or "stop"
+    own = (response.provider_details or {}).get("finish_reason")  # pydantic-ai does not know every server's
+    if own in FAILED_REASONS:
+        return "error"
+    reason: str = "length" if own == "model_length" else response.finish_reason or "stop"
     return "tool-calls" if reason == "stop" and response.tool_calls else _REASONS.get(reason, reason)

@@ -117,12 +117,12 @@ class ModelOutput:
         try:
             async with aclosing(self._log.replay()) as chunks:
                 async for chunk in chunks:
-                    await _notify(callbacks.on_chunk, chunk)
+                    await notify(callbacks.on_chunk, chunk)
                     if chunk.type == "error":
-                        await _notify(callbacks.on_error or _log_failure, chunk.payload.error)
+                        await notify(callbacks.on_error or _log_failure, chunk.payload.error)
                     elif chunk.type == "finish":
                         break
-            await _notify(callbacks.on_finish, await self._summarise())
+            await notify(callbacks.on_finish, await self._summarise())
         finally:
             self._log.close()  # only now, so that the callbacks have run when a loop over a view ends
 
@@ -143,7 +143,7 @@ async def _text_of(chunks: AsyncIterable[Chunk]) -> AsyncIterator[str]:
             yield chunk.payload.text
 
 
-async def _notify(callback: Callable[[Any], object] | None, argument: object) -> None:
+async def notify(callback: Callable[[Any], object] | None, argument: object) -> None:
     try:
         if callback and inspect.isawaitable(result := callback(argument)):
             await result

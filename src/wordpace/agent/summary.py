@@ -1,9 +1,9 @@
 """What a finished run amounts to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic_ai import RunUsage
-from pydantic_ai.messages import ModelMessage
+from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ThinkingPart
 
 from wordpace.mastra import Chunk, ToolCallChunk, ToolResultChunk
 
@@ -33,3 +33,27 @@ def summarise(chunks: list[Chunk], reason: str, usage: RunUsage, messages: list[
         finish_reason=reason,
         messages=list(messages),
     )
+
+
+def as_sent(run: RunSummary, sent: list[Chunk]) -> RunSummary:
+    """What a run amounts to for a reader who left after these chunks."""
+    summary = summarise(sent, "aborted", run.usage, run.messages)
+    run_id = run.messages[-1].run_id if run.messages else None
+    responses = [
+        at
+        for at, each in enumerate(run.messages)
+        if isinstance(each, ModelResponse) and each.run_id == run_id
+    ]
+    # A rejected response has a step, and is not among the messages.
+    ended = sum(each.type == "step-finish" and each.payload.step_result["reason"] != "retry" for each in sent)
+    in_step = next(
+        (each.type == "step-start" for each in reversed(sent) if each.type.startswith("step-")), False
+    )
+    end = responses[ended] if ended < len(responses) else len(run.messages)
+    messages = run.messages[:end]
+    if in_step and summary.text:
+        unfinished = run.messages[end] if end < len(run.messages) else None
+        response = unfinished if isinstance(unfinished, ModelResponse) else ModelResponse([], run_id=run_id)
+        thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
+        messages.append(replace(response, parts=[*thoughts, TextPart(summary.text)], finish_reason=None))
+    return replace(summary, messages=messages)

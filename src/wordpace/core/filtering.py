@@ -81,6 +81,13 @@ class Filtering:
         finally:
             self.forget()
 
+    def stop(self) -> list[Part]:
+        """What may be told of a stream that was stopped: all but a possible tag or match."""
+        parts = self._give_up((), only_users=True)
+        for answer in self._answers.values():
+            parts += self._parts(answer, answer.chain.release())
+        return parts + self._take_waiting()
+
     def forget(self) -> None:
         self._answers, self._between_blocks, self._holding, self._waiting = {}, {}, {}, []
         self._repeats = Repeats(self._new_chain)

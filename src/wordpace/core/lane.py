@@ -125,6 +125,16 @@ class Lane:
         self._resume_at = -inf
         return self._release(now, _WHENEVER, sys.maxsize)
 
+    def adjust(self, change: Callable[["Lane"], None]) -> None:
+        change(self)
+
+    def leave_time(self, seconds: float) -> None:
+        """A view may keep text for so long. So unfinished text waits that much less, or half as long."""
+        patience = self._pace.patience
+        word, other = (max(each - seconds, each / 2) for each in (patience.word, patience.other))
+        self._pace.patience = patience._replace(first=min(patience.first, word), word=word, other=other)
+        self.plan()
+
     def stop_pacing(self) -> None:
         self._pace, self._adaptive, self._resume_at = FixedPace(0.0, self._pace.patience.other), None, -inf
         self.plan()

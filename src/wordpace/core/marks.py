@@ -143,7 +143,10 @@ class MarkedText:
         marks, self._taken = self._taken, []
         if self.marks and self.marks[0].start < self.shown:
             marks.append(self.marks[0])
-        template = marks[-1 if marks[0].delta.template.latest_wins else 0].delta.template
+        template = marks[0].delta.template
+        if template.latest_wins:
+            template = marks[-1].delta.template
+            template = template.within if template.within and marks[-1].end > self.shown else template
         metadata: Values = {}
         text = self._text[start - self._start : self.shown - self._start]
         outputs: list[Output] = [piece := Piece(text, template, metadata, start, marks)]

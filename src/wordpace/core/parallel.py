@@ -63,7 +63,7 @@ class ParallelLanes:
 
     def __init__(self, new_lane: Callable[[], Lane]) -> None:
         self._new_lane = new_lane
-        self._is_paced = True
+        self._changes: list[Callable[[Lane], None]] = []
         self._everyone = self._latest = _Speaker((), new_lane(), groups=[])
         self._speakers = {self._everyone.name: self._everyone}
         self._open: OrderedDict[_Speaker, None] = OrderedDict()  # in the middle of a run
@@ -106,10 +106,11 @@ class ParallelLanes:
             items += self._flush(speaker, speaker.queued(), now)
         return items
 
-    def stop_pacing(self) -> None:
-        self._is_paced = False
+    def adjust(self, change: Callable[[Lane], None]) -> None:
+        """Make the change to each lane, also to those that come later."""
+        self._changes.append(change)
         for speaker in self._speakers.values():
-            speaker.lane.stop_pacing()
+            change(speaker.lane)
             self._reschedule(speaker)
 
     def pull(self, now: float) -> list[Output]:
@@ -219,8 +220,8 @@ class ParallelLanes:
         group = self._speakers.get(name[:-1]) or self._add_speaker(name[:-1])
         group.members += 1
         speaker = self._speakers[name] = _Speaker(name, self._new_lane(), [group, *group.groups])
-        if not self._is_paced:
-            speaker.lane.stop_pacing()
+        for change in self._changes:
+            change(speaker.lane)
         return speaker
 
     def _retire_if_idle(self, speaker: _Speaker) -> None:

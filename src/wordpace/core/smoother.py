@@ -17,7 +17,7 @@ from typing import Any, Protocol
 from wordpace.core.filtering import Filtering
 from wordpace.core.lane import Lane
 from wordpace.core.limits import Limits, is_huge, sliced
-from wordpace.core.meter import Meter
+from wordpace.core.meter import Ending, Meter
 from wordpace.core.parallel import ParallelLanes
 from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.parts import Delta, Output, Part, Passing
@@ -79,11 +79,12 @@ class Smoother:
         self._adapter, self._lanes, self._filtering, self._meter = adapter, lanes, filtering, meter
         self.translator = adapter.translator
         self._limits = Limits(self._size, self.translator.held)
+        self.ending = Ending()
         self._tool_wait: ToolWait | None = None
         self._ready: deque[Output] = deque()  # due, or flushed
         self._slices: Iterator[Part] | None = None  # what is left of a huge item
         self._slices_arrived_at = 0.0
-        self._is_full = self._has_ended = False
+        self._is_full = self._has_ended = self._leaves_time = False
         self._error: BaseException | None = None
         self._cleared = self._to_clear = 0  # as `Signal.clear` counts
 
@@ -95,6 +96,8 @@ class Smoother:
         if self._has_ended:  # a filter has failed meanwhile
             return True
         parts = [item] if type(item) is Signal else self._adapter.read(item)
+        if self.ending.bad or not parts or type(parts[-1]) is not Delta:
+            self.ending.note_arrival(parts)
         if self._meter:
             self._meter.note_arrival(parts, now)
         if self._filtering and type(item) is Signal:  # either ends the answer
@@ -120,10 +123,13 @@ class Smoother:
             for part in self._filtering.end() if self._filtering else ():
                 self._add(part, now)
         self._lanes.end(now)
-        if error is None:
-            self.translator.end()
-        else:
+        if error is not None:
             self._ready += self._lanes.flush(now)
+        else:
+            with (
+                suppress(TypeError) if self.ending.failure() else nullcontext()
+            ):  # that explains a lack of text
+                self.translator.end()
         self._has_ended, self._error = True, error
 
     def pull(self, now: float) -> list[Any]:
@@ -143,20 +149,40 @@ class Smoother:
         if type(output) is Signal:
             self._cleared = output.clear or self._cleared
         elif output and (written := self._adapter.write(output)) and not is_dropped:
+            if output.finish_reason:
+                self.ending.finish_reason = output.finish_reason
             if self._meter:
                 self._meter.note_shown(output.arrivals(), now)
             return written
         return []
+
+    def take_all(self) -> list[Any]:
+        """All that has been fed and not pulled, for a stream that was stopped. A possible tag stays held."""
+        self.stop_pacing()
+        parts, self._slices = list(self._slices or ()), None
+        with suppress(Exception):  # the user's filter or chunker may raise, and the rest is still wanted
+            for part in [*parts, *(self._filtering.stop() if self._filtering else ())]:
+                self._add(part, 0.0)
+        self._lanes.end(0.0)
+        outputs, self._ready = [*self._ready, *self._lanes.flush(0.0)], deque()
+        return [each for output in outputs for each in self._adapter.write(output)]
 
     def drop_until(self, signal: Signal) -> None:
         """Give out nothing more that was fed before this signal is. Any thread may call it."""
         self._to_clear = signal.clear
 
     def stats(self, outcome: Outcome) -> Stats | None:
+        outcome = self.ending.outcome() if outcome == "finished" else outcome
         return self._meter.stats(outcome, self.translator.format_name()) if self._meter else None
 
     def stop_pacing(self) -> None:
-        self._lanes.stop_pacing()
+        self._lanes.adjust(Lane.stop_pacing)
+
+    def leave_time(self, seconds: float) -> None:
+        """For a view with a floor. Only the first one counts, so that several do not add up."""
+        if seconds and not self._leaves_time:
+            self._leaves_time = True
+            self._lanes.adjust(lambda lane: lane.leave_time(seconds))
 
     def wake_at(self) -> float:
         """When `pull` will next have work, unless more is fed."""

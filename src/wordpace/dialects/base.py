@@ -39,7 +39,8 @@ class Role(Enum):
 def usual_role(item: Any) -> Role:
     """Most formats name their errors and keep-alives alike."""
     kind = get(item, "type")
-    if kind in ("error", "abort") or get(item, "error"):
+    has_bad_status = isinstance(status := get(item, "status_code"), int) and status >= 400  # as DashScope's
+    if kind in ("error", "abort") or get(item, "error") or has_bad_status:
         return Role.URGENT
     return Role.BYSTANDER if kind in ("ping", "keepalive") else Role.BARRIER
 

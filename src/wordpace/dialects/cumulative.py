@@ -2,7 +2,7 @@
 
 On the way in, `Changes` compares each item with the one before, and only the new text goes on as a delta.
 So the backlog holds each character once. On the way out, a piece is added to the text that has been shown,
-and all of that is put in the item in which the piece's last character came.
+and all of that is put in the latest item that is then complete. So a `done` flag comes last.
 
 Two things are not new text, and wait their turn among it: a change to the other fields alone, and a
 `StepBack`, when a text does not begin with the one before.
@@ -10,16 +10,16 @@ Two things are not new text, and wait their turn among it: a change to the other
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import Path, are_equal, get, put
+from wordpace.dialects.fields import Path, are_equal, concatenated, fields, get, put
 from wordpace.dialects.format import Format
 from wordpace.dialects.own import TextFieldFormat
-from wordpace.dialects.parts import Delta, Output, Part, Passing
+from wordpace.dialects.parts import RECEIPTS, Delta, Output, Part, Passing
 from wordpace.dialects.saved import copy_of
-from wordpace.dialects.template import Run, Template, levels_of
+from wordpace.dialects.template import Run, Template, Values, levels_of
 from wordpace.dialects.translator import Translator
 
 WHAT_IT_TAKES = "cumulative=True takes plain strings, or dialect=TextField(...) with the path to the text"
@@ -28,7 +28,10 @@ WHAT_IT_TAKES = "cumulative=True takes plain strings, or dialect=TextField(...) 
 def common_length(earlier: str, text: str) -> int:
     if text.startswith(earlier):
         return len(earlier)
-    return bisect_left(range(1, len(earlier)), True, key=lambda size: not text.startswith(earlier[:size]))
+    same = max(len(earlier) - 16, 0)  # usually only the end differs, as when a cursor moves
+    same = same if text.startswith(earlier[:same]) else 0
+    sizes = range(same + 1, len(earlier))
+    return same + bisect_left(sizes, True, key=lambda size: not text.startswith(earlier[same:size], same))
 
 
 class NoSnapshotError(TypeError):
@@ -84,7 +87,7 @@ class Cumulative:
     def __init__(self, translator: Translator, changes: Changes, *, is_paced: bool) -> None:
         self._translator, self._changes, self._is_paced = translator, changes, is_paced
         self._rest: Any = None
-        self._template: Template
+        self._template: Template | None = None
         self._received = 0  # the length of the latest text
         self._shown = ""
         self._held: Any = None
@@ -107,7 +110,7 @@ class Cumulative:
             self._translator.read(put(self._rest, change.path, change.added))  # it has found text
         earlier, self._received = self._received, change.kept + len(change.added)
         if self._is_paced:
-            return self._parts(change, frame, steps_back=change.kept < earlier)
+            return self._parts(change, frame, steps_back=change.kept < earlier, had_text=earlier > 0)
         passing = Passing(item, frame, texts=[(Text(change.path), change.added)] if change.added else [])
         passing.taken_back = earlier - change.kept
         return [passing]
@@ -128,11 +131,21 @@ class Cumulative:
     def held(self, item: Any) -> Any:
         return self._held
 
-    def _parts(self, change: Change, frame: Any, *, steps_back: bool) -> list[Part]:
+    def _parts(self, change: Change, frame: Any, *, steps_back: bool, had_text: bool) -> list[Part]:
         path, rest = change.path, self._rest
-        if has_news := change.rest is not None or frame != self._template.run.frame:
-            run = Run((), Text(path), type(rest), frame, unknown={})
-            self._template = Template(levels_of(rest, path), run, {}, latest_wins=True, copies=[], varying={})
+        before = self._template and replace(
+            self._template, within=None, run=self._template.run._replace(unknown={})
+        )
+        has_news = change.rest is not None or not before or frame != before.run.frame
+        if before and not has_news:
+            self._template = before
+        else:
+            # The first text has no earlier fields. Its flags count as unknown, so that it stays uncut.
+            flags = {} if had_text else _flags_in(rest)
+            run, joins = Run((), Text(path), type(rest), frame, flags), {RECEIPTS: concatenated}
+            self._template = Template(
+                levels_of(rest, path), run, joins, True, [], {}, before if had_text else None
+            )
         delta = Delta(change.added, self._template, first={}, last={})
         if steps_back:
             step = StepBack(rest, frame, kept=change.kept, is_shown=not change.added)
@@ -146,3 +159,11 @@ class Cumulative:
         if any(isinstance(part, Delta) for part in parts):
             raise NoSnapshotError(f"{WHAT_IT_TAKES}, and not deltas in the format {self.format_name()!r}")
         return parts
+
+
+def _flags_in(node: Any, at: Path = (), depth: int = 4) -> Values:
+    """The fields that are True."""
+    flags: Values = {at: True} if node is True else {}
+    for name, value in fields(node).items() if depth else ():
+        flags |= _flags_in(value, (*at, name), depth - 1)
+    return flags

@@ -149,6 +149,10 @@ class Format(Dialect):
     def repeats_answers(self) -> bool:
         return bool(self.restatements) or self.has_whole_answers
 
+    def may_repeat(self, lane: tuple[Any, ...], streamed_in: tuple[Any, ...]) -> bool:
+        """Whether a whole answer in this lane may be what was streamed in the other."""
+        return all(name in (None, its) for name, its in zip(lane, streamed_in, strict=False))
+
     def whole_answer(self, item: Any) -> Iterable[Text]:
         """Where the text is, if this is the JSON of an answer that was not streamed."""
         return ()

@@ -45,6 +45,7 @@ class Output(ABC):
 
     item: Any = UNBUILT
     meanings: Set[Meaning] = frozenset()
+    finish_reason: str | None = None
     taken_back = 0
     """How many characters a cumulative source has withdrawn before this."""
 

@@ -113,9 +113,11 @@ class Splitter:
             not self.format.reuses_objects and is_record(item),
         )
         texts = [(place, text) for place, text in strings if text and not isinstance(place, ToolInput)]
-        return Passing(
+        passing = Passing(
             item, frame, role_for(meanings), self.lane(item), meanings, texts, is_from_sdk=is_from_sdk
         )
+        passing.finish_reason = self.format.finish_reason(item) if Meaning.RESPONSE_END in meanings else None
+        return passing
 
     def _is_paced(self, text: Text) -> bool:
         """Whether it becomes a delta. Filters see a transcript too, and then pass it on at once."""

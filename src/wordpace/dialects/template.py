@@ -76,6 +76,8 @@ class Template:
     copies: list[Path]
     varying: Values
     """What this delta has in place of the values in `levels`, which similar deltas share."""
+    within: "Template | None" = None
+    """For a piece that ends inside the delta, if that must not yet have the delta's own fields."""
 
     def write(self, text: str, metadata: Values) -> Any:
         changes: dict[Path, dict[Step, Any]] = {}  # by node

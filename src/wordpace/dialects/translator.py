@@ -13,7 +13,7 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get
-from wordpace.dialects.format import Format, Plain, Unpaced
+from wordpace.dialects.format import Format, Meaning, Plain, Unpaced
 from wordpace.dialects.own import UsersFormat, usual_meanings
 from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
 from wordpace.dialects.resume import Bookmarks
@@ -103,11 +103,13 @@ class Translator:
 
     def _unclaimed(self, item: Any, frame: Any) -> Passing:
         """The stream's format may know it, though it is too common a shape to claim."""
-        if self._watcher:
-            self._watcher.note(item, None)
         is_built_in = not isinstance(self.format, UsersFormat)
         meanings = (is_built_in and self.format.meanings_of(item)) or usual_meanings(item)
-        return Passing(item, frame, role_for(meanings), meanings=meanings)
+        if self._watcher and Meaning.FAILURE not in meanings:
+            self._watcher.note(item, None)
+        passing = Passing(item, frame, role_for(meanings), meanings=meanings)
+        passing.finish_reason = self.format.finish_reason(item) if Meaning.RESPONSE_END in meanings else None
+        return passing
 
     def _add_converter(self, format: Format) -> "_Converter":
         splitter = Splitter(format.for_stream(self._kinds, self._parallel, self._is_filtered))

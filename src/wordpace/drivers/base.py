@@ -12,6 +12,7 @@ from enum import Enum, auto
 from typing import Any
 
 from wordpace.core.smoother import Signal, Smoother
+from wordpace.drivers.helpers import helper_of
 from wordpace.stats import OnStats, Outcome
 
 CLOSE_TIMEOUT = 5.0
@@ -35,11 +36,13 @@ class Life(Enum):
 class Driver:
     def __init__(self, source: Any, smoother: Smoother, read_ahead: bool, on_stats: OnStats | None) -> None:
         self._source = source
-        self._smoother = smoother
+        self._smoother, self.ending = smoother, smoother.ending
         self._reports = [on_stats] if on_stats else []  # so that of two threads only one can take it
         self._outcome: Outcome = "stopped"
         self._read_ahead = read_ahead
         self._due: deque[Any] = deque()
+        self._undelivered: list[Any] = []  # what was due when the stream was closed
+        self._helper = helper_of(source)
         self._iterator: Any = None
         self._life = Life.NEW
         self._consumer_waits = False
@@ -47,6 +50,17 @@ class Driver:
 
     def drop_until(self, signal: Signal) -> None:
         self._smoother.drop_until(signal)
+
+    def unshown(self) -> list[Any]:
+        """The outputs that a stopped stream still held."""
+        self._undelivered += self._smoother.take_all()
+        return self._undelivered
+
+    def leave_time(self, seconds: float) -> None:
+        self._smoother.leave_time(seconds)
+
+    def has_run_out(self) -> bool:
+        return self._has_run_out
 
     def report(self) -> None:
         """Call `on_stats`, unless that has been done."""
@@ -78,6 +92,10 @@ class Driver:
         if self._life is Life.CLOSED and not abandoned:  # closed again, and this time on purpose
             self._has_run_out = False
         self._life = Life.ABANDONED if abandoned and self._life is not Life.CLOSED else Life.CLOSED
+        self._put_due_aside()
+
+    def _put_due_aside(self) -> None:
+        self._undelivered += self._due
         self._due.clear()
 
     def _fail(self, now: float, error: BaseException) -> None:
@@ -95,6 +113,8 @@ class Driver:
         """What to close, once. Closing an SDK stream's iterator alone leaves its connection open."""
         iterator, source = self._iterator, self._source
         self._source = None
+        if self._helper:
+            return []
         if getattr(iterator, "ag_running", False):  # it can be closed only once its read returns
             return [] if iterator is source else [source]
         self._iterator = None

@@ -14,6 +14,7 @@ from typing import Any
 
 from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
+from wordpace.drivers.helpers import hand_back_first
 
 _LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
@@ -71,7 +72,7 @@ class TaskDriver(Driver):
                     _resolve(self._room)
                 if due and self._life is _OPEN:
                     return due.popleft()
-            due.clear()
+            self._put_due_aside()
             raise self._take_error() or StopAsyncIteration
         except BaseException as error:
             self._note_ending(error)
@@ -92,7 +93,7 @@ class TaskDriver(Driver):
         self.report()
         if not self._reader:
             await self._close_source()
-        elif not self._reader.done() and asyncio.get_running_loop() is self._loop:
+        elif not self._reader.done() and not self._helper and asyncio.get_running_loop() is self._loop:
             with _shield():
                 await asyncio.wait([self._reader], timeout=CLOSE_TIMEOUT)
             self._reader.cancel()
@@ -128,6 +129,13 @@ class TaskDriver(Driver):
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
+            if self._helper:
+                hand_back_first(self._helper, self._hand_back)
+
+    async def _hand_back(self) -> None:
+        if self._reader and not self._reader.done():
+            self.abandon()
+            await asyncio.wait([self._reader])
 
     def _set_alarm(self, wake_at: float) -> None:
         """Have a sleeping consumer woken by then."""
@@ -180,7 +188,7 @@ class TaskDriver(Driver):
                     return
                 if self._wakeup:
                     self._tell_consumer(came_at)
-                if is_full:
+                if is_full and self._life is _OPEN:
                     self._room = self._loop.create_future()
                     await self._room
                 elif self._turn_began == inf:
@@ -212,7 +220,9 @@ class TaskDriver(Driver):
             self._alarms.rearm()
         # Only once: a second cancellation would break into the source's clean-up.
         reader, self._cancellable = self._cancellable, None
-        if reader:
+        if self._helper:
+            _resolve(self._room)
+        elif reader:
             reader.cancel()
 
     async def _close_source(self) -> None:

@@ -14,6 +14,7 @@ from typing import Any
 
 from wordpace.core.smoother import Smoother
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
+from wordpace.drivers.helpers import hand_back_first
 from wordpace.stats import OnStats
 
 _BLOCKED_READ_GRACE = 0.1  # a read cannot be interrupted; the reader closes the source after it
@@ -22,7 +23,7 @@ _FORKED = (
     "this stream was started before a fork, and its reader thread stayed in the parent process. "
     "Make a new stream in the process that will read it"
 )
-_WRONG_THREAD = re.compile(r"\b(same|different|another|main|current) thread\b")
+_WRONG_THREAD = re.compile(r"\b(same|different|another|main|current) thread\b|\bthread where\b")
 _STAY_IN_THREAD = (
     "wordpace reads the source in a thread of its own. For a source that is tied to one thread, "
     "such as a database cursor, use smooth_stream(read_ahead=False)."
@@ -76,6 +77,14 @@ class ThreadDriver(Driver):
         elif self._reader and self._reader is not current_thread():
             self._reader.join(_BLOCKED_READ_GRACE if reading else CLOSE_TIMEOUT)
 
+    def leave_time(self, seconds: float) -> None:
+        with self._changed:
+            super().leave_time(seconds)
+
+    def unshown(self) -> list[Any]:
+        with self._changed:
+            return super().unshown()
+
     def stop_pacing(self) -> None:
         with self._changed:
             self._smoother.stop_pacing()
@@ -116,6 +125,13 @@ class ThreadDriver(Driver):
             self._process, run = os.getpid(), copy_context().run
             self._reader = Thread(target=run, args=[self._read_all], name="wordpace reader", daemon=True)
             self._reader.start()
+            if self._helper:
+                hand_back_first(self._helper, self._hand_back)
+
+    def _hand_back(self) -> None:
+        if self._reader and not self._smoother.has_ended():
+            self.abandon()
+            self._reader.join()
 
     def _has_lost_reader(self) -> bool:
         return self._reader is not None and self._process != os.getpid()

@@ -1,16 +1,21 @@
-"""Which of the text that is due a view shows.
+"""Which of the text that is due a view shows, and what it has yet to show.
 
 Most text comes in deltas. But a cached or non-streaming model gives its answer whole, in the kind of item
 that otherwise only repeats the deltas. So what was streamed is remembered, and a whole answer is given
 as far as it is new.
 """
 
+from collections import deque
 from typing import Any
 
 from wordpace.core.smoother import Smoother
-from wordpace.dialects.format import ToolInput, Whole
-from wordpace.dialects.parts import LaneName, Output
+from wordpace.dialects.base import Role
+from wordpace.dialects.fields import get, put
+from wordpace.dialects.format import Meaning, ToolInput, Whole
+from wordpace.dialects.own import UsersFormat
+from wordpace.dialects.parts import LaneName, Output, Passing
 from wordpace.dialects.watchers import UnknownItems
+from wordpace.errors import StreamError
 
 _MOST_REMEMBERED = 64  # speakers, and whole answers
 
@@ -20,6 +25,9 @@ class Answer:
 
     def __init__(self, smoother: Smoother, unknown: UnknownItems) -> None:
         self._translator, self._unknown = smoother.translator, unknown
+        self._ending = smoother.ending
+        self._unshown: deque[tuple[Output, int]] = deque()  # each with the size of its text in the view
+        self._unshown_size = 0
         self._streamed: dict[LaneName, list[str]] = {}  # by lane
         self._wholes: dict[str, str] = {}  # by run
 
@@ -42,6 +50,42 @@ class Answer:
                 found.append((place.reasoning, text))
         return found
 
+    def calls_tool(self, output: Output) -> bool:
+        """Not a graph's state that holds a call, nor a token of the user's own that only names a tool."""
+        if Meaning.TOOL_CALL not in output.meanings or not isinstance(output, Passing):
+            return Meaning.TOOL_CALL in output.meanings
+        is_a_guess = bool(output.texts) and isinstance(self._translator.format, UsersFormat)
+        return output.role is not Role.PROGRESS and not is_a_guess
+
+    def error(self) -> StreamError | None:
+        """For a stream that has run out."""
+        return StreamError(failure.to_item()) if (failure := self._ending.failure()) else None
+
+    def note_gathered(self, output: Output, size: int) -> None:
+        """A view has taken this output, and has so much more text to show."""
+        if size or self._unshown_size or isinstance(output, Passing):
+            self._unshown.append((output, size))
+            self._unshown_size += size
+        if not self._unshown_size and len(self._unshown) > _MOST_REMEMBERED:
+            self._unshown.popleft()
+
+    def note_shown(self, behind: int) -> None:
+        """A view has shown all of its text but the last so many characters."""
+        while self._unshown and self._unshown_size - self._unshown[0][1] >= behind:
+            self._unshown_size -= self._unshown.popleft()[1]
+        if self._unshown and self._unshown_size > behind:
+            output, size = self._unshown[0]
+            self._unshown[0], self._unshown_size = (output, size - self._unshown_size + behind), behind
+
+    def unshown(self, *, has_run_out: bool) -> list[Any]:
+        """The items that a view has taken and not shown. The first may have been shown in part."""
+        items = [output.to_item() for output, _ in self._unshown if self._unshown_size or not has_run_out]
+        if items and (size := self._unshown[0][1]):
+            place, text = self._unshown[0][0].said()[1][-1]
+            if size < len(text) and get(items[0], *place.path) == text:
+                items[0] = put(items[0], place.path, text[-size:])
+        return items
+
     def _since_last_version(self, run: object, whole: str) -> str:
         if run is None:
             return whole
@@ -50,11 +94,10 @@ class Answer:
         return whole.removeprefix(earlier)
 
     def _not_streamed(self, whole: str, lane: LaneName) -> str:
-        """Its own speaker may have streamed it among more. Another's text must be just the same."""
+        """Its speaker may have streamed it among more."""
         for other, pieces in reversed(self._streamed.items()) if whole else ():
             streamed = "".join(pieces)
-            is_own = all(name in (None, its) for name, its in zip(lane, other, strict=False))
-            if not is_own and streamed.strip() != whole.strip():
+            if not self._translator.format.may_repeat(lane, other):
                 continue
             _, found, rest = streamed.partition(whole.strip() or whole)
             if found or (streamed.strip() and whole.startswith(streamed)):

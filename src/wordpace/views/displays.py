@@ -16,13 +16,17 @@ class Flow(Enum):
 
 
 class Display(ABC):
-    may_hide = False
+    may_hide = keeps_reasoning_apart = False
 
     hidden = 0
     """How many of the last characters the latest update held back."""
 
     has_more = False
     """Whether there is another update to take, though no text is added."""
+
+    def behind(self) -> int:
+        """How many of the last characters no update has shown."""
+        return self.hidden
 
     def add_reasoning(self, text: str) -> None:
         self.add(0, text)
@@ -75,7 +79,7 @@ class ClosedSnapshots(Display):
         self._closer.add(text)
 
     def update(self, fresh: int, flow: Flow) -> str | None:
-        snapshot = self._closer.text
+        snapshot, self.hidden = self._closer.text, 0
         if flow in (Flow.NOTHING, Flow.TOOL_CALL) and snapshot:
             snapshot = self._closer.snapshot(fresh, is_finished=flow is Flow.TOOL_CALL) or self._shown
             self.hidden = self._closer.hidden
@@ -86,10 +90,15 @@ class ClosedSnapshots(Display):
 class Parts(Display):
     """Gives the updates of one display for the reasoning and of another for the text, each with its kind."""
 
+    keeps_reasoning_apart = True
+
     def __init__(self, reasoning: Display, text: Display) -> None:
         self._displays, self.may_hide = {"reasoning": reasoning, "text": text}, text.may_hide
         self._kind = "text"
         self._waiting: deque[tuple[str, int, str]] = deque()
+
+    def behind(self) -> int:
+        return self.hidden + sum(len(text) for _, _, text in self._waiting)
 
     def add_reasoning(self, text: str) -> None:
         self._waiting.append(("reasoning", 0, text))

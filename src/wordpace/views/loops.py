@@ -25,18 +25,21 @@ def sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]
         try:
             yield None
             view.begin()
+            driver.leave_time(view.floor)
             while True:
                 if (output := driver.next(until=view.due_at())) is not None:
                     view.add(output, driver.now())
                 if view.due_at() <= (now := driver.now()) and (update := view.take(now)) is not None:
+                    view.note_shown()
                     yield update
                     view.rest(driver.now())
         except Exception as ending:
-            view.end(ending)
+            view.end(ending, has_run_out=driver.has_run_out())
         finally:
             if view.closes_stream():
                 driver.close(abandoned=True)
         while (update := view.take(inf)) is not None and driver.wait_after_end(view.not_before):
+            view.note_shown()
             yield update
             view.rest(driver.now())
         view.raise_any_error()
@@ -55,18 +58,21 @@ def async_updates(view: View, driver: TaskDriver) -> AsyncGenerator[Any, None]:
             if begins_now:
                 yield None
             view.begin()
+            driver.leave_time(view.floor)
             while True:
                 if (output := await driver.next(until=view.due_at())) is not None:
                     view.add(output, driver.now())
                 if view.due_at() <= (now := driver.now()) and (update := view.take(now)) is not None:
+                    view.note_shown()
                     yield update
                     view.rest(driver.now())
         except Exception as ending:
-            view.end(ending)
+            view.end(ending, has_run_out=driver.has_run_out())
         finally:
             if view.closes_stream():
                 await driver.close(abandoned=True)
         while (update := view.take(inf)) is not None and await driver.wait_after_end(view.not_before):
+            view.note_shown()
             yield update
             view.rest(driver.now())
         view.raise_any_error()

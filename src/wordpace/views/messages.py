@@ -4,6 +4,8 @@ from wordpace.markdown.closing import Closer
 from wordpace.markdown.cutting import first_message, fits
 from wordpace.views.displays import Display, Flow
 
+_NEAR = 32  # characters
+
 
 class Messages(Display):
     def __init__(self, max_length: int, close_markdown: bool) -> None:
@@ -12,16 +14,45 @@ class Messages(Display):
         self._text = ""  # of this message, and of any that wait behind it
         self._opening = self._shown = ""  # the opening is what a cut has put before the text
         self._closer = Closer()
+        # When a cumulative source rewrites text of the finished messages:
+        self._to_skip, self._rewritten, self._finished_end = 0, "", ""
 
     def add(self, taken_back: int, text: str) -> None:
-        if taken_back:  # as far as this message goes, since the earlier ones are finished
-            self._text, self._closer = self._text[:-taken_back], Closer()
-            self._text = max(self._text, self._opening, key=len)
-        self._text += text
+        own = len(self._rewritten) if self._to_skip else len(self._text) - len(self._opening)
+        if taken_back and self._to_skip:
+            self._rewritten = self._rewritten[: max(own - taken_back, 0)]
+        elif taken_back:
+            self._text, self._closer = self._text[: len(self._opening) + max(own - taken_back, 0)], Closer()
+        self._to_skip += max(taken_back - own, 0)
+        if self._to_skip:
+            self._rewritten += text
+        else:
+            self._text += text
+
+    def behind(self) -> int:
+        return len(self._text) - len(self._opening) if self.has_more else self.hidden
+
+    def _skip_rewritten(self, flow: Flow) -> None:
+        """A finished message stays. So go on from where it ends in the new text, or else by length."""
+        text, expected = self._rewritten, self._to_skip
+        if len(text) < expected + _NEAR and flow in (Flow.NOTHING, Flow.TOOL_CALL):
+            return
+        near = range(max(expected - _NEAR, 0), min(expected + _NEAR, len(text)) + 1)
+        ends = [end for end in near if text.endswith(self._finished_end, 0, end)]
+        # A text too short to reach this message is another one altogether.
+        start = min(
+            ends, key=lambda end: abs(end - expected), default=expected if len(text) > expected else 0
+        )
+        self._text, self._rewritten, self._to_skip = self._opening + text[start:].lstrip(), "", 0
 
     def update(self, fresh: int, flow: Flow) -> tuple[int, str] | None:
+        if self._to_skip:
+            self._skip_rewritten(flow)
         while (text := self._fitting(fresh, flow)) is None:
             text, self._opening, rest = first_message(self._text, self._max_length, is_markdown=self.may_hide)
+            self._finished_end = (
+                self._text[: len(self._text) - len(rest)].rstrip()[-_NEAR // 2 :] or self._finished_end
+            )
             self._text = self._opening + rest
             update, self._closer = self._update_to(text), Closer()
             if text:  # or else only whitespace has gone

@@ -6,8 +6,7 @@ from math import inf
 from typing import Any
 
 from wordpace.assembly import Assembly
-from wordpace.dialects.format import Meaning
-from wordpace.dialects.parts import Arrival, Output
+from wordpace.dialects.parts import Arrival, LaneName, Output
 from wordpace.options import checked_seconds
 from wordpace.views.answer import Answer
 from wordpace.views.displays import Display, Flow
@@ -25,10 +24,15 @@ class View:
         *,
         reasoning: bool,
         min_interval_ms: float,
+        separator: str,
     ) -> None:
+        if not isinstance(separator, str):
+            raise TypeError(f"separator must be a string, not {separator!r:.80}")
+        # A cumulative source gives its text whole, with its own breaks.
+        self._steps = Steps("" if assembly.cumulative else separator)
         self._answer, self._display, self._is_in_block = answer, display, is_in_block
         self._reasoning = reasoning
-        self._floor = checked_seconds("min_interval_ms", min_interval_ms)
+        self.floor = checked_seconds("min_interval_ms", min_interval_ms)
         self._fresh = FreshText(assembly.max_lag, counts_from_arrival=assembly.is_adaptive())
         self._flow = Flow.NOTHING
         self._changes_at = inf  # when there will be something new to show
@@ -43,26 +47,33 @@ class View:
         self._answer.insist_on_text()
 
     def add(self, output: Output, now: float) -> None:
-        texts = self._answer.texts_of(output, reasoning=self._reasoning)
+        display, size, lane = self._display, 0, output.said()[0]
         if output.taken_back:
-            self._display.add(output.taken_back, "")
-        for is_reasoning, text in texts:
+            display.add(output.taken_back, "")
+        for is_reasoning, text in self._answer.texts_of(output, reasoning=self._reasoning):
+            text = self._steps.separated(text, lane, is_reasoning and display.keeps_reasoning_apart)
+            size += len(text)
             if is_reasoning:
-                self._display.add_reasoning(text)
+                display.add_reasoning(text)
             else:
-                self._display.add(0, text)
-        if texts or output.taken_back:
+                display.add(0, text)
+        self._answer.note_gathered(output, size)
+        if size or output.taken_back:
             self._flow, self._changes_at = Flow.NOTHING, -inf
-            if self._display.may_hide:
-                self._fresh.add(sum(len(text) for _, text in texts), output.arrivals(), now)
-        elif self._display.may_hide and self._flow is Flow.NOTHING and Meaning.TOOL_CALL in output.meanings:
-            self._flow, self._changes_at = Flow.TOOL_CALL, -inf
-            self._fresh.size_at(inf)
+            if display.may_hide:
+                self._fresh.add(size, output.arrivals(), now)
+        if output.meanings and self._answer.calls_tool(output):
+            self._steps.note_call(lane)
+            if display.may_hide and self._flow is Flow.NOTHING:
+                self._flow, self._changes_at = Flow.TOOL_CALL, -inf
+                self._fresh.size_at(inf)
 
-    def end(self, ending: Exception) -> None:
+    def end(self, ending: Exception, *, has_run_out: bool) -> None:
         """The stream has raised this, which may be just its end."""
-        is_error = not isinstance(ending, StopIteration | StopAsyncIteration)
-        self._flow, self._error = (Flow.FAILURE, ending) if is_error else (Flow.END, None)
+        self._error = ending
+        if isinstance(ending, StopIteration | StopAsyncIteration):
+            self._error = self._answer.error() if has_run_out else None
+        self._flow = Flow.END if self._error is None else Flow.FAILURE
 
     def due_at(self) -> float:
         """When there may be an update to take, unless more is added."""
@@ -75,10 +86,14 @@ class View:
         self._changes_at = -inf if display.has_more else self._fresh.first_deadline(display.hidden)
         return update
 
+    def note_shown(self) -> None:
+        """The update that was taken is about to be yielded."""
+        self._answer.note_shown(self._display.behind())
+
     def rest(self, now: float) -> None:
         """The consumer has dealt with an update. A server that it called has seen the call by now."""
-        if self._floor:
-            self.not_before = now + self._floor
+        if self.floor:
+            self.not_before = now + self.floor
 
     def closes_stream(self) -> bool:
         """On being left. A view that was never read, and is merely dropped, changes nothing."""
@@ -87,6 +102,38 @@ class View:
     def raise_any_error(self) -> None:
         if self._error is not None:
             raise self._error
+
+
+class Steps:
+    """Keeps an agent's text before a tool call apart from its text after the call."""
+
+    def __init__(self, separator: str) -> None:
+        self._separator = separator
+        self._latest: dict[bool, tuple[LaneName, str]] = {}  # the speaker and the last character, by kind
+        self._calls: dict[bool, LaneName] = {}  # that have come since
+
+    def note_call(self, lane: LaneName) -> None:
+        for kind, (speaker, _) in self._latest.items():
+            if kind not in self._calls or _is_related(lane, speaker):
+                self._calls[kind] = lane
+
+    def separated(self, text: str, lane: LaneName, kind: bool) -> str:
+        (speaker, last), self._latest[kind] = (
+            self._latest.get(kind, ((), "")),
+            (lane, text.rstrip(" \t")[-1:]),
+        )
+        if (
+            (caller := self._calls.pop(kind, None)) is None
+            or last == "\n"
+            or text.lstrip(" \t\r")[:1] == "\n"
+        ):
+            return text
+        goes_on = lane == speaker and not _is_related(caller, lane)  # the call was another speaker's
+        return text if goes_on else self._separator + text
+
+
+def _is_related(one: LaneName, other: LaneName) -> bool:
+    return one[: len(other)] == other[: len(one)]
 
 
 class FreshText:

@@ -6,7 +6,7 @@ from wordpace.dialects.formats.ai_sdk import AISDK
 from wordpace.dialects.formats.anthropic import Anthropic, ClaudeAgent
 from wordpace.dialects.formats.bedrock import Bedrock, Strands
 from wordpace.dialects.formats.gemini import Gemini, GeminiInteractions, GoogleADK
-from wordpace.dialects.formats.langchain import LangChain, LangChainEvents, LangGraph
+from wordpace.dialects.formats.langchain import LangChain, LangChainEvents, LangChainV3, LangGraph
 from wordpace.dialects.formats.llama_index import LlamaIndex
 from wordpace.dialects.formats.mastra import Mastra
 from wordpace.dialects.formats.ollama import Ollama
@@ -40,6 +40,7 @@ BUILT_IN: dict[str, Format] = {
     "claude-agent": ClaudeAgent(),
     "openai-sessions": OpenAISessions(),
     "strands": Strands(),
+    "langchain-v3": LangChainV3(),
 }
 for _name, _format in BUILT_IN.items():
     _format.name = _name

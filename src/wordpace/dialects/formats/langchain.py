@@ -7,8 +7,8 @@ from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Path, Slot, Step, elements, get, given, is_blank, latest, put, type_of
 from wordpace.dialects.format import Bookmark, Format, Meaning, SoFar, ToolInput, Unpaced, Whole, Wrapper
 from wordpace.dialects.formats.gemini import FAILED
-from wordpace.dialects.formats.openai_chat import FAILED_REASONS
 from wordpace.dialects.own import usual_meanings
+from wordpace.errors import FAILED_REASONS
 
 
 class LangChain(Format):
@@ -113,7 +113,8 @@ class LangChainEvents(Wrapper):
     inner = LangChain()
     envelope = {"event", "run_id", "tags", "metadata", "parent_ids"}
     metadata = {"generation_info"}
-    meanings = {Meaning.RESPONSE_END: {"on_chat_model_end", "on_llm_end"}}
+    meanings = {**LangChain.meanings, Meaning.RESPONSE_END: {"on_chat_model_end", "on_llm_end"}}
+    finish_reasons = [("data", "output", *path) for path in LangChain.finish_reasons]
     has_whole_answers = True
 
     def locate(self, item: Any) -> Path | None:
@@ -133,7 +134,7 @@ class LangChainEvents(Wrapper):
         return (item.get("run_id"),) if _event_name(item).startswith(_OF_A_MODEL) else None
 
     def names(self, item: Any) -> Iterable[object]:
-        return [_event_name(item)]
+        return [_event_name(item), *given(get(item, "data", "output")) & {"tool_calls"}]
 
     def meanings_of(self, item: Any) -> Set[Meaning]:
         # Chains and parsers repeat each token, and other work goes on beside the model. A failure is raised.
@@ -209,6 +210,11 @@ class LangGraph(Wrapper):
         calls = usual_meanings(item, Role.BARRIER)
         return calls if self._node_ended_by(item) else {*calls, Meaning.PROGRESS}
 
+    def may_repeat(self, lane: tuple[Any, ...], streamed_in: tuple[Any, ...]) -> bool:
+        """A node may also return what a subgraph within it has streamed."""
+        task, other = (each[2] if len(each) > 2 else None for each in (lane, streamed_in))
+        return super().may_repeat(lane, streamed_in) or str(other).startswith(f"{task}|")
+
     def bookmark(self, item: Any) -> Bookmark | None:
         return Bookmark((2,)) if _is_sdk_part(item) and item.id is not None else None
 
@@ -241,3 +247,53 @@ def _namespace(item: Any) -> tuple[object, ...]:
         return tuple(item.event.split("|")[1:])
     namespace = item.get("ns") if isinstance(item, dict) else item[0]
     return tuple(namespace) if isinstance(namespace, tuple | list) else ()
+
+
+class _ContentBlocks(Format):
+    """The events of one message in version 3 of LangChain's streaming protocol."""
+
+    envelope = {"event", "index", "type"}
+    meanings = {
+        Meaning.TOOL_CALL: {"tool_call", "tool_call_chunk", "server_tool_call", "server_tool_call_chunk"},
+        Meaning.BLOCK_END: {"content-block-finish"},
+        Meaning.RESPONSE_END: {"message-finish"},
+        Meaning.FAILURE: LangChain.meanings[Meaning.FAILURE],
+    }
+    finish_reasons = [("finish_reason",), ("normalized_finish_reason",)]
+    restatements = {"content.text|reasoning": {"content-block-start", "content-block-finish"}}
+    thoughts = {"reasoning"}
+
+    def claims(self, item: Any) -> bool:
+        return _event_name(item).startswith("content-block-") or _event_name(item) in (
+            "message-start",
+            "message-finish",
+        )
+
+    def texts(self, item: Any) -> Iterable[Text]:
+        if (kind := type_of(get(item, "delta"))) in ("text-delta", "reasoning-delta"):
+            yield Text(("delta", kind.removesuffix("-delta")), get(item, "index"), kind == "reasoning-delta")
+
+    def names(self, item: Any) -> Iterable[object]:
+        return _event_name(item), get(item, "content", "type"), get(item, "normalized_finish_reason")
+
+
+class LangChainV3(Wrapper):
+    """`stream_events(..., version="v3")`: a model's events as they are, or a graph's, which wrap them."""
+
+    inner = _ContentBlocks()
+    envelope = {"method", "namespace"}
+    varying = {"timestamp", "seq"}
+    meanings = {Meaning.PROGRESS: {"event"}}
+
+    def locate(self, item: Any) -> Path | None:
+        if type_of(item) != "event":
+            return () if isinstance(item, dict) else None
+        return ("params", "data", Slot(0)) if get(item, "method") == "messages" else None
+
+    def claims(self, item: Any) -> bool:
+        return super().claims(item) or (
+            type_of(item) == "event" and get(item, "params", "namespace") is not None
+        )
+
+    def lane(self, item: Any) -> Hashable:
+        return get(item, "params", "data", 1, "run_id") if self.locate(item) else None

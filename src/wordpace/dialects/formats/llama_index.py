@@ -7,6 +7,7 @@ from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, elements, get, given, latest, put, type_of
 from wordpace.dialects.format import Format, Meaning, Whole
 from wordpace.dialects.formats.openai_responses import RESTATEMENTS, THOUGHTS
+from wordpace.errors import FAILED_REASONS
 
 
 class LlamaIndex(Format):
@@ -17,7 +18,7 @@ class LlamaIndex(Format):
     meanings = {
         Meaning.TOOL_CALL: {"tool_calls", "tool_call", "tool_kwargs"},
         Meaning.RESPONSE_END: {"AgentOutput", "has a reason", "response.completed", "response.incomplete"},
-        Meaning.FAILURE: {"WorkflowFailedEvent", "WorkflowTimedOutEvent", "response.failed", "error"},
+        Meaning.FAILURE: {"WorkflowFailedEvent", "WorkflowTimedOutEvent", "response.failed", *FAILED_REASONS},
         Meaning.ABORT: {"WorkflowCancelledEvent"},
     }
     finish_reasons = [("raw", "choices", 0, "finish_reason"), ("raw", "response", "status")]

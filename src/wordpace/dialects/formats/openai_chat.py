@@ -19,9 +19,8 @@ from wordpace.dialects.fields import (
     type_of,
 )
 from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Wrapper
+from wordpace.errors import FAILED_REASONS
 
-FAILED_REASONS = {"error", "network_error", "abort", "aborted", "insufficient_system_resource"}
-"""Of the servers that copy OpenAI. It is the server that aborts, since a user who stops gets no more."""
 _MOST_RESPONSES = 1000
 
 

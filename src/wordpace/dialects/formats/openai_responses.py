@@ -55,6 +55,9 @@ class OpenAIResponses(Format):
         Meaning.FAILURE: {"response.failed", "response.error", "error", "failed"},
         Meaning.ABORT: {"cancelled"},
         Meaning.KEEP_ALIVE: {"keepalive"},
+        Meaning.PROGRESS: {
+            "conversation.item.input_audio_transcription.failed"
+        },  # it has an `error` of its own
     }
     finish_reasons = [("response", "incomplete_details", "reason"), ("response", "status")]
     restatements = RESTATEMENTS

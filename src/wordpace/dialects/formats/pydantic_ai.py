@@ -7,6 +7,7 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, elements, get, latest, put
 from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
+from wordpace.errors import FAILED_REASONS
 
 _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
     "text": ("text", "content", "TextPartDelta", "content_delta", "text"),
@@ -35,10 +36,13 @@ class PydanticAI(Format):
             "agent_run_result",
             "realtime_turn_complete",
         },
-        Meaning.FAILURE: {"error", "unrecoverable"},
+        Meaning.FAILURE: {*FAILED_REASONS, "failed", "unrecoverable"},
         Meaning.KEEP_ALIVE: {"final_result"},
     }
-    finish_reasons = [("result", "response", "finish_reason")]
+    finish_reasons = [
+        ("result", "response", "provider_details", "finish_reason"),
+        ("result", "response", "finish_reason"),
+    ]
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "event_kind"), str)
