@@ -1,6 +1,7 @@
 """What a finished run amounts to."""
 
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 from pydantic_ai import RunUsage
 from pydantic_ai.messages import ModelMessage, ModelResponse, TextPart, ThinkingPart
@@ -44,16 +45,26 @@ def as_sent(run: RunSummary, sent: list[Chunk]) -> RunSummary:
         for at, each in enumerate(run.messages)
         if isinstance(each, ModelResponse) and each.run_id == run_id
     ]
-    # A rejected response has a step, and is not among the messages.
-    ended = sum(each.type == "step-finish" and each.payload.step_result["reason"] != "retry" for each in sent)
+    # Two kinds of step have no response in this run: a rejected one, and one that resumes after an approval.
+    own = dropwhile(lambda each: each.type != "step-start", sent)
+    ended = sum(each.type == "step-finish" and each.payload.step_result["reason"] != "retry" for each in own)
     in_step = next(
         (each.type == "step-start" for each in reversed(sent) if each.type.startswith("step-")), False
     )
     end = responses[ended] if ended < len(responses) else len(run.messages)
     messages = run.messages[:end]
-    if in_step and summary.text:
+    if in_step and _has_all_results(run.messages[end : end + 2], sent):
+        messages = run.messages[: end + 2]
+    elif in_step and summary.text:
         unfinished = run.messages[end] if end < len(run.messages) else None
         response = unfinished if isinstance(unfinished, ModelResponse) else ModelResponse([], run_id=run_id)
         thoughts = [part for part in response.parts if isinstance(part, ThinkingPart)]
         messages.append(replace(response, parts=[*thoughts, TextPart(summary.text)], finish_reason=None))
     return replace(summary, messages=messages)
+
+
+def _has_all_results(step: list[ModelMessage], sent: list[Chunk]) -> bool:
+    """Whether these are a response and its tools' results, all of which were sent."""
+    calls = step[0].tool_calls if len(step) == 2 and isinstance(step[0], ModelResponse) else []
+    answered = {each.payload.tool_call_id for each in sent if each.type in ("tool-result", "tool-error")}
+    return bool(calls) and all(call.tool_call_id in answered for call in calls)
