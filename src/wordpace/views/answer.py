@@ -70,10 +70,10 @@ class Answer:
             self._unshown.popleft()
 
     def note_shown(self, behind: int) -> None:
-        """A view has shown all of its text but the last so many characters."""
-        while self._unshown and self._unshown_size - self._unshown[0][1] >= behind:
+        """A view has shown all of its text but the last so many characters. What follows that text stays."""
+        while self._unshown_size > behind and self._unshown_size - self._unshown[0][1] >= behind:
             self._unshown_size -= self._unshown.popleft()[1]
-        if self._unshown and self._unshown_size > behind:
+        if self._unshown_size > behind:
             output, size = self._unshown[0]
             self._unshown[0], self._unshown_size = (output, size - self._unshown_size + behind), behind
 

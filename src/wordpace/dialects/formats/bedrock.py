@@ -81,7 +81,10 @@ class Strands(Wrapper):
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, dict) and (
-            bool(_echo_field(item)) or super().claims(item) or type_of(item).startswith("multiagent_")
+            bool(_echo_field(item))
+            or super().claims(item)
+            or type_of(item).startswith("multiagent_")
+            or "force_stop" in item
         )
 
     def texts(self, item: Any) -> Iterable[Text]:
