@@ -43,6 +43,7 @@ class Driver:
         self._due: deque[Any] = deque()
         self._undelivered: list[Any] = []  # what was due when the stream was closed
         self._helper = helper_of(source)
+        self._helpers_error: Exception | None = None  # until the consumer has had it
         self._iterator: Any = None
         self._life = Life.NEW
         self._consumer_waits = False
@@ -102,12 +103,22 @@ class Driver:
         """Queue a failure to read behind the held text, unless it interrupted the consumer itself."""
         if not self._read_ahead and not isinstance(error, Exception):
             raise error
+        if self._helper and isinstance(error, Exception):
+            self._helpers_error = error
         if self._life is Life.OPEN:
             self._smoother.end(now, error)
 
     def _take_error(self) -> BaseException | None:
         error, self._has_run_out = self._smoother.take_error(), self._life is Life.OPEN
-        return error if self._life is Life.OPEN else None
+        if self._life is not Life.OPEN:
+            return None
+        self._helpers_error = None
+        return error
+
+    def _raise_helpers_error(self) -> None:
+        """A helper that has raised seems to have ended, and would pass off what it has as the whole."""
+        if self._helpers_error:
+            raise self._helpers_error
 
     def _take_closables(self) -> list[Any]:
         """What to close, once. Closing an SDK stream's iterator alone leaves its connection open."""

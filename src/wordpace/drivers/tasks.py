@@ -129,13 +129,14 @@ class TaskDriver(Driver):
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
-            if self._helper:
-                hand_back_first(self._helper, self._hand_back)
+        if self._helper:
+            hand_back_first(self._helper, self._hand_back)
 
     async def _hand_back(self) -> None:
         if self._reader and not self._reader.done():
             self.abandon()
             await asyncio.wait([self._reader])
+        self._raise_helpers_error()
 
     def _set_alarm(self, wake_at: float) -> None:
         """Have a sleeping consumer woken by then."""

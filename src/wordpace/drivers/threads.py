@@ -125,13 +125,14 @@ class ThreadDriver(Driver):
             self._process, run = os.getpid(), copy_context().run
             self._reader = Thread(target=run, args=[self._read_all], name="wordpace reader", daemon=True)
             self._reader.start()
-            if self._helper:
-                hand_back_first(self._helper, self._hand_back)
+        if self._helper:
+            hand_back_first(self._helper, self._hand_back)
 
     def _hand_back(self) -> None:
         if self._reader and not self._smoother.has_ended():
             self.abandon()
             self._reader.join()
+        self._raise_helpers_error()
 
     def _has_lost_reader(self) -> bool:
         return self._reader is not None and self._process != os.getpid()
