@@ -39,6 +39,7 @@ nav:
       - guides/framework.md
       - guides/endpoint.md
       - guides/page.md
+      - guides/terminal.md
       - guides/stop.md
       - guides/thoughts.md
       - guides/structured.md

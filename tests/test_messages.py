@@ -176,3 +176,10 @@ def test_the_last_texts_hold_the_whole_answer_within_the_limit_and_the_floor(
 def test_a_bad_limit_raises_at_once(max_length, error):
     with pytest.raises(error, match="max_length must be a whole number, 2 or more"):
         smooth_stream()(["a"]).messages(max_length=max_length)
+
+
+def test_a_table_that_is_cut_has_its_header_again():
+    header = "| Port | Tide |\n|:--|--:|\n"
+    rows = [f"| Brest | {hour} |\n" for hour in range(4)]
+    expected = [header + "".join(rows[:2]).strip(), header + "".join(rows[2:]).strip()]
+    assert last_texts(header + "".join(rows), 60) == expected

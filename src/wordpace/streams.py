@@ -94,6 +94,12 @@ def _messages_display(max_length: int, close_markdown: bool) -> Display:
     return Messages(checked_max_length(max_length), checked_switch("close_markdown", close_markdown))
 
 
+def _blocks_display(close_markdown: bool) -> Display:
+    from wordpace.views.messages import Blocks
+
+    return Blocks(checked_switch("close_markdown", close_markdown))
+
+
 class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
     """A smoothed sync stream. Leaving a loop over it, or its `with` block, closes the source."""
 
@@ -172,6 +178,22 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         )
         return sync_updates(view, self._driver)
 
+    def blocks(
+        self,
+        *,
+        min_interval_ms: float = 0,
+        close_markdown: bool = True,
+        reasoning: bool = False,
+        separator: str = "\n\n",
+    ) -> Generator[tuple[int, str], None, None]:
+        """The text as top-level Markdown blocks: pairs of a block's number and all of its text so far.
+
+        When a number appears, all earlier blocks are final, so a page need draw only the last one again.
+        The arguments are those of `messages`.
+        """
+        view = self._view(_blocks_display(close_markdown), reasoning, min_interval_ms, separator)
+        return sync_updates(view, self._driver)
+
     def close(self) -> None:
         """Drop what is held, and close the source."""
         self._driver.close()
@@ -235,6 +257,18 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         view = self._view(
             _messages_display(max_length, close_markdown), reasoning, min_interval_ms, separator
         )
+        return async_updates(view, self._driver)
+
+    def blocks(
+        self,
+        *,
+        min_interval_ms: float = 0,
+        close_markdown: bool = True,
+        reasoning: bool = False,
+        separator: str = "\n\n",
+    ) -> AsyncGenerator[tuple[int, str], None]:
+        """The text as top-level Markdown blocks. The arguments are those of `SmoothedStream.blocks`."""
+        view = self._view(_blocks_display(close_markdown), reasoning, min_interval_ms, separator)
         return async_updates(view, self._driver)
 
     async def aclose(self) -> None:

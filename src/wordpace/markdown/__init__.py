@@ -14,4 +14,6 @@ It has four users:
     closing.py    snapshots whose open markup is closed
     cutting.py    where a bot's message ends
     stripper.py   `StripMarkdown`
+
+`top_level.py` stands apart. It has a real parser say where each block of `.blocks()` ends.
 """

@@ -21,10 +21,16 @@ _PARAGRAPH, _LINE, _SENTENCE, _WORD, _GRAPHEME, _ANYWHERE = map(
 )
 _BLANK_LINES = regex.compile(r"\s*\n|")
 _INDENTED_FENCE = regex.compile(r" ++(?=```|~~~)")
+_ROW = regex.compile(r"(?<=\n)[^\n]*\|")
+_TABLE_AT_END = regex.compile(
+    r"(?m)^([^\n]*\|[^\n]*+\n(?=[^\n]*\|)[ \t|:]*+-[ \t\r|:-]*+\n)(?:[^\n]*\|[^\n]*+\n)++\Z"
+)
 _LOOK_AHEAD = 200  # for the ends of spans that begin in the message
 
 
 def fits(text: str, max_length: int) -> bool:
+    if 2 * len(text) <= max_length:  # as is usual, and then it need not be encoded
+        return True
     return len(text) <= max_length and len(text.encode("utf-16-le", "surrogatepass")) <= 2 * max_length
 
 
@@ -42,10 +48,17 @@ def first_message(text: str, max_length: int, *, is_markdown: bool) -> tuple[str
             continue
         message = text[:end].rstrip()
         message, opening = (fence.closed(message), _opening(fence, text[end - 1])) if fence else (message, "")
+        if (
+            is_markdown
+            and not fence
+            and _ROW.match(text, end)
+            and (table := _TABLE_AT_END.search(text, 0, end))
+        ):
+            opening = table[1] if 2 * len(table[1]) < max_length else ""
         # Opening the block again must leave less to do than there was.
         if message and len(opening) < end <= last and fits(message, max_length):
             rest = _BLANK_LINES.sub("", text[end:], count=1)
-            if is_markdown and not fence:
+            if is_markdown and not fence and not opening:
                 indent = _INDENTED_FENCE.match(rest) if text[end - 1] == "\n" else None
                 opening, rest = _at_margin(indent[0]) if indent else "", rest.lstrip()
             return message, opening, rest

@@ -1,7 +1,10 @@
-"""`.messages()`: the text as a row of messages that each grow up to a limit."""
+"""`.messages()` and `.blocks()`: the text as a row of numbered parts, of which only the last still grows."""
+
+import sys
 
 from wordpace.markdown.closing import Closer
 from wordpace.markdown.cutting import first_message, fits
+from wordpace.markdown.top_level import BlockEnds
 from wordpace.views.displays import Display, Flow
 
 _NEAR = 32  # characters
@@ -49,7 +52,7 @@ class Messages(Display):
         if self._to_skip:
             self._skip_rewritten(flow)
         while (text := self._fitting(fresh, flow)) is None:
-            text, self._opening, rest = first_message(self._text, self._max_length, is_markdown=self.may_hide)
+            text, self._opening, rest = self._cut()
             self._finished_end = (
                 self._text[: len(self._text) - len(rest)].rstrip()[-_NEAR // 2 :] or self._finished_end
             )
@@ -62,6 +65,10 @@ class Messages(Display):
                 return update
         self.has_more = False
         return self._update_to(text)
+
+    def _cut(self) -> tuple[str, str, str]:
+        """The finished message, what must open the next one, and the rest of the text."""
+        return first_message(self._text, self._max_length, is_markdown=self.may_hide)
 
     def _fitting(self, fresh: int, flow: Flow) -> str | None:
         """All the text as it would be shown, unless that is too long for one message."""
@@ -85,3 +92,25 @@ class Messages(Display):
             return None
         self._shown = text
         return self._number, text
+
+
+class Blocks(Messages):
+    """A message is full when the next top-level block begins."""
+
+    def __init__(self, close_markdown: bool) -> None:
+        super().__init__(sys.maxsize, close_markdown)
+        self._ends = BlockEnds()
+        self._end: int | None = None
+
+    def add(self, taken_back: int, text: str) -> None:
+        super().add(taken_back, text)
+        if taken_back:
+            self._ends = BlockEnds()
+
+    def _fitting(self, fresh: int, flow: Flow) -> str | None:
+        self._end = self._ends.find(self._text, is_complete=flow in (Flow.END, Flow.FAILURE))
+        return None if self._end else super()._fitting(fresh, flow)
+
+    def _cut(self) -> tuple[str, str, str]:
+        self._ends = BlockEnds()
+        return self._text[: self._end].rstrip(), "", self._text[self._end :]
