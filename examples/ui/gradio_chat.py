@@ -1,19 +1,21 @@
 """python examples/ui/gradio_chat.py"""
 
+import re
 from collections.abc import AsyncIterator
 
 import gradio as gr
 from model import CAPTION
-from turns import as_html, take_turn
+from turns import POLICY, take_turn
 
 
-def page(
-    history: list[dict], *, is_busy: bool = False, **box: str
-) -> tuple[list[gr.ChatMessage], gr.Textbox]:
+def page(history: list[dict], *, is_busy: bool = False, **box: str) -> tuple[list, gr.Textbox]:
     messages = []
     for message in history:
-        if message["content"]:
-            messages.append(gr.ChatMessage(as_html(message["content"]), message["role"]))
+        if message["role"] == "user":  # as entities, so that Gradio finds no Markdown in it
+            typed = re.sub(r"[\W_]", lambda match: f"&#{ord(match[0])};", message["content"])
+            messages.append(gr.ChatMessage(typed, "user"))
+        elif message["content"]:  # without the line break, Gradio would dedent all lines but the first
+            messages.append(gr.ChatMessage("\n" + message["content"]))
         if is_busy and message is history[-1]:
             messages.append(gr.ChatMessage("", metadata={"title": "Answering", "status": "pending"}))
         elif message.get("notice"):
@@ -26,13 +28,13 @@ async def answer(question: str, history: list[dict]) -> AsyncIterator[tuple]:
     if not question.strip():
         yield page(history)
         return
-    async for message in take_turn(history, question):
-        yield page(history, is_busy=True, **({} if message["content"] else {"value": ""}))
+    async for _, text in take_turn(history, question):
+        yield page(history, is_busy=True, **({} if text else {"value": ""}))
 
 
 with gr.Blocks(analytics_enabled=False, fill_height=True) as app:
     gr.Markdown(CAPTION)
-    history, chat = gr.State([]), gr.Chatbot(show_label=False, scale=1)
+    history, chat = gr.State([]), gr.Chatbot(show_label=False, scale=1, buttons=["copy"])
     box = gr.Textbox(placeholder="How do rainbows form?", show_label=False, submit_btn=True)
     answering = box.submit(
         answer, [box, history], [chat, box], concurrency_limit=None, show_progress="minimal"
@@ -42,4 +44,4 @@ with gr.Blocks(analytics_enabled=False, fill_height=True) as app:
     box.stop(None, cancels=answering)
     chat.clear(list.clear, history, cancels=answering)
 
-app.launch()
+app.launch(head=POLICY, css=".user p { white-space: pre-wrap } .message-buttons-right { display: none }")

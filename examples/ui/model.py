@@ -3,11 +3,12 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import notices
 import openai
 from notices import ModelError
+from openai.types.chat import ChatCompletionChunk
 
 MODEL = os.environ.get("MODEL")
 API_KEY = os.environ.get("OPENAI_API_KEY", "none")
@@ -19,38 +20,37 @@ far wall, and bends again on its way out. Red bends least and violet most, so ea
 **one colour only**, and it takes a sky full of them to paint the arc. Stand with the sun behind you, and \
 look for it around the shadow of your head."""
 
-ENDINGS = {None: notices.BROKEN, "length": notices.TOO_LONG, "content_filter": notices.FILTERED}
+
+def says_something(chunk: ChatCompletionChunk) -> bool:
+    choice = chunk.choices[0] if chunk.choices else None
+    return bool(choice and (choice.finish_reason or any(v for k, v in choice.delta or () if k != "role")))
 
 
-async def ask(history: list[dict], question: str) -> AsyncIterator[str]:
-    """The answer's text, and then `ModelError` if it is not whole."""
-    answered = [  # a question that got no answer may be refused again, so it is left out
-        {"role": message["role"], "content": message["content"]}
-        for turn in pairwise(history)
-        for message in turn
-        if turn[1]["role"] == "assistant" and turn[1]["content"]
-    ]
+async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletionChunk | dict]:
+    """The answer's chunks, up to the one with a finish reason. A call that fails raises `ModelError`."""
     if not MODEL:
         for start in range(0, len(ANSWER), 50):
-            yield ANSWER[start : start + 50]
+            yield {"choices": [{"delta": {"content": ANSWER[start : start + 50]}}]}
             await asyncio.sleep(0.45)
+        yield {"choices": [{"delta": {}, "finish_reason": "stop"}]}
         return
-    messages, ending, is_blank = [*answered, {"role": "user", "content": question}], None, True
+    said = []
+    for asked, answer in pairwise(history):  # a question that was refused would be again, so it is left out
+        if answer["role"] == "assistant" and (answer["content"] or answer.get("notice") in notices.PASSING):
+            said += [asked, answer] if answer["content"] else [asked]
+    runs = groupby([*said, {"role": "user", "content": question}], lambda message: message["role"])
+    messages = [{"role": role, "content": "\n\n".join(each["content"] for each in run)} for role, run in runs]
     try:
         async with openai.AsyncOpenAI(api_key=API_KEY, timeout=notices.TIMEOUT, max_retries=0) as client:
             stream = await client.chat.completions.create(model=MODEL, messages=messages, stream=True)
-            while chunk := await notices.next_in_time(stream):
-                for choice in chunk.choices:
-                    ending = choice.finish_reason or ending
-                    # Azure's last choice has no delta.
-                    if text := choice.delta and (choice.delta.content or choice.delta.refusal):
-                        is_blank = is_blank and text.isspace()
-                        yield text
+            chunks = (chunk async for chunk in stream if says_something(chunk))
+            while chunk := await notices.next_in_time(chunks):
+                yield chunk
+                if chunk.choices[0].finish_reason:
+                    return
     except (TimeoutError, openai.APITimeoutError) as error:
         raise ModelError(notices.SILENT) from error
     except openai.APIStatusError as error:
         raise ModelError(notices.refused(error.status_code)) from error
-    except Exception as error:
-        raise ModelError(notices.BROKEN) from error
-    if ending in ENDINGS or is_blank:
-        raise ModelError(ENDINGS.get(ending, notices.EMPTY))
+    except Exception as error:  # a plain `APIError` is one that the model sent within its answer
+        raise ModelError(notices.FAILED if type(error) is openai.APIError else notices.BROKEN) from error

@@ -5,11 +5,7 @@ import asyncio
 import streamlit as st
 from model import CAPTION
 from streamlit.delta_generator import DeltaGenerator
-from turns import as_html, take_turn
-
-
-def show(message: dict, place: DeltaGenerator) -> None:
-    place.markdown(as_html(message["content"]), unsafe_allow_html=True)
+from turns import POLICY, take_turn
 
 
 async def answer(question: str, place: DeltaGenerator, sign: DeltaGenerator) -> None:
@@ -19,24 +15,25 @@ async def answer(question: str, place: DeltaGenerator, sign: DeltaGenerator) -> 
         # Streamlit stops a script only when it draws, so it must draw while a model hangs.
         while not (await asyncio.wait([update], timeout=1))[0]:
             sign.caption("Waiting for the model")
-        if not (message := update.result()):
+        if not update.result():
             return
-        show(message, place)
+        place.markdown(history[-1]["content"])
         sign.empty()
 
 
 # Streamlit's own Stop would leave the page as it is, with no mark. The button below draws it again.
 st.html("<style>[data-testid=stStatusWidget] { display: none }</style>")
+st.html(POLICY, unsafe_allow_javascript=True)
 st.caption(CAPTION)
 history = st.session_state.setdefault("history", [])
 for message in history:
     with st.chat_message(message["role"]):
-        show(message, st.empty())
+        (st.text if message["role"] == "user" else st.markdown)(message["content"])
         if message.get("notice"):
             st.warning(message["notice"])
 
 if question := st.chat_input("How do rainbows form?"):
-    show({"content": question}, st.chat_message("user"))
+    st.chat_message("user").text(question)
     with st.chat_message("assistant"):
         place, sign = st.empty(), st.empty()
         st.button("Stop", key="stop")

@@ -1,37 +1,41 @@
-"""What the three pages share: one turn of the chat, and how a message is made safe to show."""
+"""What the pages share: one turn of the chat."""
 
+import re
 import sys
 from collections.abc import AsyncIterator
 
-from markdown_it import MarkdownIt
 from model import ask
-from notices import STOPPED, ModelError
+from notices import EMPTY, STOPPED, ModelError, checked
 
 from wordpace import smooth_stream
+from wordpace.filters import Replace
 
-smooth = smooth_stream(max_fps=15)  # each update draws the whole text again
+# Half an emoji cannot be encoded, for the page or for the next request.
+smooth = smooth_stream(max_fps=15, filters=[Replace(re.compile(r"[\ud800-\udfff]"), "\ufffd")])
 
-# HTML stays text. Images are left out, since loading one tells its address to a stranger.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+# Fetching a model's image tells its address to a stranger. With this, a browser asks only our own server.
+POLICY = """<script>document.head.append(Object.assign(document.createElement("meta"), {
+httpEquiv: "Content-Security-Policy", content: "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"
+}))</script>"""
 
 
-async def take_turn(history: list[dict], question: str) -> AsyncIterator[dict]:
-    """Add the question and its answer to the history, and give the answer each time that it changes."""
+async def take_turn(history: list[dict], question: str, *, in_blocks: bool = False) -> AsyncIterator[tuple]:
+    """Add the question and its answer to the history, and give each update's number and text."""
     # A page may be stopped anywhere, so the answer is in the history from the start, and says so.
-    stream, answer = ask(history.copy(), question), {"role": "assistant", "content": "", "notice": STOPPED}
+    chunks, answer = ask(history.copy(), question), {"role": "assistant", "content": "", "notice": STOPPED}
     history += [{"role": "user", "content": question}, answer]
-    yield answer
+    texts = {}
+    yield 0, ""
     try:
-        # One endless message is `.text(so_far=True, close_markdown=True)`, but stays closed after a failure.
-        async with smooth(stream) as smoothed:
-            async for _, text in smoothed.messages(max_length=sys.maxsize, min_interval_ms=0):
-                answer["content"] = text
-                yield answer
-        answer["notice"] = None
+        async with checked(smooth(chunks)) as stream:
+            # One endless message is like `.text(so_far=True)`, but its Markdown stays closed after a failure.
+            view = (
+                stream.blocks() if in_blocks else stream.messages(max_length=sys.maxsize, min_interval_ms=0)
+            )
+            async for number, text in view:
+                texts[number] = text
+                answer["content"] = "\n\n".join(texts.values())
+                yield number, text
+        answer["notice"] = None if texts else EMPTY
     except ModelError as error:
         answer["notice"] = str(error)
-
-
-def as_html(markdown: str) -> str:
-    """On one line, so that the page's own renderer takes it for one block, and finds no Markdown in it."""
-    return f"<div>{_MARKDOWN.render(markdown)}</div>".replace("\n", "&#10;")
