@@ -9,7 +9,7 @@ from functools import partial
 
 import telegramify_markdown
 from model import CAPTION, ask
-from notices import EMPTY, ModelError
+from notices import EMPTY, ModelError, checked
 from telegram import Chat, LinkPreviewOptions, Message, MessageEntity, Update
 from telegram.error import InvalidToken, RetryAfter, TelegramError
 from telegram.ext import Application, ContextTypes, Defaults, MessageHandler, filters
@@ -53,7 +53,7 @@ async def post(chat: Chat, history: list[dict], question: str) -> str:
     floor = 1 if chat.type == Chat.PRIVATE else 3  # seconds; a group takes 20 messages a minute
     sent, texts, shown = {}, {}, None
     try:
-        async with smooth(ask(history, question)) as stream:
+        async with checked(smooth(ask(history, question))) as stream:
             async for number, text in stream.messages(max_length=MAX_LENGTH, min_interval_ms=floor * 1000):
                 texts[number], content = text, formatted(text)
                 if number not in sent:
