@@ -40,7 +40,7 @@ CONVERSATION = [
         3,
         *chat_answer("</think> Too late."),
     ],
-    chat_answer("Of **course**."),
+    chat_answer("Of **course**. Enjoy! 😊"),
 ]
 SPOKEN = [
     "Plan",
@@ -50,6 +50,7 @@ SPOKEN = [
     "It is high at nine.",
     "One moment.",
     "Of course.",
+    "Enjoy!",
 ]
 
 
@@ -91,7 +92,7 @@ def test_pipecat():
         await task.queue_frame(frames.InterruptionFrame())
         await asyncio.sleep(0.2)
         await ask()
-        await hears(said, "Of course.")
+        await hears(said, "Enjoy!")
         await task.queue_frame(frames.EndFrame())
 
     async def main():
@@ -107,7 +108,8 @@ def test_pipecat():
     assert said == SPOKEN
 
 
-def test_livekit():
+@pytest.mark.parametrize("owners", [["session"], ["agent"], ["agent", "session"]], ids=" and ".join)
+def test_livekit(owners):
     class Audio(tts.ChunkedStream):
         async def _run(self, emitter):
             said.append(self.input_text)
@@ -116,6 +118,7 @@ def test_livekit():
 
     class Speech(tts.TTS):
         def synthesize(self, text, *, conn_options=agents.DEFAULT_API_CONNECT_OPTIONS):
+            heard.add(self)
             return Audio(tts=self, input_text=text, conn_options=conn_options)
 
     class Loudspeaker(voice.io.AudioOutput):
@@ -140,18 +143,22 @@ def test_livekit():
         return "high"
 
     async def main():
-        speech = Speech(capabilities=tts.TTSCapabilities(streaming=False), sample_rate=24000, num_channels=1)
+        settings = {"session": {}, "agent": {}}
+        for owner in owners:
+            settings[owner]["tts"] = Speech(
+                capabilities=tts.TTSCapabilities(streaming=False), sample_rate=24000, num_channels=1
+            )
         session = agents.AgentSession(
             llm=LLM(model="m"),
-            tts=speech,
             vad=None,
             turn_handling={"turn_detection": None},
             tts_text_transforms=[],
+            **settings["session"],
         )
         session.output.audio = Loudspeaker(
             label="test", capabilities=voice.io.AudioOutputCapabilities(pause=False)
         )
-        await session.start(assistant(instructions="Help.", tools=[tide]), record=False)
+        await session.start(assistant(instructions="Help.", tools=[tide], **settings["agent"]), record=False)
         await session.generate_reply(user_input="Tide?")
         await hears(said, "It is high at nine.")
         session.generate_reply(user_input="More?")
@@ -159,8 +166,9 @@ def test_livekit():
         await session.interrupt()
         await session.generate_reply(user_input="Stop.")
         await session.aclose()
+        assert heard == {settings[owners[0]]["tts"]}
         assert not [each for each in asyncio.all_tasks() if "wordpace" in each.get_name()]
 
-    said, assistant = [], recipe("from livekit")["Assistant"]
+    said, heard, assistant = [], set(), recipe("from livekit")["Assistant"]
     asyncio.run(main())
     assert said == SPOKEN
