@@ -406,3 +406,12 @@ def test_pydantic_ais_sync_stream_must_stay_in_its_thread():
         with pytest.raises(RuntimeError, match="read_ahead=False"):
             read()
         assert read(read_ahead=False) == WORDS
+
+
+def test_usage_is_unshown_after_a_stop_at_the_very_last_update():
+    usage = chat_chunk(usage={"total_tokens": 3}) | {"choices": []}
+    stream = smooth_stream(delay_in_ms=None)([chat_chunk(content="One two"), usage])
+    for text in stream.text(so_far=True, min_interval_ms=50):
+        if text == "One two":
+            break
+    assert stream.unshown() == [usage]

@@ -51,7 +51,7 @@ class _Handle(Generic[D]):
         Usage that had arrived is among them. If the stream is still open, this stops it.
         """
         self._driver.abandon()
-        items = self._answer.unshown(has_run_out=self._driver.has_run_out())
+        items = self._answer.unshown()
         items += (output.to_item() for output in self._driver.unshown())
         return [item for item in items if item is not NO_ITEM]
 

@@ -77,9 +77,13 @@ class Answer:
             output, size = self._unshown[0]
             self._unshown[0], self._unshown_size = (output, size - self._unshown_size + behind), behind
 
-    def unshown(self, *, has_run_out: bool) -> list[Any]:
+    def note_finished(self) -> None:
+        """A view has run to the stream's end, so nothing was stopped."""
+        self._unshown, self._unshown_size = deque(), 0
+
+    def unshown(self) -> list[Any]:
         """The items that a view has taken and not shown. The first may have been shown in part."""
-        items = [output.to_item() for output, _ in self._unshown if self._unshown_size or not has_run_out]
+        items = [output.to_item() for output, _ in self._unshown]
         if items and (size := self._unshown[0][1]):
             place, text = self._unshown[0][0].said()[1][-1]
             if size < len(text) and get(items[0], *place.path) == text:

@@ -42,7 +42,7 @@ def sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]
             view.note_shown()
             yield update
             view.rest(driver.now())
-        view.raise_any_error()
+        view.finish(has_run_out=driver.has_run_out())
 
     view.generator = weakref.ref(generator := updates())
     next(generator)
@@ -75,7 +75,7 @@ def async_updates(view: View, driver: TaskDriver) -> AsyncGenerator[Any, None]:
             view.note_shown()
             yield update
             view.rest(driver.now())
-        view.raise_any_error()
+        view.finish(has_run_out=driver.has_run_out())
 
     view.generator = weakref.ref(generator := updates())
     if begins_now:

@@ -99,7 +99,10 @@ class View:
         """On being left. A view that was never read, and is merely dropped, changes nothing."""
         return not self._is_in_block() and (self._has_begun or self.generator() is not None)
 
-    def raise_any_error(self) -> None:
+    def finish(self, *, has_run_out: bool) -> None:
+        """After the last update. It raises what the stream has failed with."""
+        if has_run_out:
+            self._answer.note_finished()
         if self._error is not None:
             raise self._error
 
