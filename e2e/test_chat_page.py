@@ -1,5 +1,7 @@
 """examples/chat in a real browser, on the real `useChat`."""
 
+import json
+import os
 import sys
 from contextlib import contextmanager
 from itertools import pairwise
@@ -9,8 +11,10 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.pages import watch
+from tests.kit.chunks import chat_chunk
 from tests.kit.data import ROOT
 from tests.kit.processes import free_port, proxy, running, wait_until
+from tests.kit.servers import Turns, serving, sse
 
 expect.set_options(timeout=60_000)
 
@@ -136,3 +140,182 @@ def test_the_page_takes_a_real_model(page, local_model):
         page.wait_for_function("window.seen.length > 5", timeout=120_000)
         assert all(len(later) > len(text) for text, later in pairwise(seen()[:5]))
         page.goto("about:blank")
+
+
+def said(text, ending="stop"):
+    return sse([chat_chunk(content=text), chat_chunk(ending)])
+
+
+def calls(*arguments, name="book_trip"):
+    made = [
+        {"index": n, "id": f"call{n}", "type": "function", "function": {"name": name, "arguments": each}}
+        for n, each in enumerate(map(json.dumps, arguments))
+    ]
+    return sse([*(chat_chunk(tool_calls=[call]) for call in made), chat_chunk("tool_calls")])
+
+
+TRIP = {"port": "Brest", "seats": 2}
+WHOLE = said("All is well.")
+REFUSAL = {"body": [b'{"error": {"message": "No"}}'], "content_type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def mocked():
+    with serving([]) as endpoint, chat_server("--model", "m", "--base-url", endpoint.url) as server:
+        yield endpoint, server
+
+
+class Chat:
+    """The page in front of a model that says what it is told to."""
+
+    def __init__(self, page, endpoint):
+        self.page, self.endpoint, self.notices = page, endpoint, page.get_by_role("alert")
+
+    def start(self, question, **answer):
+        self.endpoint.__init__(url=self.endpoint.url, **answer)
+        self.page.locator("input").fill(question)
+        self.page.locator("input").press("Enter")
+        wait_until(lambda: self.endpoint.requests, "the model is asked", seconds=20)
+
+    def ask(self, question, **answer):
+        self.start(question, **answer)
+        expect(self.page.locator("form button")).to_have_text("Send", timeout=20_000)
+
+
+@pytest.fixture
+def chat(browser, mocked):
+    with browser.new_page() as page:
+        page.goto(mocked[1].url)
+        yield Chat(page, mocked[0])
+
+
+def test_the_question_shows_as_typed(chat):
+    chat.ask("# What is 2*3*4 in __init__?", body=WHOLE)
+    expect(chat.page.locator(".user")).to_have_text("# What is 2*3*4 in __init__?")
+
+
+THOUGHT = sse([chat_chunk(reasoning_content="Hmm"), chat_chunk("length")])
+CAUSES = {
+    "error": ({"body": said("Half", "error")}, "model failed"),
+    "no resources, no text": ({"body": said("", "insufficient_system_resource")}, "model failed"),
+    "500": ({**REFUSAL, "status": 500}, "server failed"),
+    "503": ({**REFUSAL, "status": 503}, "server failed"),
+    "reasoning": ({"body": THOUGHT}, "limit"),
+    "filter": ({"body": said("", "content_filter")}, "content filter"),
+}
+
+
+@pytest.mark.parametrize("cause", CAUSES)
+def test_the_real_cause_is_told(chat, cause):
+    answer, words = CAUSES[cause]
+    chat.ask("Rainbows?", **answer)
+    notice = chat.notices.inner_text()
+    assert words in notice
+    assert not any(wrong in notice for wrong in ("refused", "connection", "no answer"))
+
+
+WHOLE_ANSWERS = {
+    "usage": {"body": [*WHOLE, *sse([chat_chunk(usage={"total_tokens": 3}) | {"choices": None}])]},
+    "dropped": {"body": WHOLE, "ending": "die"},
+    "never closed": {"body": WHOLE, "ending": "linger"},
+    "no delta": {"body": [WHOLE[0], *sse([chat_chunk() | {"choices": [{"finish_reason": "stop"}]}])]},
+}
+
+
+@pytest.mark.parametrize("kind", WHOLE_ANSWERS)
+def test_a_whole_answer_has_no_notice(chat, kind):
+    chat.ask("Rainbows?", **WHOLE_ANSWERS[kind])
+    assert chat.page.locator(".assistant").inner_text().strip() == "All is well."
+    assert chat.notices.count() == 0
+
+
+@pytest.mark.parametrize(("status", "is_kept"), [(429, True), (503, True), (400, False)])
+def test_try_again_has_the_question_unless_it_was_refused(chat, status, is_kept):
+    chat.ask("Rainbows?", **REFUSAL, status=status)
+    chat.ask("try again", body=WHOLE)
+    assert (b"Rainbows?" in chat.endpoint.requests[-1].body) == is_kept
+
+
+def test_a_double_click_on_stop_keeps_the_draft_and_the_question(chat):
+    chat.start("Rainbows?", body=[], ending="mute")
+    chat.page.locator("input").fill("A draft")
+    chat.page.get_by_role("button", name="Stop").dblclick(delay=100)
+    expect(chat.notices).to_have_text("Stopped.")
+    assert chat.page.locator("input").input_value() == "A draft"
+    chat.ask("try again", body=WHOLE)
+    assert b"Rainbows?" in chat.endpoint.requests[-1].body
+
+
+def test_an_approval_that_waited_for_another_never_ran(chat):
+    chat.ask("Book two", body=calls(TRIP, TRIP))
+    chat.page.get_by_role("button", name="Approve").first.dblclick(delay=100)
+    expect(chat.page.locator("output")).to_have_text(["Waits for your other answers.", "May this run?"])
+    chat.ask("Never mind", body=WHOLE)
+    expect(chat.page.locator("output")).to_contain_text(["Not run.", "Not run."])
+    assert b"are booked" not in chat.endpoint.requests[-1].body
+
+
+def test_an_approval_while_offline_never_ran(chat):
+    chat.ask("Book", body=calls(TRIP))
+    chat.page.context.set_offline(True)
+    click(chat.page, "Approve")
+    expect(chat.notices).to_contain_text("You are offline")
+    expect(chat.page.locator("output")).to_contain_text("Not run.")
+    chat.page.context.set_offline(False)
+    chat.ask("Well?", body=WHOLE)
+    expect(chat.page.locator("output")).to_contain_text("Not run.")
+    assert b"are booked" not in chat.endpoint.requests[-1].body
+
+
+def test_an_approval_whose_reply_is_lost_may_have_run(chat):
+    chat.ask("Book", body=calls(TRIP))
+    chat.page.route("**/api/**", lambda route: route.abort())
+    click(chat.page, "Approve")
+    expect(chat.page.locator("output")).to_contain_text("may or may not have run")
+
+
+@pytest.mark.parametrize("name", ["weather", "no_such_tool"])
+@pytest.mark.parametrize("recovers", [True, False])
+def test_a_bad_tool_call_is_named(chat, name, recovers):
+    bad = calls({"town": 1}, name=name)
+    chat.ask("Weather?", body=Turns(bad, WHOLE) if recovers else bad)
+    text = chat.page.locator(".assistant").inner_text()
+    assert "tool call that is not valid" in text
+    assert not any(wrong in text for wrong in ("log", "no answer"))
+
+
+def test_earlier_answers_do_not_slow_the_next(chat):
+    session = chat.page.context.new_cdp_session(chat.page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def script_seconds():
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "ScriptDuration")
+
+    def cost():
+        before = script_seconds()
+        chat.ask("Count", body=[*sse([chat_chunk(content="word ")]), 0.02] * 60 + WHOLE)
+        return script_seconds() - before
+
+    click(chat.page, "Raw")
+    at_first = cost()
+    for _ in range(12):
+        chat.ask("More", body=said("- Some **bold** text, `code` and more words.\n" * 100))
+    assert cost() < 3 * at_first
+
+
+@pytest.mark.parametrize(("device", "width"), [("desktop", 1280), ("phone", 390)])
+def test_nothing_scrolls_sideways(chat, device, width):
+    path = "/srv/" + "a_long_folder/" * 7
+    text = (
+        f"### Your **trip**\n\n1. Open `{path}`\n2. Read [the guide](/guide)\n\n"
+        f"| Day | Boat |\n|-|-|\n| Monday | 18:00 |\n\n```sh\ncat {path}\n```"
+    )
+    chat.page.set_viewport_size({"width": width, "height": 900})
+    body = [*sse([chat_chunk(content=text)]), *calls(TRIP | {"port": path})]
+    chat.ask("What is 2*3*4 in __init__?", body=body)
+    if folder := os.environ.get("WORDPACE_SCREENSHOTS"):
+        chat.page.screenshot(path=f"{folder}/chat-{device}.png")
+    chat.ask(path, body=said(f"# {path}\n\n> {path}"))
+    assert chat.page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert chat.page.evaluate("document.documentElement.scrollWidth") == width

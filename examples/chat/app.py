@@ -13,7 +13,6 @@ from fastapi.staticfiles import StaticFiles
 from pydantic_ai import Tool
 from pydantic_ai.capabilities import Hooks
 from pydantic_ai.models import Model, infer_model
-from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from wordpace import smooth_stream
@@ -53,7 +52,7 @@ def create_app(model: Model, hooks: Hooks) -> FastAPI:
 
     @app.exception_handler(ChatRequestError)
     async def refuse(request: Request, error: ChatRequestError) -> Response:
-        return PlainTextResponse(str(error), error.status_code)
+        return PlainTextResponse(f"The server refused the request: {error}", error.status_code)
 
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "dist", html=True))
     return app
@@ -62,7 +61,7 @@ def create_app(model: Model, hooks: Hooks) -> FastAPI:
 def real_model(name: str, base_url: str | None) -> Model:
     if base_url:
         provider = OpenAIProvider(base_url=base_url, api_key=os.environ.get("OPENAI_API_KEY", "none"))
-        model = OpenAIChatModel(name, provider=provider)
+        model = failures.CompatibleModel(name, provider=provider)
     else:
         model = infer_model(name)
     if hasattr(client := getattr(model, "client", None), "max_retries"):
@@ -78,13 +77,9 @@ def main() -> None:
     flags = parser.parse_args()
     if flags.base_url and not flags.model:
         parser.error("--base-url needs --model")
-    if flags.model:
-        app = create_app(
-            real_model(flags.model, flags.base_url), Hooks(after_model_request=failures.refuse_unfinished)
-        )
-    else:
-        app = create_app(scripted.model, Hooks())
-    uvicorn.run(app, port=flags.port)
+    model = real_model(flags.model, flags.base_url) if flags.model else scripted.model
+    hooks = Hooks(after_model_request=failures.refuse_unfinished) if flags.model else Hooks()
+    uvicorn.run(create_app(model, hooks), port=flags.port)
 
 
 if __name__ == "__main__":

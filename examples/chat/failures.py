@@ -4,15 +4,33 @@ import sys
 from collections.abc import AsyncIterable, AsyncIterator
 from pathlib import Path
 
-from pydantic_ai import ModelResponse, RunContext
-from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError, UnexpectedModelBehavior
+from openai.types.chat.chat_completion_chunk import ChatCompletionChunk, ChoiceDelta
+from pydantic_ai import ModelResponse, RunContext, exceptions
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIStreamedResponse
 
+from wordpace import StreamError
+from wordpace.errors import FAILED_REASONS
 from wordpace.mastra import Chunk
 
 sys.path.append(str(Path(__file__).parents[1] / "ui"))  # all the examples say the same
 import notices
 
 ENDINGS = {"length": notices.TOO_LONG, "content-filter": notices.FILTERED}
+
+
+class CompatibleModel(OpenAIChatModel):
+    """An answer is over at its finish reason, whatever the server does next."""
+
+    class Response(OpenAIStreamedResponse):
+        async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
+            async for chunk in super().validate_chunks():
+                if chunk.choices and (choice := chunk.choices[0]).finish_reason:
+                    choice.delta = choice.delta or ChoiceDelta()  # or pydantic-ai skips the reason
+                    yield chunk
+                    return
+                yield chunk
+
+    streamed_response_cls = Response
 
 
 async def with_timeout(chunks: AsyncIterable[Chunk]) -> AsyncIterator[Chunk]:
@@ -28,10 +46,10 @@ async def refuse_unfinished(ctx: RunContext, *, response: ModelResponse, **_: ob
         raise notices.ModelError(details["refusal"])
     if "finish_reason" not in details:
         raise notices.ModelError(notices.BROKEN)
+    if details["finish_reason"] in FAILED_REASONS:  # with no text, pydantic-ai would ask again
+        raise StreamError(response)
     if not response.tool_calls and not (response.text or "").strip():
-        raise notices.ModelError(
-            notices.FILTERED if response.finish_reason == "content_filter" else notices.EMPTY
-        )
+        raise notices.ModelError(ENDINGS.get(str(response.finish_reason).replace("_", "-"), notices.EMPTY))
     return response
 
 
@@ -41,12 +59,18 @@ def reason(error: Exception) -> str:
             return str(error)
         case TimeoutError():
             return notices.SILENT
-        case ModelHTTPError(status_code=status):
+        case exceptions.ModelHTTPError(status_code=status):
             return notices.refused(status)
-        case UnexpectedModelBehavior():
+        case exceptions.OutputTokenLimitExceeded():
+            return notices.TOO_LONG
+        case exceptions.ToolRetriesExceeded() | RuntimeError(__traceback__=None):  # no tool raised it
+            return "The model made a tool call that is not valid."
+        case exceptions.UnexpectedModelBehavior():
             return notices.EMPTY
-        case ModelAPIError():
+        case exceptions.ModelConnectionError():
             return notices.BROKEN
+        case StreamError() | exceptions.ModelAPIError():
+            return notices.FAILED
     return "Something went wrong on the server. Its log has the details."
 
 

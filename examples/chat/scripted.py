@@ -33,19 +33,14 @@ async def answer(messages: list[ModelMessage], info: AgentInfo) -> AsyncIterator
     asked = str(getattr(last, "content", "")).lower()
     thought, text, call = "", ANSWER, None
     if isinstance(last, ToolReturnPart):
-        text = (
-            "Very well, I have booked nothing."
-            if last.outcome == "denied"
-            else f"Here you are. {last.content}"
-        )
+        is_denied = last.outcome == "denied"
+        text = "Very well, I have booked nothing." if is_denied else f"Here you are. {last.content}"
     elif "weather" in asked:
         thought = "This needs today's conditions, which I cannot know. I will ask the weather tool."
         text, call = "Let me look that up.", DeltaToolCall("weather", '{"city": "Brest"}')
     elif "book" in asked:
-        text, call = (
-            "I can book that, if you agree.",
-            DeltaToolCall("book_trip", '{"port": "Brest", "seats": 2}'),
-        )
+        text = "I can book that, if you agree."
+        call = DeltaToolCall("book_trip", '{"port": "Brest", "seats": 2}')
     elif "html" in asked:
         text = HTML
 

@@ -1,11 +1,6 @@
 import { useChat } from "@ai-sdk/react";
-import {
-  DefaultChatTransport,
-  getToolName,
-  isToolUIPart,
-  lastAssistantMessageIsCompleteWithApprovalResponses,
-} from "ai";
-import { useRef, useState } from "react";
+import { DefaultChatTransport, getToolName, isToolUIPart, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
+import { memo, useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
 import Markdown from "react-markdown";
 import gfm from "remark-gfm";
@@ -13,22 +8,30 @@ import remend from "remend";
 import "./main.css";
 
 const SUGGESTIONS = ["How do rainbows form?", "What is the weather in Brest?", "Book a boat trip", "Show me some HTML"];
+const OFFLINE = "You are offline, so nothing was sent.";
 
 // The transport reads this on each request, including those that it sends by itself after an approval.
 const settings = { smooth: true };
 const transport = new DefaultChatTransport({
   api: "api/chat/assistant",
-  prepareSendMessagesRequest: ({ id, messages, trigger, messageId }) => ({
-    body: { ...settings, id, trigger, messageId, messages: answered(messages) },
-  }),
+  fetch: (...request) => fetch(...request).catch((error) => Promise.reject(navigator.onLine ? error : Error(OFFLINE))),
+  prepareSendMessagesRequest: ({ messages, trigger }) => ({ body: { ...settings, trigger, messages: messages.filter(isSent) } }),
 });
 
-// A question that got no answer may be refused again, so it is left out from then on.
-function answered(messages) {
-  const saysSomething = (message) => message.parts.some((part) => part.text?.trim() || isToolUIPart(part));
-  const said = messages.filter(saysSomething);
-  return said.filter((message, index) => message.role !== "user" || said[index + 1]?.role !== "user");
+// A question that was refused would be refused again, so it is left out. Any other stays, for "try again".
+function isSent(message, index, all) {
+  const speaks = (each) => each?.parts.some((part) => part.text?.trim() || isToolUIPart(part));
+  const outcome = speaks(all[index + 1]) ? message : all[index + 1];
+  return speaks(message) && !(message.role === "user" && /refused|content filter/.test(outcome?.metadata?.notice));
 }
+
+// The second click of a double click would hit whatever took the button's place, as Send takes Stop's.
+function ignoreRepeat(event) {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener("click", ignoreRepeat, { capture: true });
 
 function Chat() {
   const [smooth, setSmooth] = useState(settings.smooth);
@@ -41,21 +44,12 @@ function Chat() {
   });
   const busy = status === "submitted" || status === "streaming";
   const main = useRef();
-
-  function note(notice) {
-    setMessages((all) => all.with(-1, { ...all.at(-1), metadata: { notice } }));
-  }
+  const note = (notice) => setMessages((all) => all.with(-1, { ...all.at(-1), metadata: { notice } }));
 
   function ask(text) {
     if (error) note(error.message); // the next question clears the error
     sendMessage({ text });
     main.current.scrollTop = 0; // which is the newest end
-  }
-
-  async function stopAnswer(event) {
-    if (event.detail > 1) return; // a double click on Send, whose place this button takes
-    await stop();
-    note("Stopped.");
   }
 
   function send(event) {
@@ -86,88 +80,77 @@ function Chat() {
       <main ref={main}>
         <div role="log">
           {messages.length === 0 && <p className="hint">Ask the same thing raw and smoothed, and watch it arrive.</p>}
-          {messages.map((message) => (
-            <article key={message.id} className={message.role}>
-              {message.parts.map((part, index) => (
-                <Part
-                  key={index}
-                  part={part}
-                  isCutShort={message.metadata?.notice || (error && message === messages.at(-1))}
-                  answer={message === messages.at(-1) && addToolApprovalResponse}
-                />
-              ))}
-              {message.metadata?.notice && <p role="alert">{message.metadata.notice}</p>}
-            </article>
-          ))}
+          {messages.map((message) => {
+            const latest = message === messages.at(-1) && { busy, error, answer: addToolApprovalResponse };
+            return <Message key={message.id} message={message} {...latest} />;
+          })}
           {busy && <p role="status">Answering…</p>}
-          {error && <p role="alert">{error.message}</p>}
         </div>
       </main>
       <footer>
         <nav>
           {SUGGESTIONS.map((text) => (
-            <button key={text} disabled={busy} onClick={() => ask(text)}>
-              {text}
-            </button>
+            <button key={text} disabled={busy} onClick={() => ask(text)}>{text}</button>
           ))}
         </nav>
         <form onSubmit={send}>
           <input aria-label="Message" placeholder="Ask something" value={draft} onChange={(e) => setDraft(e.target.value)} />
-          {busy ? (
-            <button key="stop" type="button" className="primary" onClick={stopAnswer}>
-              Stop
-            </button>
-          ) : (
-            <button key="send" className="primary">
-              Send
-            </button>
-          )}
+          {busy && <button type="button" className="primary" onClick={() => stop().then(() => note("Stopped."))}>Stop</button>}
+          {!busy && <button className="primary">Send</button>}
         </form>
       </footer>
     </>
   );
 }
 
-// Only the last message's approvals can be answered.
-function Part({ part, isCutShort, answer }) {
-  if (part.type === "reasoning") return <p className="reasoning">{part.text}</p>;
-  if (part.type === "text") {
-    // HTML stays text. Images are left out, since loading one tells its address to a stranger.
-    return (
-      <div className="text">
-        <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]} components={{ a: Link }}>
-          {isCutShort ? remend(part.text, { linkMode: "text-only" }) : part.text}
-        </Markdown>
-      </div>
-    );
+// With `memo`, a new word draws only the latest message again.
+const Message = memo(({ message, busy, error, answer }) => {
+  const notice = error?.message ?? message.metadata?.notice;
+  const wasSent = notice !== OFFLINE && !message.parts.some((part) => part.state === "approval-requested");
+  return (
+    <article className={message.role}>
+      {message.parts.map((part, key) => {
+        if (isToolUIPart(part)) return <Tool key={key} {...{ part, busy, wasSent }} answer={!notice && answer} />;
+        if (part.type !== "text" && part.type !== "reasoning") return null;
+        if (part.type === "reasoning" || message.role === "user") return <p key={key} className={part.type}>{part.text}</p>;
+        return <Text key={key} text={notice ? remend(part.text, { linkMode: "text-only" }) : part.text} />;
+      })}
+      {notice && <p role="alert">{notice}</p>}
+    </article>
+  );
+});
+
+// HTML stays text. Images are left out, since loading one tells its address to a stranger.
+const Link = ({ href, children }) => <a href={href} target="_blank" rel="noreferrer" children={children} />;
+const Text = ({ text }) => (
+  <div className="text">
+    <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]} components={{ a: Link }} children={text} />
+  </div>
+);
+
+// Only the latest message's approvals can be answered, and they are sent once all of them are.
+function Tool({ part, busy, wasSent, answer }) {
+  const reply = (approved) => answer({ id: part.approval.id, approved });
+  function outcome() {
+    if (part.state === "output-available") return `${part.approval ? "Approved: " : ""}${JSON.stringify(part.output)}`;
+    if (part.state === "output-error") return part.errorText;
+    if (part.approval?.approved === false) return "Denied";
+    if (part.state === "approval-requested") return answer ? "May this run?" : "Not run. This request has expired.";
+    if (busy) return "Waiting…";
+    if (part.approval && !wasSent) return answer ? "Waits for your other answers." : "Not run. Your approval was never sent.";
+    return "No result came back, so it may or may not have run.";
   }
-  if (!isToolUIPart(part)) return null;
   return (
     <div className="tool">
-      <code>
-        {getToolName(part)}({JSON.stringify(part.input)})
-      </code>
-      {part.approval?.approved !== undefined && <output>{part.approval.approved ? "Approved" : "Denied"}</output>}
-      {part.state === "output-available" && <output>{JSON.stringify(part.output)}</output>}
-      {part.state === "output-error" && <output>{part.errorText}</output>}
-      {part.state === "approval-requested" && !answer && <output>This request has expired.</output>}
+      <code>{`${getToolName(part)}(${JSON.stringify(part.input) ?? ""})`}</code>
+      <output>{outcome()}</output>
       {part.state === "approval-requested" && answer && (
         <div>
-          <button className="primary" onClick={() => answer({ id: part.approval.id, approved: true })}>
-            Approve
-          </button>{" "}
-          <button onClick={() => answer({ id: part.approval.id, approved: false })}>Deny</button>
+          <button className="primary" onClick={() => reply(true)}>Approve</button>{" "}
+          <button onClick={() => reply(false)}>Deny</button>
         </div>
       )}
     </div>
-  );
-}
-
-function Link({ href, children }) {
-  return (
-    <a href={href} target="_blank" rel="noreferrer">
-      {children}
-    </a>
   );
 }
 
