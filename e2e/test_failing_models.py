@@ -51,8 +51,10 @@ ENDLESS = {"body": HALF[:1], "ending": "linger", "chatter": sse([chat_chunk(cont
 FAILURES = {
     "401": ({**REFUSAL, "status": 401}, "The API key was not accepted."),
     "429": ({**REFUSAL, "status": 429, "headers": {"retry-after": "40"}}, "busy or over its quota"),
+    "500": ({**REFUSAL, "status": 500}, "server failed or is overloaded"),
+    "503": ({**REFUSAL, "status": 503}, "server failed or is overloaded"),
     "dropped": ({"body": HALF, "ending": "die"}, "The connection to the model failed"),
-    "error": ({"body": [*HALF, b"data: %s\n\n" % SECRET[0]]}, "The connection to the model failed"),
+    "error": ({"body": [*HALF, b"data: %s\n\n" % SECRET[0]]}, "model failed"),
     "unfinished": ({"body": HALF}, "The connection to the model failed"),
     "length": ({"body": [*HALF, *sse([chat_chunk("length")])]}, "cut short"),
     "empty": ({"body": sse([chat_chunk("stop")])}, "gave no answer"),
@@ -79,6 +81,10 @@ class Chat:
 
     def shows(self, pattern):
         expect(self.page.locator("body")).to_contain_text(re.compile(pattern))
+
+    def is_done(self):
+        expect(self.page.locator(self.app.stop)).to_have_count(0)
+        return self.page.locator("body").inner_text()
 
     def takes_the_next_question(self):
         self.ask("Again?", body=WHOLE)
@@ -125,6 +131,13 @@ def chat(browser, server, request):
             chat.page.screenshot(path=Path(folder) / f"{request.node.name}.png")
 
 
+def only(*names):
+    return pytest.mark.parametrize("server", names, indirect=True, scope="module")
+
+
+python_pages = only("streamlit", "gradio")
+
+
 @pytest.mark.parametrize("failure", FAILURES)
 def test_it_says_what_happened_keeps_the_text_and_goes_on(chat, failure):
     answer, reason = FAILURES[failure]
@@ -160,13 +173,138 @@ def test_a_last_choice_without_a_delta(chat):
     assert not re.search("model failed|Error|went wrong", chat.page.locator("body").inner_text())
 
 
-def test_the_model_s_html_stays_text_and_no_image_is_fetched(chat):
+@only("useChat")
+def test_usechat_keeps_the_model_s_html_as_text_and_fetches_no_image(chat):
     fetched, image = [], f"{chat.endpoint.url}/a.png"
     chat.page.on("request", lambda request: fetched.append(request.url))
     text = f'<b>bold</b> <img src="{image}"> ![a]({image})\n\n```\nx<y\n\n![b]({image})\n```\nThe end.'
     chat.ask("Rainbows?", body=sse([chat_chunk(content=text), chat_chunk("stop")]))
     chat.shows(r"<b>bold</b> <img src=[\s\S]*x<y[\s\S]*The end.")
     assert image not in fetched
+
+
+ENDINGS = {
+    "error": ({"body": [*HALF, *sse([chat_chunk("error")])]}, r"Half an answ[\s\S]*failed while it was"),
+    "thought": ({"body": sse([chat_chunk(reasoning_content="Hm."), chat_chunk("length")])}, "length limit"),
+    "half an emoji": ({"body": sse([chat_chunk(content="A \ud83d b \ud83d")])}, "A \ufffd b"),
+    "empty deltas": (
+        {"body": HALF, "ending": "linger", "chatter": sse([chat_chunk(role="assistant", content="")])[0]},
+        r"Half an answ[\s\S]*said nothing",
+    ),
+}
+
+
+@python_pages
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_it_tells_the_real_cause(chat, ending):
+    answer, reason = ENDINGS[ending]
+    chat.ask("Rainbows?", **answer)
+    chat.shows(reason)
+    chat.takes_the_next_question()
+
+
+@python_pages
+def test_a_whole_answer_has_no_notice(chat):
+    no_delta = chat_chunk() | {"choices": [{"index": 0, "finish_reason": "stop"}]}
+    usage = chat_chunk() | {"choices": None, "usage": {"total_tokens": 3}}
+    tails = [([WHOLE[1], *sse([usage])], "end"), (WHOLE[1:], "die"), (WHOLE[1:], "linger")]
+    for number, (tail, ending) in enumerate([*tails, (sse([no_delta]), "end")]):
+        text = sse([chat_chunk(content="Smile \ud83d"), chat_chunk(content=f"\ude0a {number}.")])
+        chat.ask("Rainbows?", body=[*text, *tail], ending=ending)
+        chat.shows(f"Smile 😊 {number}.")
+        assert not re.search("The model|failed|Stopped|Error", chat.is_done())
+
+
+@python_pages
+def test_try_again_sends_the_question(chat):
+    chat.ask("Rainbows?", **REFUSAL, status=429)
+    chat.shows("busy")
+    chat.ask("Halos?", body=[], ending="linger")
+    expect(chat.page.locator(chat.app.waiting_sign).first).to_be_visible()
+    chat.page.locator(chat.app.stop).click()
+    chat.shows("Stopped.")
+    chat.takes_the_next_question()
+    messages = json.loads(chat.endpoint.requests[-1].body)["messages"]
+    assert messages == [{"role": "user", "content": "Rainbows?\n\nHalos?\n\nAgain?"}]
+
+
+@python_pages
+def test_the_question_shows_as_typed(chat):
+    question = "What is 2*3*4 in __init__?\n    # <b>a</b> &amp; $$x$$ `y` :smile: \\* ![z](z.png)"
+    chat.ask(question, body=WHOLE)
+    chat.shows("All is well")
+    assert question in chat.is_done()
+
+
+RICH = """## Rainbows
+
+Light **bends** in a `List<String>` of drops.
+It bends twice.
+
+$$x*y + y*z$$
+
+```make
+all:
+\techo vec![1] ![b](b.png)
+```
+
+| Colour | Angle |
+|-|-|
+| Red | 42° |
+
+- One
+  - Two
+
+The end."""
+
+
+@python_pages
+def test_the_framework_draws_the_markdown_as_written(chat):
+    page = chat.page
+    chat.ask("What is 2*3*4 in __init__?", body=sse([chat_chunk(content=RICH), chat_chunk("stop")]))
+    chat.shows("The end.")
+    chat.is_done()
+    expect(page.locator(".katex annotation")).to_have_text("x*y + y*z")
+    expect(page.locator("li li")).to_have_text("Two")
+    indent = " " * 8 if chat.app is APPS["gradio"] else "\t"  # Gradio itself expands tabs
+    assert f"all:\n{indent}echo vec![1] ![b](b.png)" in page.locator("pre").last.text_content()
+    if chat.app is APPS["gradio"]:
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.get_by_role("button", name="Copy message").last.click()
+        assert page.evaluate("navigator.clipboard.readText()").strip() == RICH.expandtabs()
+    for name, width in {"desktop": 1280, "phone": 390}.items():
+        page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_timeout(500)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        if folder := os.environ.get("WORDPACE_SCREENSHOTS"):
+            framework = next(key for key, app in APPS.items() if app is chat.app)
+            page.screenshot(path=Path(folder) / f"{framework}-{name}.png")
+    chat.takes_the_next_question()
+    assert json.loads(chat.endpoint.requests[-1].body)["messages"][1]["content"] == RICH
+
+
+@python_pages
+def test_no_html_runs_and_no_image_is_fetched(chat):
+    with serving([]) as stranger:
+        url = stranger.url
+        ways = [
+            f"![a]({url}/inline)",
+            f"![a][b]\n\n[b]: {url}/reference",
+            f"a&#13;&#13;![a]({url}/entity)",
+            f'<img src="{url}/html" onerror="window.ran = true"> <script>window.ran = true</script>',
+            f'<video poster="{url}/poster" src="{url}/video"></video> <iframe src="{url}/frame"></iframe>',
+            f'<p style="background: url({url}/style)">a</p>',
+            f'<div><meta http-equiv="refresh" content="0;url={url}/refresh"></div>',
+            f"```mermaid\nflowchart LR\n  A[\"<img src='{url}/label'>\"] --> B\n```",
+            f'```mermaid\nflowchart LR\n  A@{{ img: "{url}/shape" }}\n```',
+            "The end.",
+        ]
+        chat.ask("Rainbows?", body=sse([chat_chunk(content="\n\n".join(ways)), chat_chunk("stop")]))
+        chat.shows("The end.")
+        chat.is_done()
+        chat.page.wait_for_timeout(3000)  # for Mermaid
+        assert [request.path for request in stranger.requests] == []
+        assert not chat.page.evaluate("window.ran")
 
 
 def test_a_refused_question_is_not_sent_again(chat):

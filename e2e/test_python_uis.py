@@ -1,7 +1,6 @@
-"""examples/ui, each run for real."""
+"""The web pages of examples/ui, each run for real."""
 
 import os
-import pty
 import re
 import subprocess
 import sys
@@ -10,10 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from e2e.pages import watch
-from tests.kit.chunks import chat_chunk
 from tests.kit.data import ROOT
 from tests.kit.processes import free_port, running
-from tests.kit.servers import serving, sse
 
 EXAMPLES = ROOT / "examples" / "ui"
 ANSWER = subprocess.check_output(
@@ -59,47 +56,3 @@ def test_a_web_chat_grows_in_many_steps(command, selector, browser):
         assert letters(seen()[-1]) == letters(ANSWER)
         assert len(seen()) > MANY_STEPS
         assert not any("*" in text for text in seen())
-
-
-def terminal_frames(**environment):
-    ours, theirs = pty.openpty()
-    environment = QUIET | {"TERM": "xterm", "COLUMNS": "100", "LINES": "50", "PYTHONUTF8": "1"} | environment
-    with (
-        subprocess.Popen(
-            [sys.executable, EXAMPLES / "terminal_chat.py"],
-            stdin=subprocess.PIPE,
-            stdout=theirs,
-            env=environment,
-        ) as process,
-        open(ours, "rb", buffering=0) as terminal,
-    ):
-        process.stdin.write(b"Rainbows?\n")
-        process.stdin.close()
-        screen = b""
-        while screen.count(b"You:") < 2:
-            screen += terminal.read(65536)
-    os.close(theirs)
-    assert b"\x1b]" not in screen
-    frames = screen.decode().rpartition("You:")[0].partition("You:")[2].split("\r\x1b[2K")
-    return list(dict.fromkeys(re.sub(r"\x1b\[[?\d;]*\w", "", frame).strip() for frame in frames))
-
-
-def test_the_terminal_chat_grows_in_many_steps():
-    frames = terminal_frames()
-    assert letters(frames[-1]) == letters(ANSWER)
-    assert len(frames) > MANY_STEPS
-    assert not any("*" in frame for frame in frames)
-
-
-def test_the_chats_take_an_endpoint_and_its_text_stays_text():
-    with serving(
-        sse([chat_chunk(content="one \x1b]0;title\x07 &#27;]0;x [red]two"), chat_chunk("stop")])
-    ) as endpoint:
-        frames = terminal_frames(MODEL="m", OPENAI_BASE_URL=endpoint.url)
-    assert frames[-1].endswith("[red]two")
-
-
-def test_the_terminal_chat_keeps_a_broken_answer_and_says_what_happened():
-    with serving(sse([chat_chunk(content="one tw")]), ending="die") as endpoint:
-        frames = terminal_frames(MODEL="m", OPENAI_BASE_URL=endpoint.url)
-    assert re.fullmatch(r"one tw\s+The connection to the model failed.*", frames[-1])

@@ -25,11 +25,9 @@ def page(history: list[dict], *, is_busy: bool = False, **box: str) -> tuple[lis
 
 # Async, so that Stop can cancel a read from a model that hangs.
 async def answer(question: str, history: list[dict]) -> AsyncIterator[tuple]:
-    if not question.strip():
-        yield page(history)
-        return
-    async for _, text in take_turn(history, question):
-        yield page(history, is_busy=True, **({} if text else {"value": ""}))
+    if question.strip():
+        async for _, text in take_turn(history, question):
+            yield page(history, is_busy=True, **({} if text else {"value": ""}))
 
 
 with gr.Blocks(analytics_enabled=False, fill_height=True) as app:

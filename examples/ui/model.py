@@ -8,22 +8,20 @@ from itertools import groupby, pairwise
 import notices
 import openai
 from notices import ModelError
-from openai.types.chat import ChatCompletionChunk
+from openai.types.chat.chat_completion_chunk import ChatCompletionChunk, Choice
 
 MODEL = os.environ.get("MODEL")
 API_KEY = os.environ.get("OPENAI_API_KEY", "none")
 CAPTION = f"Answers come from {MODEL}." if MODEL else "No model is set, so a written answer comes in bursts."
 
-ANSWER = """\
-A rainbow is sunlight that has been **inside a raindrop**. The light bends on its way in, reflects off the \
-far wall, and bends again on its way out. Red bends least and violet most, so each drop sends you \
-**one colour only**, and it takes a sky full of them to paint the arc. Stand with the sun behind you, and \
-look for it around the shadow of your head."""
+ANSWER = """A rainbow is sunlight that has been **inside a raindrop**. The light bends on its way in, \
+reflects off the far wall, and bends again on its way out. Red bends least and violet most, so each drop \
+sends you **one colour only**, and it takes a sky full of them to paint the arc. Stand with the sun behind \
+you, and look for it around the shadow of your head."""
 
 
-def says_something(chunk: ChatCompletionChunk) -> bool:
-    choice = chunk.choices[0] if chunk.choices else None
-    return bool(choice and (choice.finish_reason or any(v for k, v in choice.delta or () if k != "role")))
+def has_news(choice: Choice) -> bool:  # empty deltas must not put off the timeout
+    return bool(choice.finish_reason or any(value for name, value in choice.delta or () if name != "role"))
 
 
 async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletionChunk | dict]:
@@ -43,7 +41,7 @@ async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletio
     try:
         async with openai.AsyncOpenAI(api_key=API_KEY, timeout=notices.TIMEOUT, max_retries=0) as client:
             stream = await client.chat.completions.create(model=MODEL, messages=messages, stream=True)
-            chunks = (chunk async for chunk in stream if says_something(chunk))
+            chunks = (chunk async for chunk in stream if any(map(has_news, chunk.choices or ())))
             while chunk := await notices.next_in_time(chunks):
                 yield chunk
                 if chunk.choices[0].finish_reason:

@@ -4,11 +4,10 @@ import asyncio
 
 import streamlit as st
 from model import CAPTION
-from streamlit.delta_generator import DeltaGenerator
 from turns import POLICY, take_turn
 
 
-async def answer(question: str, place: DeltaGenerator, sign: DeltaGenerator) -> None:
+async def answer(question: str) -> None:
     turn = take_turn(history, question)
     while True:
         update = asyncio.ensure_future(anext(turn, None))
@@ -37,5 +36,5 @@ if question := st.chat_input("How do rainbows form?"):
     with st.chat_message("assistant"):
         place, sign = st.empty(), st.empty()
         st.button("Stop", key="stop")
-        asyncio.run(answer(question, place, sign))
+        asyncio.run(answer(question))
     st.rerun()

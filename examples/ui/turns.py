@@ -1,7 +1,6 @@
 """What the pages share: one turn of the chat."""
 
 import re
-import sys
 from collections.abc import AsyncIterator
 
 from model import ask
@@ -29,9 +28,7 @@ async def take_turn(history: list[dict], question: str, *, in_blocks: bool = Fal
     try:
         async with checked(smooth(chunks)) as stream:
             # One endless message is like `.text(so_far=True)`, but its Markdown stays closed after a failure.
-            view = (
-                stream.blocks() if in_blocks else stream.messages(max_length=sys.maxsize, min_interval_ms=0)
-            )
+            view = stream.blocks() if in_blocks else stream.messages(max_length=10**9, min_interval_ms=0)
             async for number, text in view:
                 texts[number] = text
                 answer["content"] = "\n\n".join(texts.values())
