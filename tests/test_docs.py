@@ -30,6 +30,7 @@ RECIPES = {
     "import jiter": "tests/test_recipes.py",
     "writer.clear()  #": "tests/test_recipes.py",
     "reply_in_slack": "tests/test_recipes.py",
+    "stream_to_slack": "tests/test_recipes.py",
     "reply_in_discord": "tests/test_recipes.py",
     "from pipecat": "e2e/recipes/test_voices.py",
     "from livekit": "e2e/recipes/test_voices.py",

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from unittest.mock import AsyncMock
 
 import pytest
@@ -138,6 +138,44 @@ async def test_slack():
     recipe, texts = execute(guide("bot", "reply_in_slack"), {"smooth": smooth_stream()}), {}
     await recipe["reply_in_slack"](long_answer(), AsyncMock(chat_postMessage=write, chat_update=write), "C1")
     assert [len(text.split()) for text in texts.values()] == [2400, 200]
+
+
+@pytest.mark.parametrize("fails", [False, True])
+@pytest.mark.parametrize(
+    "deltas",
+    [["word " * 100] * 50, ["words " * 4000], ["🌈" * 7000], ["雨が降る。" * 500] * 4, []],
+    ids=["steady", "one burst", "one word", "Japanese", "empty"],
+)
+@virtually
+async def test_slack_s_streaming_calls(deltas, fails):
+    async def model():
+        for delta in deltas:
+            yield delta
+            await asyncio.sleep(0.5)
+        if fails:
+            raise ConnectionError
+
+    async def start(channel, thread_ts, markdown_text, recipient_user_id):
+        assert stopped == list(texts)
+        texts[ts := str(len(texts))] = markdown_text
+        return {"ts": ts}
+
+    async def append(channel, ts, markdown_text):
+        assert ts not in stopped
+        texts[ts] += markdown_text
+
+    async def stop(channel, ts):
+        stopped.append(ts)
+
+    recipe = execute(guide("bot", "stream_to_slack"), {"smooth": smooth_stream(delay_in_ms=None)})
+    client = AsyncMock(chat_startStream=start, chat_appendStream=append, chat_stopStream=stop)
+    texts, stopped, whole = {}, [], "".join(deltas)
+    with pytest.raises(ConnectionError) if fails else nullcontext():
+        await recipe["stream_to_slack"](model(), client, "C1", "1.0", recipient_user_id="U1")
+    assert ("".join(texts.values()), stopped) == (whole, list(texts))
+    assert all(0 < len(text.encode()) <= 10_000 for text in texts.values())
+    assert len(texts) <= len(whole.encode()) // 7500 + 1
+    assert " " not in whole or " ".join(texts.values()).split() == whole.split()
 
 
 @virtually

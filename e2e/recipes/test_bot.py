@@ -51,7 +51,7 @@ def test_a_long_answer_a_429_and_a_model_that_fails(tmp_path):
     )
     with (
         serving_telegram() as telegram,
-        serving(answers) as model,
+        serving(answers, ending="die") as model,
         bot(telegram, log := tmp_path / "log", model.url),
     ):
         telegram.surprises[3] = 429, 3
@@ -86,6 +86,74 @@ def test_a_long_answer_a_429_and_a_model_that_fails(tmp_path):
     assert "".join(whole.split()).count("".join(CODE.split())) == 1
     assert (len(list(marked("pre"))) > 1, half[0]) == (True, "Half an answ")
     assert TOKEN not in log.read_text()
+
+
+def test_words_that_look_like_html_are_kept(tmp_path):
+    written = [
+        "Use a List<String> or a Map<K, V>.",
+        "<details>\n<summary>Why</summary>\nIt bends.\n</details>",
+        "<!-- a note -->",
+        "<?php echo 1; ?>",
+    ]
+    answer = "\n\n".join([*written, "🌈 `<b>`, \\<i>, <https://example.com> and **Set<T>**"])
+    with (
+        serving_telegram() as telegram,
+        serving(chat_answer(answer)) as model,
+        bot(telegram, tmp_path / "log", model.url),
+    ):
+        telegram.ask("Types?")
+        shows(telegram, "Set<T>")
+    ((text, entities),) = telegram.messages
+    assert text.split("\n\n") == [*written, "🌈 <b>, <i>, https://example.com and Set<T>"]
+    assert {"type": "bold", "offset": len(text) - 5, "length": 6} in entities
+
+
+def test_a_link_that_telegram_refuses_does_not_end_the_answer(tmp_path):
+    refused = "See [this](https://example.com:99999) now. "
+    answers = Turns(
+        chat_answer("Open [the app](http://localhost:3000/a.html) **now**."),
+        [*chat_answer(refused, 100, finish=None), 1.5, *chat_answer("The end.")],
+    )
+    with (
+        serving_telegram() as telegram,
+        serving(answers) as model,
+        bot(telegram, tmp_path / "log", model.url),
+    ):
+        telegram.ask("Where?")
+        telegram.ask("Where else?")
+        shows(telegram, "The end.")
+    assert telegram.messages == [
+        ("Open the app now.", [{"type": "bold", "offset": 13, "length": 3}]),
+        (f"{refused}The end.", []),
+    ]
+    assert set(telegram.refused_links) == {"https://example.com:99999"}
+
+
+def test_an_answer_and_its_notice_stay_in_their_topic(tmp_path):
+    answers = Turns(chat_answer("Half", finish=None), chat_answer("Ok."))
+    with (
+        serving_telegram() as telegram,
+        serving(answers) as model,
+        bot(telegram, tmp_path / "log", model.url),
+    ):
+        telegram.ask("Here?", topic=5)
+        telegram.ask("There?")
+        shows(telegram, "Ok.")
+    assert telegram.topics == [5, 5, None]
+    assert [b"Here?" in request.body for request in model.requests] == [True, False]
+
+
+def test_try_again_brings_the_question_that_failed(tmp_path):
+    answers = Turns(chat_answer("<think>Hm.", finish=None), chat_answer("Ok."))
+    with (
+        serving_telegram() as telegram,
+        serving(answers) as model,
+        bot(telegram, tmp_path / "log", model.url),
+    ):
+        telegram.ask("Tide?")
+        telegram.ask("Try again.")
+        shows(telegram, "Ok.")
+    assert b"Tide?" in model.requests[-1].body
 
 
 def test_a_wrong_token_is_not_printed(tmp_path):

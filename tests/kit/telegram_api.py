@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "123456:only-for-this-test"
 CHAT = {"id": 7, "type": "private"}
@@ -17,14 +17,18 @@ class Telegram(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.messages = []  # each as its text and entities
+        self.topics = []  # of each message
+        self.refused_links = []
         self.faults = []  # requests that broke a limit
         self.surprises = {}  # refusals, by the number of the request that gets one
         self._questions = queue.Queue()
         self._requests = self._updates = self._not_before = 0
 
-    def ask(self, text):
+    def ask(self, text, topic=None):
         self._updates += 1
         message = {"message_id": 0, "date": 1, "chat": CHAT, "text": text}
+        if topic:
+            message |= {"message_thread_id": topic, "is_topic_message": True}
         self._questions.put({"update_id": self._updates, "message": message})
 
     def call(self, method, form):
@@ -43,6 +47,9 @@ class Telegram(ThreadingHTTPServer):
         if fault := self._fault(form, content, number):
             self.faults.append(fault)
             return 400, {"description": fault}
+        if links := [each["url"] for each in content[1] if "url" in each and not _is_address(each["url"])]:
+            self.refused_links += links
+            return 400, {"description": f"Bad Request: entity URL '{links[0]}' is invalid: Wrong HTTP URL"}
         status, seconds = self.surprises.pop(self._requests, (200, 1))
         self._not_before = time.monotonic() + seconds
         if status != 200:
@@ -50,6 +57,8 @@ class Telegram(ThreadingHTTPServer):
                 "description": "No",
                 "parameters": {"retry_after": seconds} if status == 429 else {},
             }
+        if "message_id" not in form:
+            self.topics.append(json.loads(form.get("message_thread_id", "null")))
         self.messages[number - 1 : number] = [content]
         return 200, {"message_id": number, "date": 1, "chat": CHAT, "text": content[0]}
 
@@ -68,6 +77,14 @@ class Telegram(ThreadingHTTPServer):
             "bad link": any("://" not in each.get("url", "://") for each in entities),
         }
         return next((name for name, is_so in faults.items() if is_so), None)
+
+
+def _is_address(url):
+    try:
+        parts = urlsplit(url)
+        return "." in (parts.hostname or "") and parts.port != 0
+    except ValueError:
+        return False
 
 
 class _Handler(BaseHTTPRequestHandler):
