@@ -50,8 +50,9 @@ def test_the_litellm_proxy(tmp_path):
         model = {"model": "hosted_vllm/m", "api_base": endpoint.url, "api_key": "none"}
         config = {"model_list": [{"model_name": "m", "litellm_params": model}]}
         (tmp_path / "config.yaml").write_text(json.dumps(config))
-        command = [sys.executable, "-m", "uvicorn", "smoothed:app", "--port", port := free_port()]
-        environment = os.environ | {"CONFIG_FILE_PATH": "config.yaml", "LITELLM_MASTER_KEY": KEY} | OFFLINE
+        command = [sys.executable, "smoothed.py", "--config", "config.yaml", "--host", "127.0.0.1"]
+        command += ["--port", port := free_port()]
+        environment = os.environ | {"LITELLM_MASTER_KEY": KEY} | OFFLINE
         with running(command, port, cwd=tmp_path, env=environment):
             url = f"http://127.0.0.1:{port}/v1"
             chunks = openai.OpenAI(base_url=url, api_key=KEY).chat.completions.create(**question)

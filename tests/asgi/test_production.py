@@ -41,8 +41,16 @@ def test_a_bad_heartbeat_raises_at_once(seconds):
 
 def test_a_comment_follows_each_silence():
     seen = exchange([12, event("a "), 4, event("b "), 6, event("c")], heartbeat_s=5)
-    assert [t for t, data in seen.writes if data == BEAT] == pytest.approx([5, 10, 21])
+    beats = [(round(t), data) for t, data in seen.writes if b"data" not in data]
+    assert beats == [(5, b"\n"), (10, b"\n"), (21, BEAT)]  # until the first event, it may be Gemini
     assert (pieces(seen.body), seen.complete) == (["a ", "b ", "c"], True)
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_gemini_gets_a_blank_line(newline):
+    said = b'data: {"candidates": [{"content": {"parts": [{"text": "a "}]}}]}' + newline * 2
+    seen = exchange([said, 12], headers=[*SSE, (b"content-disposition", b"attachment")], heartbeat_s=5)
+    assert [data for _, data in seen.writes[1:]] == [newline] * 2
 
 
 def test_there_is_none_by_default_or_in_a_body_without_comments():
@@ -72,7 +80,7 @@ def test_the_openai_sdk_reads_the_same_text(head):
     ) as client:
         stream = client.chat.completions.create(model="any", messages=[], stream=True)
         assert "".join(each.choices[0].delta.content for each in stream) == "a b c"
-    assert body.count(b"keep-alive") > 5
+    assert body.count(b"keep-alive") > 3
 
 
 def test_a_buffering_header_of_the_app_s_own_stays():

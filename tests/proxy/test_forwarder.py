@@ -9,13 +9,11 @@ import pytest
 import trustme
 import uvloop
 
-from tests.asgi.exchange import event
-from wordpace.proxy import overload
+from tests.asgi.exchange import event, pieces
 from wordpace.proxy.forwarder import Forwarder
 from wordpace.proxy.headers import request_headers, response_headers
 from wordpace.proxy.settings import Settings
 from wordpace.proxy.upstream import Exchange, _tls_context, checked_upstream
-from wordpace.recordings.virtual_time import run_virtually
 
 TIMEOUTS = {"connect_timeout": 20, "read_timeout": 20}
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -145,33 +143,6 @@ def test_reading_rests_only_while_text_is_being_paced(second, delay, rests):
 
     asyncio.run(main())
     assert asked == rests
-
-
-def test_a_process_that_stays_late_refuses_requests_until_it_has_caught_up():
-    async def main():
-        app, loop = Forwarder("http://127.0.0.1", **TIMEOUTS), asyncio.get_running_loop()
-        lifespan, sent = asyncio.Queue(), []
-        lifespan.put_nowait({})
-        living = asyncio.create_task(app({"type": "lifespan"}, lifespan.get, lambda _: asyncio.sleep(0)))
-
-        async def is_refused(*turns):
-            for seconds in turns:
-                await asyncio.sleep(0.01)
-                loop._clock.now += seconds
-            await asyncio.sleep(0.01)
-            sent.clear()
-            scope = {"type": "http", "raw_path": b"/"}
-            with patch.object(app, "_forward_until_left"):
-                await app(scope, None, lambda message: asyncio.sleep(0, sent.append(message)))
-            return bool(sent) and sent[0]["status"] == 503 and (b"retry-after", b"1") in sent[0]["headers"]
-
-        late = 3 * overload.MAX_LATENESS
-        found = [await is_refused(5), await is_refused(*[late] * 5), await is_refused(*[0] * 100)]
-        lifespan.put_nowait({})
-        await living
-        return found
-
-    assert run_virtually(main()) == [False, True, False]
 
 
 @pytest.mark.parametrize(("is_trusted", "status"), [(True, 200), (False, 502)])
@@ -327,3 +298,55 @@ def test_the_upstream_is_told_of_the_proxy(earlier):
     assert [pair for pair in headers if b"host" in pair[0]] == (
         earlier or [(b"x-forwarded-host", b"proxy:9")]
     )
+
+
+STREAM = [
+    b": hi\r\n\r\n",
+    event("<think>a</think>Light be"),
+    event("nds twice.")[:50],
+    event("nds twice.")[50:],
+]
+
+
+def through_a_proxy(monkeypatch, *, capacity, hidden_tags=(), on_part=lambda app, number: None):
+    async def main():
+        async def answer(head, reader, writer):
+            requests.append(head)
+            writer.write(OK + b"content-type: text/event-stream\r\n\r\n")
+            for number, part in enumerate(STREAM):
+                writer.write(part)
+                await asyncio.sleep(0.06)
+                on_part(app, number)
+
+        async with upstream(answer) as url:
+            smoothing = {"max_lag_ms": 200, "delay_in_ms": "auto"}
+            app = Settings({"upstream": url, **TIMEOUTS}, smoothing, None, hidden_tags, {}, True).app()
+            return *await call(app), len(requests)
+
+    requests = []
+    monkeypatch.setattr("wordpace.proxy.settings.measured_capacity", lambda: capacity)
+    return asyncio.run(main())
+
+
+def test_a_stream_that_there_is_no_room_for_arrives_byte_for_byte(monkeypatch, capsys):
+    assert through_a_proxy(monkeypatch, capacity=0) == (200, b"".join(STREAM), True, 1)
+    assert '"passed": "full"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("after", range(4))
+def test_a_stream_that_gives_way_loses_nothing(after, monkeypatch):
+    def give_way(app, number):
+        if number == after:
+            app._admission._capacity = 0
+            app._admission._shed(0)
+
+    _, body, is_whole, _ = through_a_proxy(monkeypatch, capacity=9, on_part=give_way)
+    assert ("".join(pieces(body)), is_whole) == ("<think>a</think>Light bends twice.", True)
+    assert body.endswith(event("nds twice.")) or after == 3
+
+
+def test_a_stream_with_a_filter_is_refused_before_it_is_forwarded_and_never_passed(monkeypatch):
+    status, _, _, forwarded = through_a_proxy(monkeypatch, capacity=0, hidden_tags=["think"])
+    assert (status, forwarded) == (503, 0)
+    _, body, _, _ = through_a_proxy(monkeypatch, capacity=1, hidden_tags=["think"])
+    assert "".join(pieces(body)) == "Light bends twice."

@@ -1,11 +1,12 @@
 import asyncio
+import json
 import signal
 
 import pytest
 
 from tests.kit.runs import virtually
+from wordpace.proxy.admission import Admission
 from wordpace.proxy.forwarder import Forwarder
-from wordpace.proxy.overload import Overload
 
 
 @pytest.fixture
@@ -17,23 +18,27 @@ def heard():
     list(map(signal.signal, numbers, before))
 
 
+@pytest.mark.parametrize(("may_pass", "when_full"), [(True, (200, "ok")), (False, (503, "overloaded"))])
 @virtually
-async def test_the_health_path_says_when_it_is_overloaded_or_stopping(heard, monkeypatch):
+async def test_the_health_path_fails_only_when_it_refuses_or_stops(heard, may_pass, when_full):
     async def health():
         sent = asyncio.Queue()
         await forwarder({"type": "http", "raw_path": b"/up"}, None, sent.put)
-        return sent.get_nowait()["status"], sent.get_nowait()["body"]
+        status, body = sent.get_nowait()["status"], json.loads(sent.get_nowait()["body"])
+        return status, body["status"], body["smoothing"]
 
-    forwarder = Forwarder("http://127.0.0.1:9", connect_timeout=1, read_timeout=1, health_path="/up")
+    admission = Admission(1, may_pass=may_pass)
+    forwarder = Forwarder(
+        "http://127.0.0.1:9", connect_timeout=1, read_timeout=1, health_path="/up", admission=admission
+    )
     told, answers = asyncio.Queue(), asyncio.Queue()
     life = asyncio.create_task(forwarder({"type": "lifespan"}, told.get, answers.put))
     told.put_nowait({})
     await answers.get()
-    assert await health() == (200, b'{"status": "ok"}')
-    with monkeypatch.context() as patch:
-        patch.setattr(Overload, "is_reached", lambda _: True)
-        assert await health() == (503, b'{"status": "overloaded"}')
+    assert await health() == (200, "ok", True)
+    with admission.seat():
+        assert await health() == (*when_full, False)
     signal.raise_signal(signal.SIGTERM)
-    assert (await health(), heard) == ((503, b'{"status": "stopping"}'), [signal.SIGTERM])
+    assert (await health(), heard) == ((503, "stopping", True), [signal.SIGTERM])
     told.put_nowait({})
     await life

@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import signal
+import time
 from contextlib import closing
 
 import anthropic
@@ -18,7 +19,7 @@ from typer.testing import CliRunner
 from tests.dialects.oracles import ACCUMULATORS, fold
 from tests.kit import samples
 from tests.kit.chunks import chat_chunk
-from tests.kit.processes import free_port, proxy
+from tests.kit.processes import free_port, is_listening, proxy, wait_until
 from tests.kit.servers import PATIENCE, serving, sse
 from tests.kit.wire import framed, streams
 from wordpace.cli import app
@@ -94,6 +95,35 @@ def test_a_client_gets_the_same_message(format, load, upstream, url):
         assert accumulate(through) == accumulate(direct)
     if load is samples.SAMPLES[format]:
         assert "'inside '" in repr(through)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("format", "headers"),
+    [
+        ("openai-chat", {"content-type": "text/event-stream; charset=utf-8"}),
+        ("openai-responses", {"content-type": "text/event-stream; charset=utf-8"}),
+        ("anthropic", {"content-type": "text/event-stream; charset=utf-8", "cache-control": "no-cache"}),
+        ("gemini", {"content-disposition": "attachment", "x-content-type-options": "nosniff"}),
+        ("ollama", {}),
+    ],
+)
+def test_a_client_reads_past_the_heartbeat(format, headers):
+    events = samples.SAMPLES[format]()
+    body, content_type = framed(format, events)
+    if format == "gemini":
+        body = [part.replace(b"\n", b"\r\n") for part in body]
+    middle = len(events) // 2
+    silences = [0.5, *body[:middle], 1.5, *body[middle:]]
+    with (
+        serving(silences, content_type=content_type, headers=headers) as endpoint,
+        proxy(endpoint.url, "--heartbeat", 0.1, "--chunking", "word", "--delay-in-ms", "none") as process,
+    ):
+        through, raw = ask(format, process.url, events), httpx2.get(process.url).text
+        assert fold(through) == fold(ask(format, endpoint.url, events))
+    assert "'inside '" in repr(through)
+    assert raw.startswith("\n\n") == (format != "ollama")
+    assert (": keep-alive" in raw) == (format not in ("gemini", "ollama"))
 
 
 def test_the_request_arrives_as_it_was_sent(upstream, url):
@@ -194,6 +224,29 @@ def test_sigterm_lets_a_running_stream_finish(workers):
         process.send_signal(signal.SIGTERM)
         assert response.read().count(b"word ") == 20
         process.wait(PATIENCE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
+def test_sigterm_closes_the_port_while_a_stream_runs(workers):
+    with (
+        serving(sse([chat_chunk(content="one ")]), ending="linger") as endpoint,
+        proxy(endpoint.url, "--workers", workers, "--grace", 3 * PATIENCE) as process,
+        httpx2.stream("GET", process.url, timeout=PATIENCE),
+    ):
+        process.send_signal(signal.SIGTERM)
+        wait_until(lambda: not is_listening(process.port), "the port is closed", PATIENCE)
+        assert process.poll() is None
+
+
+@pytest.mark.slow
+def test_an_idle_connection_outlasts_the_servers_own_five_seconds(upstream, pair):
+    upstream([b"one"], content_type="text/plain")
+    with closing(http.client.HTTPConnection("127.0.0.1", pair[1].port)) as connection:
+        for idle in (0, 6):
+            time.sleep(idle)
+            connection.request("GET", "/")
+            assert connection.getresponse().read() == b"one"
 
 
 @pytest.mark.slow
@@ -323,7 +376,8 @@ def test_snapshots_hidden_tags_the_heartbeat_health_and_stats(by_environment):
         serving(body) as endpoint,
         proxy(endpoint.url, "--delay-in-ms=1", *arguments, env=environment) as process,
     ):
-        assert (httpx2.get(f"{process.url}/up?probe").json(), endpoint.requests) == ({"status": "ok"}, [])
+        health = httpx2.get(f"{process.url}/up?probe").json()
+        assert (health, endpoint.requests) == ({"status": "ok", "smoothing": True, "passed": 0}, [])
         text = httpx2.get(f"{process.url}/?key=secret").text
         (stats,) = [json.loads(line) for line in process.log().splitlines() if line.startswith("{")]
     assert text.startswith(": keep-alive\n\n")

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs.base import Codec, Event
+from wordpace.asgi.codecs.event_stream import EventStream
 from wordpace.asgi.events import Events
 from wordpace.asgi.heartbeat import Heartbeat
 from wordpace.asgi.no_text import UnknownEvents
@@ -54,12 +55,17 @@ class SmoothedBody:
 
         self.is_pacing = False
         """Whether the last thing sent was a piece of text."""
+        self._is_passing = False  # the rest of the body goes out as it comes
+        self._is_through = False  # then only fragments are left in the smoother
+        self.events_read = 0
 
         formats = [*assembly.new_formats(), *(formats_factory("str")() if codec.plain_text else ())]
         smoother = assembly.smoother(Events(codec, assembly.translator(formats, unknown), unknown))
         self._driver = TaskDriver(self._events(), smoother, True, assembly.on_stats)
         self._client = client
-        self._heartbeat = Heartbeat(heartbeat, self._beat) if heartbeat and codec.comment() else None
+        self._heartbeat = (
+            Heartbeat(heartbeat, self._beat) if heartbeat and isinstance(codec, EventStream) else None
+        )
         self._sender = asyncio.create_task(self._send_all(), name="wordpace sender")
         self._watcher = asyncio.create_task(client.wait_until_left(), name="wordpace watcher")
         self._watcher.add_done_callback(lambda _: self._sender.cancel())
@@ -76,15 +82,20 @@ class SmoothedBody:
             # The client has left, and the app learns that in the server's own way.
             await self._send(message)
             return
-        if events := self._codec.feed(message.get("body", b"")):
-            self._stop_waiting()
-        if keep_alives := self._accept(events):
-            await self._write(keep_alives)
+        if data := self._take(message.get("body", b"")):
+            await self._write(data)
         if not message.get("more_body"):
             self._complete = True
             self._end()
         elif not self._giving_up and self._codec.is_waiting():
             self._giving_up = asyncio.get_running_loop().call_later(self._patience, self._give_up)
+
+    def stop_smoothing(self) -> None:
+        """Send the backlog at once, and all that follows unread."""
+        self._is_passing, self._is_through = True, not self.events_read
+        self._stop_waiting()
+        self._accept(self._codec.give_up())
+        self._driver.stop_pacing()
 
     async def finish(self) -> None:
         """Wait until all is sent. If the app left the body unfinished, it stays so."""
@@ -103,6 +114,18 @@ class SmoothedBody:
             await self._heartbeat.stop()
         await asyncio.wait([self._sender, self._watcher])
         await self._driver.close()  # if the sender never began
+
+    def _take(self, data: bytes) -> bytes:
+        """Returns what goes out ahead of the smoother."""
+        if not self._is_passing:
+            if events := self._codec.feed(data):
+                self.events_read += len(events)
+                self._stop_waiting()
+            return self._accept(events)
+        if self._is_through and not self._fragments:
+            return data
+        self._is_through = True  # once this has gone out, behind all the rest
+        return self._accept([Event(data, is_fragment=True)])
 
     def _accept(self, events: list[Event]) -> bytes:
         """Hand events to the smoother. Returns the keep-alives that go out ahead of it."""
@@ -168,9 +191,9 @@ class SmoothedBody:
         self._fragments -= bool(event and event.is_fragment)
         self.is_pacing = not event
 
-    async def _beat(self) -> None:
-        if not self._writes and not self._fragments and (comment := self._codec.comment()):
-            await self._write(comment)
+    async def _beat(self, data: bytes) -> None:
+        if not self._writes:
+            await self._write(data)
 
     async def _write(self, data: bytes) -> None:
         self._writes += 1
@@ -179,5 +202,5 @@ class SmoothedBody:
         finally:
             self._writes -= 1
             if self._heartbeat:
-                self._heartbeat.note_write()
+                self._heartbeat.note_write(data)
             self._room.set()

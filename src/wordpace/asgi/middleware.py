@@ -10,7 +10,7 @@ from typing import cast
 from wordpace import SmoothTransform, smooth_stream
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
-from wordpace.asgi.codecs import codec_for
+from wordpace.asgi.codecs import Codec, codec_for
 from wordpace.asgi.codecs.base import UnreadableError
 from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import App, Message, Receive, Scope, Send, header, without_old_bytes
@@ -41,7 +41,7 @@ class SmoothStreamMiddleware:
         transform: The result of `smooth_stream(...)`. Or a function that is given the request's ASGI scope,
             and returns one, or None to leave that response untouched.
         plain_text: Also smooth streamed `text/plain`, and events that are bare text or a JSON string.
-        heartbeat_s: Send a comment between two server-sent events after this many seconds of silence.
+        heartbeat_s: After this many seconds of silence in server-sent events, send what clients ignore.
     """
 
     def __init__(
@@ -101,6 +101,11 @@ class SmoothStreamMiddleware:
                 return None
             assembly = assembly.unpaced()
         running_loop()  # under trio, this says what is wrong
+        return self._smoothed(scope, codec, assembly, client, send)
+
+    def _smoothed(
+        self, scope: Scope, codec: Codec, assembly: Assembly, client: Client, send: Send
+    ) -> SmoothedBody:
         return SmoothedBody(codec, assembly, UnknownEvents(self._logged), client, send, self._heartbeat)
 
 
@@ -128,10 +133,6 @@ class Response:
             logger.error("A response was broken off, since the filters cannot read it: %s.", error)
             self._unreadable = error
             raise
-
-    def is_pacing(self) -> bool:
-        """Whether text is flowing, so that what the app writes next will wait its turn anyway."""
-        return self._body is not None and self._body.is_pacing
 
     async def finish(self) -> None:
         if self._body:

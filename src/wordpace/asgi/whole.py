@@ -17,8 +17,6 @@ _ANY_ZLIB_HEADER = 47  # gzip's or deflate's
 class WholeBody:
     """Holds the response's start and its body until that is complete."""
 
-    is_pacing = False
-
     def __init__(self, start: Message, assembly: Assembly, send: Send) -> None:
         self._start: Message | None = start  # until it has been sent
         self._assembly, self._send = assembly, send

@@ -19,6 +19,9 @@ def proxy(
     connect_timeout: Annotated[float, flag("CONNECT_TIMEOUT", "Seconds to reach the upstream.")] = 10,
     read_timeout: Annotated[float, flag("READ_TIMEOUT", "Seconds that the upstream may be silent.")] = 900,
     grace: Annotated[int, flag("GRACE", "Seconds that streams get to finish after SIGTERM.", min=0)] = 30,
+    keep_alive: Annotated[
+        int, flag("KEEP_ALIVE", "Seconds that an idle connection is kept. Exceed your balancer's.", min=1)
+    ] = 3660,  # most balancers keep theirs for a minute, Google's for ten and Envoy for an hour
     delay_in_ms: options.Delay = "auto",
     chunking: options.Chunking = "auto",
     max_lag_ms: options.MaxLag = 1000,
@@ -56,11 +59,11 @@ def proxy(
         bool, flag("STARTS_INSIDE", "The chat template has already written the opening tag.")
     ] = False,
     heartbeat: Annotated[
-        float | None, flag("HEARTBEAT", "Send a comment after this long a silence.", metavar="SECONDS")
+        float | None, flag("HEARTBEAT", "Break a silence that is this long.", metavar="SECONDS")
     ] = None,
     health_path: Annotated[
         str | None,
-        flag("HEALTH_PATH", "Answer 200 here, or 503 when overloaded or stopping.", metavar="PATH"),
+        flag("HEALTH_PATH", "Answer 200 here, or 503 when refusing or stopping.", metavar="PATH"),
     ] = None,
     log_stats: Annotated[bool, flag("LOG_STATS", "Print one line of JSON for each stream.")] = False,
 ) -> None:
@@ -104,7 +107,7 @@ def proxy(
         settings.app()  # so that a bad flag is told now, and not by each worker
     except (ModuleNotFoundError, ValueError) as error:
         fail(error)
-    serve(settings, host=host, port=port, workers=workers, grace=grace)
+    serve(settings, host=host, port=port, workers=workers, grace=grace, keep_alive=keep_alive)
 
 
 def _shape(path: str | None, when: list[str], varying: list[str]) -> dict[str, Any] | None:

@@ -8,15 +8,17 @@ from urllib.parse import unquote
 
 from yarl import URL
 
-from wordpace.asgi.middleware import Response
 from wordpace.asgi.protocol import Receive, Scope, Send, body_message
+from wordpace.proxy.admission import Admission, Seat
 from wordpace.proxy.headers import request_headers, response_headers
-from wordpace.proxy.overload import Overload
 from wordpace.proxy.stopping import on_stop_signal
 from wordpace.proxy.upload import Upload
 from wordpace.proxy.upstream import FAILURES, Exchange, checked_upstream
 
 logger = logging.getLogger("wordpace")
+
+SEAT = "wordpace.seat"
+"""The key in a request's scope."""
 
 _ORIGIN = re.compile(r"\Ahttps?://[^/]*", re.IGNORECASE)
 _BIG_READ = 32 * 1024  # an upstream this fast would fill the socket during a rest
@@ -31,13 +33,14 @@ class Forwarder:
         read_timeout: float,
         rest: float = 0,
         health_path: str | None = None,
+        admission: Admission | None = None,
     ) -> None:
         """`rest` is the seconds between two reads of a response whose text is being paced."""
         self._upstream = checked_upstream(upstream)
         self._timeouts = {"connect_timeout": connect_timeout, "read_timeout": read_timeout}
         self._rest = rest
         self._health_path = health_path
-        self._overload = Overload()
+        self._admission = admission or Admission()
         self._is_stopping = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -49,16 +52,26 @@ class Forwarder:
             await self._tell_health(send)
         elif not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
             await _refuse(send, 400, "bad_path", 'the path must start with "/" and have no ".." in it')
-        elif self._overload.is_reached():
+        elif self._is_refusing():
             await _refuse(
                 send, 503, "overloaded", "it is too busy for another request", (b"retry-after", b"1")
             )
         else:
-            await self._forward_until_left(scope, receive, send)
+            with self._admission.seat() as scope[SEAT]:
+                await self._forward_until_left(scope, receive, send)
+
+    def _is_refusing(self) -> bool:
+        return not self._admission.may_pass and self._admission.refusal() is not None
 
     async def _tell_health(self, send: Send) -> None:
-        state = "stopping" if self._is_stopping else "overloaded" if self._overload.is_reached() else "ok"
-        await _answer(send, 200 if state == "ok" else 503, {"status": state}, (b"cache-control", b"no-store"))
+        """A rush meets every replica at once, so one that still serves must not be taken out."""
+        state = "stopping" if self._is_stopping else "overloaded" if self._is_refusing() else "ok"
+        health = {
+            "status": state,
+            "smoothing": not self._admission.refusal(),
+            "passed": self._admission.passed,
+        }
+        await _answer(send, 200 if state == "ok" else 503, health, (b"cache-control", b"no-store"))
 
     def _note_stopping(self) -> None:
         self._is_stopping = True
@@ -66,7 +79,7 @@ class Forwarder:
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         on_stop_signal(self._note_stopping)
-        watching = asyncio.create_task(self._overload.watch())
+        watching = asyncio.create_task(self._admission.watch())
         await send({"type": "lifespan.startup.complete"})
         await receive()
         watching.cancel()
@@ -107,9 +120,14 @@ class Forwarder:
             while data := await exchange.read():
                 await send(body_message(data))
                 # Waking costs more than a token does, so tokens are left to gather.
-                if self._rest and len(data) < _BIG_READ and isinstance(send, Response) and send.is_pacing():
-                    await exchange.rest(self._rest)
+                if len(data) < _BIG_READ and (seconds := self._rest_for(scope[SEAT])):
+                    await exchange.rest(seconds)
         await send(body_message(b"", more=False))
+
+    def _rest_for(self, seat: Seat) -> float:
+        if seat.passed:
+            return self._admission.batch_seconds()
+        return self._rest if seat.body and seat.body.is_pacing else 0
 
 
 def _path(scope: Scope) -> str:

@@ -26,7 +26,7 @@ def create_app() -> SmoothStreamMiddleware:
     return Settings(**json.loads(os.environ[_SETTINGS])).app()
 
 
-def serve(settings: Settings, *, host: str, port: int, workers: int, grace: int) -> None:
+def serve(settings: Settings, *, host: str, port: int, workers: int, grace: int, keep_alive: int) -> None:
     os.environ[_SETTINGS] = json.dumps(asdict(settings))
     _allow_many_sockets()
     config = uvicorn.Config(
@@ -36,6 +36,7 @@ def serve(settings: Settings, *, host: str, port: int, workers: int, grace: int)
         port=port,
         workers=workers,
         timeout_graceful_shutdown=grace,
+        timeout_keep_alive=keep_alive,
         lifespan="on",
         http="h11",  # with httptools, a request that offers `Upgrade: h2c` loses its body
         h11_max_incomplete_event_size=_MAX_REQUEST_HEAD,
@@ -48,9 +49,17 @@ def serve(settings: Settings, *, host: str, port: int, workers: int, grace: int)
     listeners = [listener, *(listener.dup() for _ in range(_ACCEPTS_A_TURN - 1))]
     with suppress(KeyboardInterrupt):
         if workers > 1:
-            Multiprocess(config, listeners).run()
+            _Workers(config, listeners).run()
         else:
             uvicorn.Server(config).run(listeners)
+
+
+class _Workers(Multiprocess):
+    def terminate_all(self) -> None:
+        """While this process kept the port open, a new request would hang there and not be refused."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
 
 
 def _allow_many_sockets() -> None:

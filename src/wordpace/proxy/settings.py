@@ -2,13 +2,20 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any
 
-from wordpace import Stats, TextField, smooth_stream
+from wordpace import SmoothTransform, Stats, TextField, smooth_stream
 from wordpace.asgi import SmoothStreamMiddleware
+from wordpace.asgi.body import SmoothedBody
+from wordpace.asgi.client import Client
+from wordpace.asgi.codecs import Codec
+from wordpace.asgi.protocol import App, Scope, Send
+from wordpace.assembly import Assembly
 from wordpace.filters import ExtractReasoning, Filter, HideTags
-from wordpace.proxy.forwarder import Forwarder
+from wordpace.proxy.admission import Admission, Seat, measured_capacity
+from wordpace.proxy.forwarder import SEAT, Forwarder
 
 _REST_SHARE, _LONGEST_REST = 0.1, 0.1  # of the lag bound, and in seconds
 
@@ -32,10 +39,11 @@ class Settings:
             # Text may wait in the socket for a rest, which comes out of its lag bound.
             **self.smoothing | {"max_lag_ms": (max_lag - rest) * 1000},
             dialect=TextField(**self.text_field) if self.text_field else None,
-            filters=self._filters(),
-            on_stats=_print_stats if self.log_stats else None,
+            filters=(filters := self._filters()),
         )
-        return SmoothStreamMiddleware(Forwarder(**self.forwarding, rest=rest), transform, **self.middleware)
+        admission = Admission(measured_capacity(), may_pass=not filters)
+        forwarder = Forwarder(**self.forwarding, rest=rest, admission=admission)
+        return _Admitting(forwarder, transform, admission, self.log_stats, **self.middleware)
 
     def _filters(self) -> list[Filter]:
         """The answer starts inside a reasoning tag if there is one, and otherwise inside a hidden one."""
@@ -46,8 +54,28 @@ class Settings:
         return filters
 
 
-def _print_stats(stats: Stats) -> None:
+class _Admitting(SmoothStreamMiddleware):
+    """Smooths the streams that there is room for."""
+
+    def __init__(
+        self, app: App, transform: SmoothTransform, admission: Admission, log_stats: bool, **options: Any
+    ) -> None:
+        super().__init__(app, transform, **options)
+        self._admission, self._log_stats = admission, log_stats
+
+    def _smoothed(
+        self, scope: Scope, codec: Codec, assembly: Assembly, client: Client, send: Send
+    ) -> SmoothedBody:
+        if self._log_stats:
+            assembly = replace(assembly, on_stats=partial(_print_stats, scope[SEAT]))
+        self._admission.begin(scope[SEAT], body := super()._smoothed(scope, codec, assembly, client, send))
+        return body
+
+
+def _print_stats(seat: Seat, stats: Stats) -> None:
     values = {
         name: round(each, 1) if isinstance(each, float) else each for name, each in asdict(stats).items()
     }
-    print(json.dumps(values) + "\n", end="", flush=True)  # in one write, as workers share the output
+    print(
+        json.dumps(values | {"passed": seat.passed}) + "\n", end="", flush=True
+    )  # in one write, as workers share the output

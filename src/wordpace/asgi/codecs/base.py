@@ -65,10 +65,6 @@ class Codec(ABC):
     def give_up(self) -> list[Event]:
         """Stop waiting, and pass on what is held as it is."""
 
-    def comment(self) -> bytes:
-        """What a client would ignore if it were sent now, if there is such a thing."""
-        return b""
-
     def end(self) -> list[Event]:
         return self.give_up()
 

@@ -28,15 +28,6 @@ class EventStream(Framed):
     _omits_space = False
     """Whether bare text has come right after `data:`. A space there may then be text, or may not."""
 
-    _has_ids = False
-
-    def comment(self) -> bytes:
-        if self._passed:
-            return b""
-        # Some clients cut the body at blank lines. But once there has been an id, OpenAI's SDK takes a
-        # blank line for an event, and fails on its empty data.
-        return b": keep-alive" + self._frame.newline * (1 if self._has_ids else 2)
-
     def encode(self, data: Any, frame: Frame, lines: bytes) -> bytes:
         head = lines + frame.event_line
         if not isinstance(data, str):
@@ -70,7 +61,7 @@ class EventStream(Framed):
             elif name == b"event":
                 event_line = line + newline
             elif name == b"id" and b"\0" not in value:
-                id_line, self._has_ids = line + newline, True
+                id_line = line + newline
             else:
                 others.append(line + newline)
         if (event_line, newline) != self._frame:
