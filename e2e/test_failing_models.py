@@ -148,7 +148,9 @@ def test_it_says_what_happened_keeps_the_text_and_goes_on(chat, failure):
     assert not re.search("secret|Traceback", chat.page.locator("body").inner_text())
     chat.takes_the_next_question()
     chat.shows(reason)
-    if answer["body"][:1] == HALF[:1]:
+    if failure == "length" and chat.app is not APPS["useChat"]:  # a view then ends with the exact text
+        chat.shows(r"Half an \*\*answ")
+    elif answer["body"][:1] == HALF[:1]:
         chat.shows("Half an answ")
         assert b"Half an **answ" in chat.endpoint.requests[-1].body
         assert "**" not in chat.page.locator("body").inner_text()

@@ -24,13 +24,12 @@ def has_news(choice: Choice) -> bool:  # empty deltas must not put off the timeo
     return bool(choice.finish_reason or any(value for name, value in choice.delta or () if name != "role"))
 
 
-async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletionChunk | dict]:
+async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletionChunk | str]:
     """The answer's chunks, up to the one with a finish reason. A call that fails raises `ModelError`."""
     if not MODEL:
         for start in range(0, len(ANSWER), 50):
-            yield {"choices": [{"delta": {"content": ANSWER[start : start + 50]}}]}
+            yield ANSWER[start : start + 50]
             await asyncio.sleep(0.45)
-        yield {"choices": [{"delta": {}, "finish_reason": "stop"}]}
         return
     said = []
     for asked, answer in pairwise(history):  # a question that was refused would be again, so it is left out
@@ -52,3 +51,4 @@ async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletio
         raise ModelError(notices.refused(error.status_code)) from error
     except Exception as error:  # a plain `APIError` is one that the model sent within its answer
         raise ModelError(notices.FAILED if type(error) is openai.APIError else notices.BROKEN) from error
+    raise ModelError(notices.BROKEN)  # it ended with no finish reason

@@ -20,7 +20,6 @@ FAILED = "The model failed while it was answering."
 BUSY = "The model is busy or over its quota. Try again soon."
 DOWN = "The model's server failed or is overloaded. Try again soon."
 PASSING = {STOPPED, SILENT, BROKEN, FAILED, BUSY, DOWN}  # no fault of the question's
-ENDINGS = {None: BROKEN, "length": TOO_LONG, "content_filter": FILTERED}
 
 
 class ModelError(Exception):
@@ -46,5 +45,5 @@ async def checked(stream: AsyncSmoothedStream) -> AsyncIterator[AsyncSmoothedStr
             yield stream
     except StreamError as error:
         raise ModelError(FAILED) from error
-    if stream.finish_reason in ENDINGS:
-        raise ModelError(ENDINGS[stream.finish_reason])
+    if notice := {"length": TOO_LONG, "content_filter": FILTERED}.get(stream.finish_reason):
+        raise ModelError(notice)
