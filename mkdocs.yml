@@ -46,6 +46,7 @@ nav:
       - guides/voice.md
       - guides/bot.md
       - guides/production.md
+      - guides/testing.md
   - Reference:
       - options.md
       - pacing.md
