@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import json
 import os
 import re
 import sys
 import time
 from pathlib import Path
 from statistics import quantiles
+from urllib.request import urlopen
 
 import uvloop
 
@@ -19,38 +21,35 @@ SECONDS = 12
 RAMP = 4  # seconds over which the streams start
 
 SMOOTHED, UNSMOOTHED = "text/event-stream", "application/octet-stream"
-ROWS = [  # cadence, streams, workers, content type
-    *[(BY_TOKEN, streams, 1, kind) for streams in (50, 200) for kind in (UNSMOOTHED, SMOOTHED)],
-    *[(BY_TOKEN, streams, 1, SMOOTHED) for streams in (300, 400, 1000)],
-    *[(BY_TOKEN, streams, 2, SMOOTHED) for streams in (400, 600)],
-    *[(IN_BURSTS, streams, 1, SMOOTHED) for streams in (100, 500, 1000)],
+ROWS = [  # cadence, streams, ramp, content type
+    *[(BY_TOKEN, streams, RAMP, kind) for streams in (50, 200) for kind in (UNSMOOTHED, SMOOTHED)],
+    *[(BY_TOKEN, streams, RAMP, SMOOTHED) for streams in (300, 400, 1000)],
+    (BY_TOKEN, 1000, 0, SMOOTHED),
+    *[(IN_BURSTS, streams, RAMP, SMOOTHED) for streams in (100, 500, 1000)],
 ]
 
 
-def family(pid: int) -> list[int]:
-    return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
-
-
 def kilobytes(pid: int, field: str = "VmRSS") -> int:
-    statuses = (Path(f"/proc/{each}/status").read_text() for each in family(pid))
-    return sum(int(re.search(rf"{field}:\s*(\d+)", status)[1]) for status in statuses)
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
 
 
 def cpu_seconds(pid: int) -> float:
-    stats = (Path(f"/proc/{each}/stat").read_text().split() for each in family(pid))
-    return sum(int(stat[13]) + int(stat[14]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+    stat = Path(f"/proc/{pid}/stat").read_text().split()
+    return (int(stat[13]) + int(stat[14])) / os.sysconf("SC_CLK_TCK")
 
 
-async def load(cadence: Cadence, count: int, workers: int, content_type: str) -> str:
+async def load(cadence: Cadence, count: int, ramp: float, content_type: str) -> str:
     model, port = Model(cadence := cadence.lasting(SECONDS), content_type), free_port()
     async with await asyncio.start_server(model.answer, "127.0.0.1", port, backlog=4096):
-        with proxy(f"http://127.0.0.1:{port}", "--workers", workers) as process:
-            wait_until(lambda: process.log().count("startup complete") == workers, "each worker is up")
+        with proxy(f"http://127.0.0.1:{port}", "--health-path", "/up") as process:
+            wait_until(lambda: "startup complete" in process.log(), "the proxy is up")
             idle, cpu = kilobytes(process.pid), cpu_seconds(process.pid)
             talking = asyncio.create_task(model.run())
-            await asyncio.gather(*(model.ask(process.port, RAMP * n / count) for n in range(count)))
+            await asyncio.gather(*(model.ask(process.port, ramp * n / count) for n in range(count)))
             cpu, memory = cpu_seconds(process.pid) - cpu, kilobytes(process.pid, "VmHWM") - idle
             talking.cancel()
+            with urlopen(f"{process.url}/up") as response:
+                health = json.load(response)
     served = [stream for stream in model.streams if not stream.was_refused()]
     whole = sum("".join(text for _, text in stream.pieces()) == "".join(cadence.texts) for stream in served)
     lags = [lag for stream in served for lag in stream.lags(cadence)]
@@ -58,15 +57,17 @@ async def load(cadence: Cadence, count: int, workers: int, content_type: str) ->
     overrun = max(stream.sent[-1] - stream.sent[0] for stream in served) - SECONDS + cadence.gap
     cells = [
         cadence.name + (", unsmoothed" if content_type == UNSMOOTHED else ""),
-        f"{count:,}" + (f" on {workers} workers" if workers > 1 else ""),
+        f"{count:,}" + ("" if ramp else " at once"),
         f"{count - len(served)}",
+        f"{health['passed']}",
+        "yes" if health["smoothing"] else "no",
         "all" if whole == len(served) else f"{whole}",
         f"{wait:.2f} s",
         f"{quantiles(lags, n=100)[-1]:.2f} s",
         "yes" if model.was_slowed else "no" if overrun < 0.25 else f"no, but {overrun:.1f} s late",
         f"{len(lags) / len(served) / SECONDS:.0f}",
         f"{cpu / len(served) / len(cadence.texts) * 1e6:.0f} µs",
-        f"{memory / len(served):.0f} kB",
+        f"{(idle + memory) / 1024:.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -119,10 +120,10 @@ async def faults() -> None:
 async def main(rows: list[int]) -> None:
     gc.disable()  # a collection would stall the mock, and show as the proxy's lag
     print(
-        "| Upstream | Streams | Refused | Whole | Longest wait to start | p99 lag | Upstream slowed |"
-        " Updates a second | CPU an event | Memory each |"
+        "| Upstream | Streams | Refused | Passed | Smooths right after | Whole | Longest wait to start |"
+        " p99 lag | Upstream slowed | Updates a second | CPU an event | Peak memory |"
     )
-    print("|---" * 10 + "|")
+    print("|---" * 12 + "|")
     for row in [ROWS[number] for number in rows] or ROWS:
         print(await load(*row), flush=True)
         gc.collect()

@@ -23,6 +23,7 @@ MAX_LATENESS = 0.08
 _TICK = 0.05
 _TICK_WEIGHT = 0.25  # so that one hiccup turns no one away
 _WORST_TICK = 3 * MAX_LATENESS
+_SHED_LATENESS, _KEPT_A_TICK = 1.5 * MAX_LATENESS, 0.98  # gently, since a passed stream is never taken back
 _LOG_EVERY = 10  # seconds
 
 _USUAL_RATE = 80  # events a second
@@ -32,7 +33,7 @@ _LEEWAY = 1.1  # times the capacity, before a stream that is being smoothed give
 _READS_A_SECOND, _SHORTEST_BATCH, _LONGEST_BATCH = 2000, 0.05, 0.4  # of all the streams that pass
 
 _EVENT = json.dumps({"id": "c" * 30, "choices": [{"index": 0, "delta": {"content": "Light"}}] * 2})
-_ROUND_TRIPS_A_TOKEN = 7.5  # what a busy proxy spends on a token, in the time that JSON takes for that event
+_ROUND_TRIPS_A_TOKEN = 5  # what a busy proxy spends on a token, in the time that JSON takes for that event
 
 
 def measured_capacity() -> float:
@@ -105,10 +106,10 @@ class Admission:
                 )
 
     def _shed(self, now: float) -> None:
-        is_late = self._lateness > MAX_LATENESS
+        is_late = self._lateness > _SHED_LATENESS
         if not is_late and self._load <= _LEEWAY * self._capacity:
             return
-        goal = min(self._capacity, 0.95 * self._load if is_late else inf)
+        goal = min(self._capacity, _KEPT_A_TICK * self._load if is_late else inf)
         for seat in reversed(self._seats):
             if self._load > goal and seat.body and not seat.passed:
                 self._pass(seat, seat.body, "late" if is_late else "full")
