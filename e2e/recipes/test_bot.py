@@ -51,7 +51,7 @@ def test_a_long_answer_a_429_and_a_model_that_fails(tmp_path):
     )
     with (
         serving_telegram() as telegram,
-        serving(answers, ending="die") as model,
+        serving(answers) as model,
         bot(telegram, log := tmp_path / "log", model.url),
     ):
         telegram.surprises[3] = 429, 3

@@ -9,7 +9,6 @@ from pydantic_ai import ModelResponse, RunContext, exceptions
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIStreamedResponse
 
 from wordpace import StreamError
-from wordpace.errors import FAILED_REASONS
 from wordpace.mastra import Chunk
 
 sys.path.append(str(Path(__file__).parents[1] / "ui"))  # all the examples say the same
@@ -46,10 +45,9 @@ async def refuse_unfinished(ctx: RunContext, *, response: ModelResponse, **_: ob
         raise notices.ModelError(details["refusal"])
     if "finish_reason" not in details:
         raise notices.ModelError(notices.BROKEN)
-    if details["finish_reason"] in FAILED_REASONS:  # with no text, pydantic-ai would ask again
-        raise StreamError(response)
-    if not response.tool_calls and not (response.text or "").strip():
-        raise notices.ModelError(ENDINGS.get(str(response.finish_reason).replace("_", "-"), notices.EMPTY))
+    if not response.tool_calls and not (response.text or "").strip():  # pydantic-ai would ask again
+        causes = {"stop": notices.EMPTY, "length": notices.TOO_LONG, "content_filter": notices.FILTERED}
+        raise notices.ModelError(causes.get(details["finish_reason"], notices.FAILED))
     return response
 
 
