@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 from wordpace.assembly import Assembly
 from wordpace.chunking import Chunking
-from wordpace.dialects import Dialect, formats_factory
+from wordpace.dialects import Dialect, FormatName, formats_factory
 from wordpace.dialects.fields import get
 from wordpace.filters.base import Filter
 from wordpace.filters.chain import chain_factory
@@ -31,7 +31,7 @@ def smooth_stream(
     chunking: Chunking = "auto",
     max_lag_ms: float = 1000,
     max_fps: float = 60,
-    dialect: str | Dialect | type[Dialect] | None = None,
+    dialect: FormatName | Dialect | type[Dialect] | None = None,
     read_ahead: bool = True,
     parallel: bool = False,
     kinds: Collection[Literal["text", "reasoning", "tool-input"]] = ("text", "reasoning"),

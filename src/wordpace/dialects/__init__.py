@@ -12,13 +12,42 @@ The rest does the work, the same for every format. Start at `translator.py`, whi
 
 import copy
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from wordpace.dialects.base import Dialect, Role, Text
 from wordpace.dialects.cumulative import WHAT_IT_TAKES
 from wordpace.dialects.format import Format
 from wordpace.dialects.own import TextField, TextFieldFormat, UsersFormat
 
-__all__ = ["Dialect", "Role", "Text", "TextField", "formats_factory"]
+__all__ = ["Dialect", "FormatName", "Role", "Text", "TextField", "formats_factory"]
+
+FormatName = Literal[
+    "str",
+    "mastra",
+    "openai-chat",
+    "openai-chat-events",
+    "openai-completions",
+    "openai-responses",
+    "openai-agents",
+    "anthropic",
+    "gemini",
+    "ollama",
+    "bedrock",
+    "langchain",
+    "langgraph",
+    "pydantic-ai",
+    "ag-ui",
+    "ai-sdk",
+    "gemini-interactions",
+    "mistral",
+    "langchain-events",
+    "llama-index",
+    "google-adk",
+    "claude-agent",
+    "openai-sessions",
+    "strands",
+    "langchain-v3",
+]
 
 
 def formats_factory(
