@@ -33,12 +33,13 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/deptry src
 	$(BIN)/lint-imports --no-cache --no-logo
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
-	$(BIN)/typer wordpace.cli utils docs --name wordpace --title "Command line" --output docs/cli.md
+	$(BIN)/python -m tests.kit.cli_page > docs/cli.md
 
 docs: .venv/.docs
 	$(BIN)/zensical build --strict --clean

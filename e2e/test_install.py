@@ -9,8 +9,11 @@ import httpx2
 import pytest
 
 from tests.kit.data import DATA, ROOT
+from tests.kit.docs import snippet_with
 from tests.kit.processes import free_port, running
+from tests.kit.samples import TEXT
 from tests.kit.servers import serving
+from tests.kit.wire import chat_answer, point_sdks_at
 
 
 def run(*command, cwd, check=True):
@@ -31,7 +34,7 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("origin", [built_wheel, git_url])
-def test_the_library_demo_and_replay_work(origin, tmp_path):
+def test_the_library_the_commands_and_the_readme_work(origin, tmp_path, monkeypatch):
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
     python, wordpace = tmp_path / "venv/bin/python", tmp_path / "venv/bin/wordpace"
     run(sys.executable, "-m", "pip", "--python", python, "install", origin(tmp_path), cwd=tmp_path)
@@ -40,6 +43,10 @@ def test_the_library_demo_and_replay_work(origin, tmp_path):
     program = "from wordpace import smooth_stream; print(list(smooth_stream(delay_in_ms=1)(['a b'])))"
     assert run(python, "-c", program, cwd=tmp_path) == "['a ', 'b']\n"
     assert list(tmp_path.glob("venv/lib/*/site-packages/wordpace/py.typed"))
+    installed = {path.name.split("-")[0] for path in tmp_path.glob("venv/lib/*/site-packages/*.dist-info")}
+    assert len(installed - {"wordpace"}) <= 7
+    sentences = program.replace("delay_in_ms=1", "chunking='sentence'").replace("a b", "Go on. It is far.")
+    assert run(python, "-c", sentences, cwd=tmp_path) == "['Go on. ', 'It is far.']\n"
     assert "adaptive" in run(wordpace, "demo", cwd=tmp_path)
     assert "Think first." in run(wordpace, "replay", "recording-v1.jsonl", cwd=tmp_path)
     refusal = run(wordpace, "record", "hi", "--model", "m", cwd=tmp_path, check=False)
@@ -47,6 +54,11 @@ def test_the_library_demo_and_replay_work(origin, tmp_path):
     assert "adaptive" in run(wordpace, "report", "recording-v1.jsonl", cwd=tmp_path)
     refusal = run(wordpace, "report", "recording-v1.jsonl", "--plot", "out.png", cwd=tmp_path, check=False)
     assert 'pip install "wordpace[plot]"' in refusal
+
+    run(sys.executable, "-m", "pip", "--python", python, "install", "openai", cwd=tmp_path)
+    with serving(chat_answer(TEXT)) as endpoint:
+        point_sdks_at(endpoint.url, monkeypatch)
+        assert run(python, "-c", snippet_with("README.md", "from openai"), cwd=tmp_path) == TEXT
 
 
 def test_the_proxy_works_with_the_lowest_versions_allowed(tmp_path):

@@ -4,7 +4,6 @@ import gc
 import re
 
 import pytest
-import typer
 from fastapi.testclient import TestClient
 
 from tests.kit.data import ROOT
@@ -70,7 +69,7 @@ def test_a_recipe_has_its_test(words, test):
 
 def test_the_page_of_the_command_line_has_every_flag():
     page = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
-    commands = typer.main.get_command(app).commands.values()
+    commands = app.commands.values()
     flags = {
         flag for command in commands for option in command.params for flag in option.opts if flag[:2] == "--"
     }

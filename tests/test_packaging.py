@@ -2,14 +2,17 @@ import re
 import subprocess
 import sys
 import tomllib
+from typing import get_args
 
 import pytest
+from click.testing import CliRunner
 from mypy import api as mypy
-from typer.testing import CliRunner
 
 import wordpace
 from tests.kit.data import ROOT
 from wordpace.cli import app
+from wordpace.dialects import FormatName
+from wordpace.dialects.formats import BUILT_IN
 
 TYPED_PROGRAM = """
 import re
@@ -27,6 +30,8 @@ async def main(chunks: AsyncIterator[Chunk], texts: Iterator[str]) -> None:
         assert_type(next(stream), str)
     smooth_stream(chunking=re.compile(" "))
     smooth_stream(chunking="words")  # type: ignore[arg-type]
+    smooth_stream(dialect="openai-chat")
+    smooth_stream(dialect="open-ai")  # type: ignore[arg-type]
 """
 
 
@@ -42,17 +47,24 @@ def test_a_type_checker_sees_the_item_type(tmp_path):
     assert status == 0, report
 
 
+def test_the_type_of_dialect_names_every_format():
+    assert get_args(FormatName) == tuple(BUILT_IN)
+
+
 def test_importing_the_library_loads_nothing_heavy():
     program = "import sys, wordpace; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "wordpace" in loaded
-    assert not loaded & {"asyncio", "icu4py", "openai", "pydantic", "regex", "rich", "typer"}
+    assert not loaded & {"asyncio", "icu4py", "openai", "pydantic", "regex", "rich", "click"}
 
 
 def test_the_examples_import_only_the_public_api():
     sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "examples").glob("*/*.py"))
     modules = set(re.findall(r"^\s*(?:from|import) (wordpace[\w.]*)", sources, re.MULTILINE))
-    assert modules == {"wordpace", "wordpace.agent", "wordpace.filters", "wordpace.mastra"}
+    assert modules == {
+        "wordpace",
+        *(f"wordpace.{name}" for name in ("agent", "filters", "mastra", "terminal")),
+    }
 
 
 def test_the_version_is_the_project_s():

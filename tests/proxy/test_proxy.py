@@ -13,8 +13,8 @@ import httpx2
 import ollama
 import openai
 import pytest
+from click.testing import CliRunner
 from google import genai
-from typer.testing import CliRunner
 
 from tests.dialects.oracles import ACCUMULATORS, fold
 from tests.kit import samples

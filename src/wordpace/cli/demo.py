@@ -2,6 +2,8 @@
 
 from random import Random
 
+import click
+
 from wordpace import smooth_stream
 from wordpace.cli.compare import compare
 from wordpace.recordings.format import Arrival
@@ -33,6 +35,7 @@ def simulated_bursts(text: str) -> list[Arrival]:
     return arrivals
 
 
+@click.command()
 def demo() -> None:
     """Watch a bursty answer raw and smoothed, side by side. Needs no key or network."""
     caption = "A written answer, arriving in simulated bursts. No model is called."

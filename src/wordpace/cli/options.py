@@ -1,25 +1,30 @@
 """The smoothing options as flags and environment variables."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-import typer
+import click
 
 from wordpace import smooth_stream
 from wordpace.cli.terminal import fail
 
 MAX_MS = 3_600_000  # an hour; the virtual clock would take ages to pass an absurd pause
 
-
-def flag(name: str, help: str, **more: Any) -> Any:
-    return typer.Option(envvar=f"WORDPACE_{name}", help=help, **more)
+_Command = TypeVar("_Command", bound=Callable[..., None])
 
 
-Delay = Annotated[str, flag("DELAY_IN_MS", "auto follows the model; else none, or a pause after each piece.")]
-Chunking = Annotated[
-    str, flag("CHUNKING", "Where pieces end: auto, word, line, character, sentence or markdown.")
-]
-MaxLag = Annotated[float, flag("MAX_LAG_MS", "Adaptive pace: the longest that anything is held.")]
-MaxFps = Annotated[float, flag("MAX_FPS", "Adaptive pace: the most text updates a second.")]
+def flag(name: str, default: object, help: str, **more: Any) -> Callable[[_Command], _Command]:
+    """An option with its environment variable, as `--max-fps` has `WORDPACE_MAX_FPS`."""
+    names = f"--{name}/--no-{name}" if default is False else f"--{name}"
+    variable = f"WORDPACE_{name.upper().replace('-', '_')}"
+    more |= {} if default is None else {"default": default}
+    return click.option(names, envvar=variable, show_envvar=True, help=help, **more)
+
+
+delay = flag("delay-in-ms", "auto", "auto follows the model; else none, or a pause after each piece.")
+chunking = flag("chunking", "auto", "Where pieces end: auto, word, line, character, sentence or markdown.")
+max_lag = flag("max-lag-ms", 1000, "Adaptive pace: the longest that anything is held.", type=float)
+max_fps = flag("max-fps", 60, "Adaptive pace: the most text updates a second.", type=float)
 
 
 def from_flags(delay_in_ms: str, chunking: str, max_lag_ms: float, max_fps: float) -> dict[str, Any]:

@@ -2,107 +2,70 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from types import SimpleNamespace
+from typing import Any
+
+import click
 
 from wordpace.cli import options
 from wordpace.cli.options import flag
-from wordpace.cli.terminal import fail
+from wordpace.cli.terminal import OneLineErrors, fail
 from wordpace.extras import needs_extra
 
 
-def proxy(
-    upstream: Annotated[str, flag("UPSTREAM", "The URL that each request's path is added to.")],
-    host: Annotated[str, flag("HOST", "The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, flag("PORT", "The port to listen on.", min=0, max=65535)] = 8080,
-    workers: Annotated[int, flag("WORKERS", "The number of processes.", min=1)] = 1,
-    connect_timeout: Annotated[float, flag("CONNECT_TIMEOUT", "Seconds to reach the upstream.")] = 10,
-    read_timeout: Annotated[float, flag("READ_TIMEOUT", "Seconds that the upstream may be silent.")] = 900,
-    grace: Annotated[int, flag("GRACE", "Seconds that streams get to finish after SIGTERM.", min=0)] = 30,
-    keep_alive: Annotated[
-        int, flag("KEEP_ALIVE", "Seconds that an idle connection is kept. Exceed your balancer's.", min=1)
-    ] = 3660,  # most balancers keep theirs for a minute, Google's for ten and Envoy for an hour
-    delay_in_ms: options.Delay = "auto",
-    chunking: options.Chunking = "auto",
-    max_lag_ms: options.MaxLag = 1000,
-    max_fps: options.MaxFps = 60,
-    parallel: Annotated[bool, flag("PARALLEL", "Let each speaker on a stream flow on its own.")] = False,
-    kinds: Annotated[
-        str, flag("KINDS", "What to smooth, of text, reasoning and tool-input, or none.")
-    ] = "text,reasoning",
-    plain_text: Annotated[
-        bool, flag("PLAIN_TEXT", "Also smooth text/plain, and bare or quoted text.")
-    ] = False,
-    text_field: Annotated[
-        str | None, flag("TEXT_FIELD", "Where the text is in your own events.", metavar="PATH")
-    ] = None,
-    when: Annotated[
-        list[str] | None,
-        flag("WHEN", "Only in events with this value. May be repeated.", metavar="KEY=VALUE"),
-    ] = None,
-    varying: Annotated[
-        list[str] | None,
-        flag("VARYING", "A field that changes with each event. May be repeated.", metavar="NAME"),
-    ] = None,
-    cumulative: Annotated[bool, flag("CUMULATIVE", "Each event holds all the text so far.")] = False,
-    hide_tag: Annotated[
-        list[str] | None,
-        flag(
-            "HIDE_TAG", "Drop this element, such as think, from the answer. May be repeated.", metavar="NAME"
-        ),
-    ] = None,
-    reasoning_tag: Annotated[
-        list[str] | None,
-        flag("REASONING_TAG", "Send this element's content as reasoning. May be repeated.", metavar="NAME"),
-    ] = None,
-    starts_inside: Annotated[
-        bool, flag("STARTS_INSIDE", "The chat template has already written the opening tag.")
-    ] = False,
-    heartbeat: Annotated[
-        float | None, flag("HEARTBEAT", "Break a silence that is this long.", metavar="SECONDS")
-    ] = None,
-    health_path: Annotated[
-        str | None,
-        flag("HEALTH_PATH", "Answer 200 here, or 503 when refusing or stopping.", metavar="PATH"),
-    ] = None,
-    log_stats: Annotated[bool, flag("LOG_STATS", "Print one line of JSON for each stream.")] = False,
-) -> None:
+@click.command(cls=OneLineErrors)
+@flag("upstream", None, "The URL that each request's path is added to.", required=True)
+@flag("host", "127.0.0.1", "The address to listen on.")
+@flag("port", 8080, "The port to listen on.", type=click.IntRange(0, 65535))
+@flag("workers", 1, "The number of processes.", type=click.IntRange(1))
+@flag("connect-timeout", 10, "Seconds to reach the upstream.", type=float)
+@flag("read-timeout", 900, "Seconds that the upstream may be silent.", type=float)
+@flag("grace", 30, "Seconds that streams get to finish after SIGTERM.", type=click.IntRange(0))
+# Most balancers keep an idle connection for a minute, Google's for ten and Envoy for an hour.
+@flag("keep-alive", 3660, "Seconds that an idle connection is kept.", type=click.IntRange(1))
+@options.delay
+@options.chunking
+@options.max_lag
+@options.max_fps
+@flag("parallel", False, "Let each speaker on a stream flow on its own.")
+@flag("kinds", "text,reasoning", "What to smooth, of text, reasoning and tool-input, or none.")
+@flag("plain-text", False, "Also smooth text/plain, and bare or quoted text.")
+@flag("text-field", None, "Where the text is in your own events.", metavar="PATH")
+@flag("when", None, "Only in events with this value. May be repeated.", metavar="KEY=VALUE", multiple=True)
+@flag("varying", None, "A field that changes with each event. May be repeated.", multiple=True)
+@flag("cumulative", False, "Each event holds all the text so far.")
+@flag("hide-tag", None, "Drop this element, such as think, from the answer. May be repeated.", multiple=True)
+@flag("reasoning-tag", None, "Send this element's content as reasoning. May be repeated.", multiple=True)
+@flag("starts-inside", False, "The chat template has already written the opening tag.")
+@flag("heartbeat", None, "Break a silence that is this long.", metavar="SECONDS", type=float)
+@flag("health-path", None, "Answer 200 here, or 503 when refusing or stopping.", metavar="PATH")
+@flag("log-stats", False, "Print one line of JSON for each stream.")
+def proxy(host: str, port: int, workers: int, grace: int, keep_alive: int, **others: Any) -> None:
     """Smooth the streams of any model server. A client changes only its base URL."""
-    smoothing = options.from_flags(delay_in_ms, chunking, max_lag_ms, max_fps)
+    flags = SimpleNamespace(**others)
+    smoothing = options.from_flags(flags.delay_in_ms, flags.chunking, flags.max_lag_ms, flags.max_fps)
     smoothing |= {
-        "parallel": parallel,
-        "kinds": [] if kinds == "none" else _names([kinds]),
-        "cumulative": cumulative,
+        "parallel": flags.parallel,
+        "kinds": [] if flags.kinds == "none" else _names([flags.kinds]),
+        "cumulative": flags.cumulative,
     }
-    if cumulative and text_field is None and not plain_text:
-        fail("--cumulative needs --text-field, the path to the text, or --plain-text")
-    if starts_inside and not (hide_tag or reasoning_tag):
-        fail("--starts-inside needs --reasoning-tag or --hide-tag, the element's name")
-    if heartbeat is not None and not 0 < heartbeat < float("inf"):
-        fail("--heartbeat must be a finite number of seconds above 0")
-    if health_path is not None and not re.fullmatch(r"/[^\s?#]*", health_path):
-        fail(f"--health-path must be a path such as /healthz, not {health_path!r}")
-    if not all(0 < seconds < float("inf") for seconds in (connect_timeout, read_timeout)):
-        fail("a timeout must be a finite number of seconds above 0")
-    forwarding = {
-        "upstream": upstream,
-        "connect_timeout": connect_timeout,
-        "read_timeout": read_timeout,
-        "health_path": health_path,
-    }
+    _check(flags)
+    forwarding = ("upstream", "connect_timeout", "read_timeout", "health_path")
     try:
         with needs_extra("proxy", "`wordpace proxy`"):
             from wordpace.proxy.server import serve
             from wordpace.proxy.settings import Settings
         settings = Settings(
-            forwarding,
+            {name: others[name] for name in forwarding},
             smoothing,
-            text_field=_shape(text_field, when or [], varying or []),
-            hidden_tags=_names(hide_tag or []),
-            reasoning_tags=_names(reasoning_tag or []),
-            starts_inside=starts_inside,
-            middleware={"plain_text": plain_text, "heartbeat_s": heartbeat},
-            log_stats=log_stats,
+            text_field=_shape(flags.text_field, flags.when, flags.varying),
+            hidden_tags=_names(flags.hide_tag),
+            reasoning_tags=_names(flags.reasoning_tag),
+            starts_inside=flags.starts_inside,
+            middleware={"plain_text": flags.plain_text, "heartbeat_s": flags.heartbeat},
+            log_stats=flags.log_stats,
         )
         settings.app()  # so that a bad flag is told now, and not by each worker
     except (ModuleNotFoundError, ValueError) as error:
@@ -110,7 +73,20 @@ def proxy(
     serve(settings, host=host, port=port, workers=workers, grace=grace, keep_alive=keep_alive)
 
 
-def _shape(path: str | None, when: list[str], varying: list[str]) -> dict[str, Any] | None:
+def _check(flags: SimpleNamespace) -> None:
+    if flags.cumulative and flags.text_field is None and not flags.plain_text:
+        fail("--cumulative needs --text-field, the path to the text, or --plain-text")
+    if flags.starts_inside and not (flags.hide_tag or flags.reasoning_tag):
+        fail("--starts-inside needs --reasoning-tag or --hide-tag, the element's name")
+    if flags.heartbeat is not None and not 0 < flags.heartbeat < float("inf"):
+        fail("--heartbeat must be a finite number of seconds above 0")
+    if flags.health_path is not None and not re.fullmatch(r"/[^\s?#]*", flags.health_path):
+        fail(f"--health-path must be a path such as /healthz, not {flags.health_path!r}")
+    if not all(0 < seconds < float("inf") for seconds in (flags.connect_timeout, flags.read_timeout)):
+        fail("a timeout must be a finite number of seconds above 0")
+
+
+def _shape(path: str | None, when: Sequence[str], varying: Sequence[str]) -> dict[str, Any] | None:
     """The arguments for `TextField`."""
     if path is None:
         if when or varying:
@@ -127,5 +103,5 @@ def _shape(path: str | None, when: list[str], varying: list[str]) -> dict[str, A
     return {"path": path, "when": wanted, "varying": _names(varying)}
 
 
-def _names(values: list[str]) -> list[str]:
+def _names(values: Sequence[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",")]

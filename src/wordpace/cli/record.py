@@ -4,28 +4,24 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from time import monotonic
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 from wordpace.cli.terminal import fail, inert
 from wordpace.extras import needs_extra
 from wordpace.recordings.format import Arrival, arrival_line, header_line
 
 
+@click.command()
+@click.argument("prompt")
+@click.option("--model", required=True, help="The model's name at the endpoint.")
+@click.option("--output", "-o", type=Path, default="recording.jsonl", help="The file to create.")
+@click.option("--base-url", envvar="OPENAI_BASE_URL", show_envvar=True, help="The endpoint, if not OpenAI.")
+@click.option("--api-key", envvar="OPENAI_API_KEY", show_envvar=True, default="none", help="If it needs one.")
+@click.option("--max-tokens", type=click.IntRange(1), help="Cut the answer short.")
 def record(
-    prompt: Annotated[str, typer.Argument(help="What to ask the model.")],
-    model: Annotated[str, typer.Option(help="The model's name at the endpoint.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The file to create.")] = Path(
-        "recording.jsonl"
-    ),
-    base_url: Annotated[
-        str | None, typer.Option(envvar="OPENAI_BASE_URL", help="The endpoint, if it is not OpenAI.")
-    ] = None,
-    api_key: Annotated[
-        str, typer.Option(envvar="OPENAI_API_KEY", show_default=False, help="Local servers need none.")
-    ] = "none",
-    max_tokens: Annotated[int | None, typer.Option(min=1, help="Cut the answer short.")] = None,
+    prompt: str, model: str, output: Path, base_url: str | None, api_key: str, max_tokens: int | None
 ) -> None:
     """Save an answer from an OpenAI-compatible endpoint, with the time at which each delta came."""
     try:

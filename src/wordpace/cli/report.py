@@ -2,9 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from wordpace import smooth_stream
 from wordpace.cli import options
@@ -20,20 +19,27 @@ MAX_PLOTTED = 100
 _Scores = dict[str, Score]  # by pace
 
 
+@click.command()
+@click.argument("files", type=Path, nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with lags in seconds.")
+@click.option("--plot", type=Path, help="Draw characters against time, to this image.")
+@click.option("--delay-in-ms", type=float, default=10, help="Fixed pace: the pause after each word.")
+@options.chunking
+@options.max_lag
+@options.max_fps
 def report(
-    files: Annotated[list[Path], typer.Argument(help="Recordings, as `wordpace record` saves them.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with lags in seconds.")] = False,
-    plot: Annotated[Path | None, typer.Option(help="Draw characters against time, to this image.")] = None,
-    delay_in_ms: Annotated[float, typer.Option(help="Fixed pace: the pause after each word.")] = 10,
-    chunking: options.Chunking = "auto",
-    max_lag_ms: options.MaxLag = 1000,
-    max_fps: options.MaxFps = 60,
+    files: tuple[Path, ...],
+    as_json: bool,
+    plot: Path | None,
+    delay_in_ms: float,
+    chunking: str,
+    **limits: float,
 ) -> None:
     """Score recordings raw, with a fixed pause and adaptive, without waiting in real time."""
     paces = {
         "raw": None,
-        "fixed": smooth_stream(**options.from_flags(str(delay_in_ms), "word", max_lag_ms, max_fps)),
-        "adaptive": smooth_stream(**options.from_flags("auto", chunking, max_lag_ms, max_fps)),
+        "fixed": smooth_stream(**options.from_flags(str(delay_in_ms), "word", **limits)),
+        "adaptive": smooth_stream(**options.from_flags("auto", chunking, **limits)),
     }
     if plot and len(files) > MAX_PLOTTED:
         fail(f"--plot draws {MAX_PLOTTED} recordings at most, not {len(files)}")

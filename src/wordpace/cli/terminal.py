@@ -2,10 +2,9 @@
 
 import re
 import sys
-from typing import Any, NoReturn
+from typing import NoReturn
 
-import typer
-from typer.core import TyperCommand
+import click
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -19,16 +18,14 @@ def inert(text: str) -> str:
 
 def fail(message: object, status: int = 1) -> NoReturn:
     print(f"wordpace: {inert(str(message))}", file=sys.stderr)
-    raise typer.Exit(status)
+    raise SystemExit(status)
 
 
-class OneLineErrors(TyperCommand):
+class OneLineErrors(click.Command):
     """For a server, whose complaints are read in a log."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, args)
-        except Exception as error:  # typer has changed the class of these, and exports only some
-            if not hasattr(error, "format_message"):
-                raise
+        except click.UsageError as error:
             fail(error.format_message(), status=2)
