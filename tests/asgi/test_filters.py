@@ -33,6 +33,7 @@ def test_an_event_with_an_odd_beginning_or_no_end(script):
     [
         {"headers": [*SSE, (b"cache-control", b"no-cache, no-transform")]},
         {"scope": {"method": "GET", "path": "/v1/responses/r1", "query_string": b"stream=true"}},
+        {"status": 201},
     ],
 )
 def test_a_response_that_may_not_be_cut_is_filtered_and_not_paced(options):

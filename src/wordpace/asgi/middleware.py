@@ -23,6 +23,7 @@ from wordpace.transform import assembly_of
 logger = logging.getLogger("wordpace")
 
 # OpenAI's SDK resumes such a stream by dropping events up to a number, and pieces share their numbers.
+_ANSWERS = range(200, 204)  # statuses; only 200 is paced, but a filter must see them all
 _RETRIEVED_RESPONSE = re.compile(r"/responses/[^/]+$")
 _STREAM_PARAMETER = re.compile(rb"(^|&)stream=true(&|$)", re.IGNORECASE)
 
@@ -94,7 +95,8 @@ class SmoothStreamMiddleware:
             if assembly.new_chain:
                 raise UnreadableError("it is compressed. Add the middleware inside the one that compresses")
             return None
-        if (forbids := b"no-transform" in header(headers, b"cache-control")) or _retrieves_a_response(scope):
+        forbids = b"no-transform" in header(headers, b"cache-control")
+        if forbids or start["status"] != 200 or _retrieves_a_response(scope):
             if not assembly.new_chain:
                 if forbids:
                     self._say_no_transform()
@@ -124,7 +126,9 @@ class Response:
         try:
             if self._body and message["type"] == "http.response.body":
                 await self._body.write(message)
-            elif message["type"] == "http.response.start" and message["status"] == 200 and not self._body:
+            elif (
+                message["type"] == "http.response.start" and message["status"] in _ANSWERS and not self._body
+            ):
                 await self._start({**message, "headers": list(message.get("headers", ()))})
             else:
                 await self.finish()  # before trailers, or a file sent by the server
