@@ -131,3 +131,13 @@ def test_a_varying_path_names_only_that_field():
     items = [{"id": who, "data": {"id": number, "t": text}} for number, (who, text) in enumerate(said)]
     pieces = recut(items, dialect=TextField("data.t", varying=["data.id"]))
     assert [each["data"]["t"] for each in pieces if each["id"] == "bob"] == ["Dear ", "Bob"]
+
+
+@pytest.mark.parametrize(
+    ("name", "varying", "expected"),
+    [("id", [], ["Hel", "No"]), ("id", ["who"], ["HelNo"]), ("score", [], ["HelNo"])],
+)
+def test_a_nested_identifier_keeps_speakers_apart(name, varying, expected):
+    items = [{"t": "Hel", "who": {name: 1}}, {"t": "No", "who": {name: 2}}]
+    smooth = smooth_stream(dialect=TextField("t", varying=varying), delay_in_ms=None)
+    assert [item["t"] for item in smooth(items) if item["t"]] == expected

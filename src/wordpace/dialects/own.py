@@ -12,7 +12,18 @@ from numbers import Number
 from typing import Any
 
 from wordpace.dialects.base import Dialect, Role, Text, usual_role
-from wordpace.dialects.fields import Path, Slot, Step, copied, elements, fields, get, is_blank, type_of
+from wordpace.dialects.fields import (
+    Path,
+    Slot,
+    Step,
+    copied,
+    elements,
+    fields,
+    get,
+    is_blank,
+    is_identifier,
+    type_of,
+)
 from wordpace.dialects.format import Format, Meaning, Unpaced
 
 _VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
@@ -146,7 +157,18 @@ class TextField(Dialect):
                     if get(other, *path[depth + 1 :]):  # it has text too, which each piece would repeat
                         return [Unpaced(path)]
                     repeated[depth, str(index)] = copied(other)
-        return [Text(path, run=repeated)]
+        return [Text(path, run=repeated | self._nested_identifiers(item, path))]
+
+    def _nested_identifiers(self, item: Any, path: Path) -> dict[Any, object]:
+        """Such as `user.id`. Texts that differ in one may be two speakers', and so never share a piece."""
+        return {
+            (depth, name, key): value
+            for depth, step in enumerate(path)
+            for name, record in fields(get(item, *path[:depth])).items()
+            if name != step and not self._varies((*path[:depth], name))
+            for key, value in fields(record).items()
+            if is_identifier(key) and isinstance(value, str | int)
+        }
 
     def repeats(self, name: str, value: Any) -> bool:
         is_value = isinstance(value, str | Number | Enum) or type(value).__module__ in _VALUE_MODULES
