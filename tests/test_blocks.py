@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 from tests.kit.data import suite
 from tests.kit.markdown import cut_at_random, document
 from tests.kit.runs import both_drivers, run_async, spaced
+from wordpace import smooth_stream
+from wordpace.filters import ExtractReasoning
 from wordpace.markdown import top_level
 
 PARSER = MarkdownIt("commonmark").enable("table")
@@ -84,3 +86,8 @@ def test_a_long_block_is_not_parsed_again_and_again(block, monkeypatch):
     )
     check(text := block + "\n\nAfter", text.splitlines(keepends=True))
     assert max(sizes) < 15
+
+
+def test_reasoning_and_the_answer_share_no_block():
+    smooth = smooth_stream(filters=[ExtractReasoning("think")], delay_in_ms=None)
+    assert dict(smooth(["<think>Hm so.</think># Hi"]).blocks(reasoning=True)) == {0: "Hm so.", 1: "# Hi"}

@@ -18,6 +18,9 @@ class Flow(Enum):
 class Display(ABC):
     may_hide = keeps_reasoning_apart = False
 
+    between_kinds = ""
+    """What stands between reasoning and the answer's text."""
+
     hidden = 0
     """How many of the last characters the latest update held back."""
 

@@ -97,6 +97,8 @@ class Messages(Display):
 class Blocks(Messages):
     """A message is full when the next top-level block begins."""
 
+    between_kinds = "\n\n"
+
     def __init__(self, close_markdown: bool) -> None:
         super().__init__(sys.maxsize, close_markdown)
         self._ends = BlockEnds()

@@ -32,6 +32,7 @@ class View:
         self._steps = Steps("" if assembly.cumulative else separator)
         self._answer, self._display, self._is_in_block = answer, display, is_in_block
         self._reasoning = reasoning
+        self._was_reasoning: bool | None = None
         self.floor = checked_seconds("min_interval_ms", min_interval_ms)
         self._fresh = FreshText(assembly.max_lag, counts_from_arrival=assembly.is_adaptive())
         self._flow = Flow.NOTHING
@@ -52,7 +53,9 @@ class View:
             display.add(output.taken_back, "")
         for is_reasoning, text in self._answer.texts_of(output, reasoning=self._reasoning):
             text = self._steps.separated(text, lane, is_reasoning and display.keeps_reasoning_apart)
-            size += len(text)
+            if self._was_reasoning is (not is_reasoning):
+                text = display.between_kinds + text
+            size, self._was_reasoning = size + len(text), is_reasoning
             if is_reasoning:
                 display.add_reasoning(text)
             else:
