@@ -14,7 +14,15 @@ from tests.kit.servers import PATIENCE, serving, sse
 from tests.kit.wire import chat_answer
 
 TEXT = "Light bends in each drop, and fans out. "
-LISTING = '\napp.get("/saved")(lambda: saved)\n'
+LISTING = """
+import asyncio
+
+async def save(record):
+    await asyncio.sleep(0.01)  # as a database would
+    saved.append(record)
+
+app.get("/saved")(lambda: saved)
+"""
 
 
 def answer(text, reason):

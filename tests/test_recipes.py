@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from unittest.mock import AsyncMock
 
 import pytest
@@ -49,22 +49,6 @@ def test_a_langchain_handler_feeds_a_websocket(format, options, tmp_path, monkey
             shown = list(socket)
     assert "".join(shown) == TEXT
     assert [piece.strip() for piece in shown] == TEXT.split()
-
-
-@virtually
-async def test_what_is_stored_at_stop_is_what_was_shown():
-    async def model():
-        yield "word " * 40
-        await asyncio.sleep(60)
-
-    async def send(piece):
-        shown.append(piece)
-
-    shown, history = [], []
-    with suppress(TimeoutError):
-        await asyncio.wait_for(execute(guide("sdk", "history"), {})["answer"](model(), send, history), 0.2)
-    assert history == [{"role": "assistant", "content": "".join(shown)}]
-    assert 0 < len(history[0]["content"]) < 100
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ _ASSERTION = re.compile(r"(\\[bBZzmM]|\$)|\\.|\[\^?\]?(?:\\.|[^\]])*\]", re.DOTA
 class Replace(BuiltIn):
     """Gives what `re.sub` would give on the whole answer, and on its reasoning.
 
-        Replace(re.compile(r"sk-\\w{20,}"), "[key]")
+        Replace(re.compile(r"\\bsk-[\\w-]{20,}"), "[key]")
 
     It holds text only while a match may be under way. A match may have up to 4,096 characters.
 
