@@ -81,9 +81,11 @@ def test_a_snippet_prints_the_answer_in_words(heading, snippet, serve):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("heading", "snippet"), [each for each in EACH_SNIPPET if "chain (" not in each.id])
+@pytest.mark.parametrize(
+    ("heading", "snippet"), [each for each in EACH_SNIPPET if not re.search(r"chain \(|-v3", each.id)]
+)
 def test_an_early_break_closes_the_connection(heading, snippet, serve):
-    """Not from a step of a chain: LangChain reads a step's input to the end, to trace it."""
+    """LangChain reads a step's input to the end, to trace it, and its version 3 stream has no `close`."""
     format = wire_format(heading)
     endpoint = serve(format, unfinished(format), ending="linger")
     # A blocked sync read ends when it returns, so the server goes on talking.
@@ -139,7 +141,10 @@ def test_an_async_client_is_smoothed_and_closed_in_a_stall(client, serve):
         source = await open_stream()
         async for item in smooth_stream(chunking="word", delay_in_ms=None)(source):
             if "'inside '" in repr(item):
+                await asyncio.sleep(0.5)  # until the reader has met the stall
                 break
+        if "helper" in client:
+            await source.close()  # as its own `with` block would
         return await asyncio.to_thread(endpoint.client_left.wait, PATIENCE)
 
     assert asyncio.run(main())

@@ -64,5 +64,5 @@ def test_every_delta_is_cut_anew(format, load, shape):
                 "reasoning_content",
             ):
                 # Azure's filter results are an unknown field, and new on the first delta.
-                is_first_of_azure = text == "Capital" and "content_filter_results" in event["choices"][0]
+                is_first_of_azure = text == list("Capital") and "content_filter_results" in str(event)
                 assert len(text) == 1 or "groundingMetadata" in path or is_first_of_azure, event

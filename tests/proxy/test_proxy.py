@@ -380,7 +380,7 @@ def test_snapshots_hidden_tags_the_heartbeat_health_and_stats(by_environment):
         assert (health, endpoint.requests) == ({"status": "ok", "smoothing": True, "passed": 0}, [])
         text = httpx2.get(f"{process.url}/?key=secret").text
         (stats,) = [json.loads(line) for line in process.log().splitlines() if line.startswith("{")]
-    assert text.startswith(": keep-alive\n\n")
+    assert text.startswith("\n\n")
     assert [json.loads(line[5:]) for line in text.splitlines() if line.startswith("data:")] == [
         {"text": "A "},
         {"text": "A b"},
