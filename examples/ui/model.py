@@ -41,10 +41,11 @@ async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletio
         async with openai.AsyncOpenAI(api_key=API_KEY, timeout=notices.TIMEOUT, max_retries=0) as client:
             stream = await client.chat.completions.create(model=MODEL, messages=messages, stream=True)
             chunks = (chunk async for chunk in stream if any(map(has_news, chunk.choices or ())))
-            while chunk := await notices.next_in_time(chunks):
-                yield chunk
-                if chunk.choices[0].finish_reason:
-                    return
+            async with stream:
+                while chunk := await notices.next_in_time(chunks):
+                    yield chunk
+                    if chunk.choices[0].finish_reason:
+                        return
     except (TimeoutError, openai.APITimeoutError) as error:
         raise ModelError(notices.SILENT) from error
     except openai.APIStatusError as error:
