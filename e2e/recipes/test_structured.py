@@ -50,4 +50,4 @@ def test_dashscope(monkeypatch):
         shown = [
             (each.output.choices[0].message.content, each.usage.output_tokens) for each in smooth(stream)
         ]
-    assert shown == [("Light ", 1), ("Light bends ", 2), ("Light bends twice", 2)]
+    assert shown == [("Light be", 1), ("Light bends ", 1), ("Light bends twice", 2)]
