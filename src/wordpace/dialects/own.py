@@ -144,12 +144,16 @@ class TextField(Dialect):
 
     def texts(self, item: Any) -> Iterable[Text]:
         path = _resolved(item, self._path)
-        repeated = {
-            (depth, name): value
+        beside = [
+            (depth, name, value)
             for depth, step in enumerate(path)
             for name, value in fields(get(item, *path[:depth])).items()
-            if name != step and value is not False and self.repeats(name, value)
-            if not self._varies((*path[:depth], name))
+            if name != step and not self._varies((*path[:depth], name))
+        ]
+        repeated = {
+            (depth, name): value
+            for depth, name, value in beside
+            if value is not False and self.repeats(name, value)
         }
         for depth, step in enumerate(path):
             for index, other in elements(item, *path[:depth]):
@@ -157,18 +161,14 @@ class TextField(Dialect):
                     if get(other, *path[depth + 1 :]):  # it has text too, which each piece would repeat
                         return [Unpaced(path)]
                     repeated[depth, str(index)] = copied(other)
-        return [Text(path, run=repeated | self._nested_identifiers(item, path))]
-
-    def _nested_identifiers(self, item: Any, path: Path) -> dict[Any, object]:
-        """Such as `user.id`. Texts that differ in one may be two speakers', and so never share a piece."""
-        return {
+        # Such as `user.id`. Texts that differ in one may be two speakers', and so never share a piece.
+        nested_identifiers = {
             (depth, name, key): value
-            for depth, step in enumerate(path)
-            for name, record in fields(get(item, *path[:depth])).items()
-            if name != step and not self._varies((*path[:depth], name))
+            for depth, name, record in beside
             for key, value in fields(record).items()
             if is_identifier(key) and isinstance(value, str | int)
         }
+        return [Text(path, run=repeated | nested_identifiers)]
 
     def repeats(self, name: str, value: Any) -> bool:
         is_value = isinstance(value, str | Number | Enum) or type(value).__module__ in _VALUE_MODULES
