@@ -43,10 +43,10 @@ async def load(cadence: Cadence, count: int, ramp: float, content_type: str) -> 
     async with await asyncio.start_server(model.answer, "127.0.0.1", port, backlog=4096):
         with proxy(f"http://127.0.0.1:{port}", "--health-path", "/up") as process:
             wait_until(lambda: "startup complete" in process.log(), "the proxy is up")
-            idle, cpu = kilobytes(process.pid), cpu_seconds(process.pid)
+            cpu = cpu_seconds(process.pid)
             talking = asyncio.create_task(model.run())
             await asyncio.gather(*(model.ask(process.port, ramp * n / count) for n in range(count)))
-            cpu, memory = cpu_seconds(process.pid) - cpu, kilobytes(process.pid, "VmHWM") - idle
+            cpu, memory = cpu_seconds(process.pid) - cpu, kilobytes(process.pid, "VmHWM")
             talking.cancel()
             with urlopen(f"{process.url}/up") as response:
                 health = json.load(response)
@@ -67,7 +67,7 @@ async def load(cadence: Cadence, count: int, ramp: float, content_type: str) -> 
         "yes" if model.was_slowed else "no" if overrun < 0.25 else f"no, but {overrun:.1f} s late",
         f"{len(lags) / len(served) / SECONDS:.0f}",
         f"{cpu / len(served) / len(cadence.texts) * 1e6:.0f} µs",
-        f"{(idle + memory) / 1024:.0f} MB",
+        f"{memory / 1024:.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"
 
