@@ -113,5 +113,6 @@ def test_a_replica_that_is_stopped_finishes_its_answers_and_takes_no_more(tmp_pa
         ] * 4
         stopped.wait(10)
         wait_until(lambda: len(stats_of(other)) == 3, "the other has had the new requests", seconds=10)
-        assert [each["characters"] for each in stats_of(stopped)] == [len(TEXT)]
+        (stats,) = stats_of(stopped)
+        assert (stats["outcome"], stats["characters"]) == ("finished", len(TEXT))
         assert not re.search("secret|Sunlight", stopped.log() + other.log())

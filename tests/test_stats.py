@@ -121,7 +121,12 @@ async def test_the_agent(step, outcome):
 
 @pytest.mark.parametrize(
     ("ending", "options", "outcome"),
-    [([], {}, "finished"), ([OSError()], {}, "failed"), ([60], {"leave_at": 5}, "stopped")],
+    [
+        ([], {}, "finished"),
+        ([OSError()], {}, "failed"),
+        ([60], {"leave_at": 5}, "stopped"),
+        ([b"data: [DONE]\n\n", 60], {"leave_at": 5}, "finished"),  # as OpenAI's SDK leaves
+    ],
 )
 def test_the_middleware(ending, options, outcome):
     seen = []

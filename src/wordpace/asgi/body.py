@@ -21,6 +21,7 @@ from wordpace.dialects import formats_factory
 from wordpace.drivers.tasks import TaskDriver
 
 _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits
+_DONE = b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n"
 
 
 class _UnfinishedError(Exception):
@@ -196,6 +197,8 @@ class SmoothedBody:
             await self._write(data)
 
     async def _write(self, data: bytes) -> None:
+        if data.endswith(_DONE):  # OpenAI's SDK hangs up here, and does not wait for the body's end
+            self._driver.note_finished()
         self._writes += 1
         try:
             await self._send(body_message(data))

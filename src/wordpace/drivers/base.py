@@ -63,6 +63,10 @@ class Driver:
     def has_run_out(self) -> bool:
         return self._has_run_out
 
+    def note_finished(self) -> None:
+        """The consumer has the whole answer, so that closing the stream now stops nothing."""
+        self._outcome = "finished"
+
     def report(self) -> None:
         """Call `on_stats`, unless that has been done."""
         try:
