@@ -22,7 +22,7 @@ RAMP = 4  # seconds over which the streams start
 
 SMOOTHED, UNSMOOTHED = "text/event-stream", "application/octet-stream"
 ROWS = [  # cadence, streams, ramp, content type
-    *[(BY_TOKEN, streams, RAMP, kind) for streams in (50, 200) for kind in (UNSMOOTHED, SMOOTHED)],
+    *[(BY_TOKEN, streams, RAMP, kind) for streams in (50, 150) for kind in (UNSMOOTHED, SMOOTHED)],
     *[(BY_TOKEN, streams, RAMP, SMOOTHED) for streams in (300, 400, 1000)],
     (BY_TOKEN, 1000, 0, SMOOTHED),
     *[(IN_BURSTS, streams, RAMP, SMOOTHED) for streams in (100, 500, 1000)],

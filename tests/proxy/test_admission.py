@@ -6,6 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 import pytest
 
 from tests.kit.runs import virtually
+from wordpace import smooth_stream
 from wordpace.proxy.admission import MAX_LATENESS, Admission
 
 
@@ -45,7 +46,7 @@ def smoothed(bodies):
 
 @virtually
 async def test_a_rush_is_counted_at_once_and_then_forgotten(caplog):
-    async with watched(admission := Admission(100)) as (begin, end_all):
+    async with watched(admission := Admission(lambda: 100)) as (begin, end_all):
         assert (smoothed(begin(120)), admission.refusal(), admission.passed) == (99, "full", 21)
         await asyncio.sleep(1)
         assert caplog.messages == ["21 streams pass unsmoothed: the process is full."]
@@ -55,7 +56,7 @@ async def test_a_rush_is_counted_at_once_and_then_forgotten(caplog):
 
 @virtually
 async def test_the_newest_streams_give_way_when_many_more_pass():
-    async with watched(Admission(100)) as (begin, _):
+    async with watched(Admission(lambda: 100)) as (begin, _):
         first = begin(99)
         begin(200)
         await asyncio.sleep(0.1)
@@ -65,7 +66,7 @@ async def test_the_newest_streams_give_way_when_many_more_pass():
 @pytest.mark.parametrize(("rate", "room"), [(2, 69), (80, 0)])
 @virtually
 async def test_streams_with_few_events_leave_room_for_more(rate, room):
-    async with watched(Admission(100)) as (begin, _):
+    async with watched(Admission(lambda: 100)) as (begin, _):
         for body in begin(99):
             body.rate = rate
         await asyncio.sleep(6)
@@ -92,6 +93,34 @@ async def test_a_process_that_stays_late_smooths_less_until_it_has_caught_up(may
 
 @virtually
 async def test_with_a_filter_a_request_counts_in_full_before_its_answer_begins():
-    admission = Admission(2, may_pass=False)
+    admission = Admission(lambda: 2, may_pass=False)
     with admission.seat(), admission.seat():
         assert admission.refusal() == "full"
+
+
+@virtually
+async def test_the_capacity_follows_the_speed_of_the_host():
+    capacity = 100
+    async with watched(Admission(lambda: capacity)) as (begin, end_all):
+        for capacity in (50, 200):
+            await asyncio.sleep(30)
+            assert smoothed(begin(250)) == pytest.approx(capacity, abs=2)
+            end_all()
+
+
+@virtually
+async def test_a_fuller_process_sends_fewer_updates_and_keeps_the_lag_bound():
+    async def updates():
+        async def tokens():
+            for _ in range(240):
+                await asyncio.sleep(1 / 80)
+                yield "word "
+
+        return len([piece async for piece in smooth_stream(on_stats=stats.append)(tokens())])
+
+    stats = []
+    async with watched(Admission(lambda: 100)) as (begin, _):
+        alone = await updates()
+        begin(99)
+        assert 12 * 3 < await updates() < alone / 2
+    assert max(each.worst_lag_ms for each in stats) <= 1000

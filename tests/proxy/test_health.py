@@ -27,7 +27,7 @@ async def test_the_health_path_fails_only_when_it_refuses_or_stops(heard, may_pa
         status, body = sent.get_nowait()["status"], json.loads(sent.get_nowait()["body"])
         return status, body["status"], body["smoothing"]
 
-    admission = Admission(1, may_pass=may_pass)
+    admission = Admission(lambda: 1, may_pass=may_pass)
     forwarder = Forwarder(
         "http://127.0.0.1:9", connect_timeout=1, read_timeout=1, health_path="/up", admission=admission
     )

@@ -203,7 +203,7 @@ class TaskDriver(Driver):
             self._fail(self.now(), error)
 
     def _tell_consumer(self, now: float) -> None:
-        if (wake_at := self._smoother.wake_at()) <= now:
+        if (wake_at := self._smoother.wake_at()) + self._alarms.slack <= now:
             self._wake()
         elif wake_at < self._alarm_at:
             self._set_alarm(wake_at)

@@ -1,21 +1,26 @@
 """How many streams one process smooths. The others pass as they came, since the answer matters more.
 
 Each request has a seat, whose weight is its share of the work, counted in smoothed streams of 80 tokens a
-second. A new stream has its full weight at once, so a rush is noticed before the loop falls behind. A short
-measurement says how much weight this machine can carry. If the loop falls behind all the same, or more
-requests come than were reckoned with, the newest streams stop being smoothed.
+second. A new stream has its full weight at once, so a rush is noticed before the loop falls behind. The
+capacity is the weight that this machine can carry. It is measured all the time, since a shared host's speed
+changes.
+
+Sending an update costs more than reading a token, so the fuller the process is, the fewer updates it sends.
+If the loop falls behind all the same, or more requests come than were reckoned with, the newest streams stop
+being smoothed.
 """
 
 import asyncio
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import inf
+from math import inf, sqrt
 from timeit import repeat
 
 from wordpace.asgi.body import SmoothedBody
+from wordpace.drivers.alarms import alarms_of
 
 MAX_LATENESS = 0.08
 """Seconds by which the event loop may run behind, on average over about half a second."""
@@ -32,12 +37,16 @@ _LEAST_SMOOTHED, _PASSED = 0.3, 0.2  # weights; a model that sends few events st
 _LEEWAY = 1.1  # times the capacity, before a stream that is being smoothed gives way
 _READS_A_SECOND, _SHORTEST_BATCH, _LONGEST_BATCH = 2000, 0.05, 0.4  # of all the streams that pass
 
+_MEASUREMENT_WEIGHT = 0.02  # so that the capacity is that of the last few seconds
+_SLACK_WHEN_FULL = 0.05  # seconds by which an update is put off
+
 _EVENT = json.dumps({"id": "c" * 30, "choices": [{"index": 0, "delta": {"content": "Light"}}] * 2})
-_ROUND_TRIPS_A_TOKEN = 5  # what a busy proxy spends on a token, in the time that JSON takes for that event
+_ROUND_TRIPS_A_TOKEN = 6  # what a busy proxy spends on a token, in the time that JSON takes for that event
 
 
 def measured_capacity() -> float:
-    seconds = min(repeat(lambda: json.dumps(json.loads(_EVENT)), number=100, repeat=30)) / 100
+    """At this moment. It takes about a tenth of a millisecond."""
+    seconds = min(repeat(lambda: json.dumps(json.loads(_EVENT)), number=4, repeat=3)) / 4
     return 1 / (_USUAL_RATE * _ROUND_TRIPS_A_TOKEN * seconds)
 
 
@@ -52,9 +61,9 @@ class Seat:
 
 
 class Admission:
-    def __init__(self, capacity: float = inf, *, may_pass: bool = True) -> None:
+    def __init__(self, measure: Callable[[], float] = lambda: inf, *, may_pass: bool = True) -> None:
         """Unless `may_pass`, a filter must see every stream, and a request that is too many is refused."""
-        self._capacity, self.may_pass = capacity, may_pass
+        self._measure, self._capacity, self.may_pass = measure, measure(), may_pass
         self._seats: dict[Seat, None] = {}  # the oldest first
         self._load = self._lateness = 0.0
         self.passed = self._logged = 0
@@ -90,13 +99,19 @@ class Admission:
         return min(max(len(self._seats) / _READS_A_SECOND, _SHORTEST_BATCH), _LONGEST_BATCH)
 
     async def watch(self) -> None:
-        now, logged_at = asyncio.get_running_loop().time, -inf
+        loop = asyncio.get_running_loop()
+        now, alarms, logged_at = loop.time, alarms_of(loop), -inf
         while True:
             due = now() + _TICK
             await asyncio.sleep(_TICK)
             self._lateness += _TICK_WEIGHT * (min(now() - due, _WORST_TICK) - self._lateness)
+            self._capacity = (
+                1 - _MEASUREMENT_WEIGHT
+            ) * self._capacity + _MEASUREMENT_WEIGHT * self._measure()
             for seat in self._seats:
                 self._weigh(seat, due)
+            # It grows fastest at first, since no one sees the difference between 60 updates a second and 30.
+            alarms.least_slack = _SLACK_WHEN_FULL * sqrt(min(len(self._seats) / self._capacity, 1))
             if self.may_pass:
                 self._shed(due)
             if self.passed > self._logged and due - logged_at >= _LOG_EVERY:

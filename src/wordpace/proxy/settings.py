@@ -41,7 +41,7 @@ class Settings:
             dialect=TextField(**self.text_field) if self.text_field else None,
             filters=(filters := self._filters()),
         )
-        admission = Admission(measured_capacity(), may_pass=not filters)
+        admission = Admission(measured_capacity, may_pass=not filters)
         forwarder = Forwarder(**self.forwarding, rest=rest, admission=admission)
         return _Admitting(forwarder, transform, admission, self.log_stats, **self.middleware)
 
@@ -76,6 +76,5 @@ def _print_stats(seat: Seat, stats: Stats) -> None:
     values = {
         name: round(each, 1) if isinstance(each, float) else each for name, each in asdict(stats).items()
     }
-    print(
-        json.dumps(values | {"passed": seat.passed}) + "\n", end="", flush=True
-    )  # in one write, as workers share the output
+    line = json.dumps(values | {"passed": seat.passed})
+    print(f"{line}\n", end="", flush=True)  # in one write, as workers share the output
