@@ -73,7 +73,7 @@ class Replace(BuiltIn):
         said: list[str] = []
         self._held, self._has_failed = "", True
         undecided = len(text) if is_final else self._undecided_from(text, at)
-        while at < undecided and (match := self._pattern.search(text, at)) and match.start() < undecided:
+        while match := _first_match(self._pattern, text, range(at, undecided)):
             said += (
                 text[at : match.start()],
                 self._replacement_for(match),
@@ -88,13 +88,10 @@ class Replace(BuiltIn):
 
     def _undecided_from(self, text: str, start: int) -> int:
         """The first place at which more text could make a match, or change one."""
-        if (
-            len(text) - start > 2 * _LONGEST_MATCH
-        ):  # in steps, so that near-matches are not read again and again
+        # In steps, so that near-matches are not read again and again.
+        if len(text) - start > 2 * _LONGEST_MATCH:
             start = len(text) - _LONGEST_MATCH
-        partial = self._probe.match(text, start, partial=True) or self._probe.search(
-            text, start, partial=True
-        )
+        partial = _first_match(self._probe, text, range(start, len(text)), partial=True)
         return partial.start() if partial else len(text)
 
     def _replacement_for(self, match: re.Match[str]) -> str:
@@ -103,6 +100,11 @@ class Replace(BuiltIn):
         if not isinstance(result := self._replacement(match), str):
             raise TypeError(f"Replace's function must return a str, not {type(result).__name__}")
         return result
+
+
+def _first_match(pattern: Any, text: str, starts: range, **options: bool) -> re.Match[str] | None:
+    """A `search` would go on through the held text, and try all its near-matches again at each token."""
+    return next(filter(None, (pattern.match(text, start, **options) for start in starts)), None)
 
 
 def _needing_more(sign: re.Match[str]) -> str:
