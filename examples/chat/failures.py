@@ -14,8 +14,6 @@ from wordpace.mastra import Chunk
 sys.path.append(str(Path(__file__).parents[1] / "ui"))  # all the examples say the same
 import notices
 
-ENDINGS = {"length": notices.TOO_LONG, "content-filter": notices.FILTERED}
-
 
 class CompatibleModel(OpenAIChatModel):
     """An answer is over at its finish reason, whatever the server does next."""
@@ -46,7 +44,7 @@ async def refuse_unfinished(ctx: RunContext, *, response: ModelResponse, **_: ob
     if "finish_reason" not in details:
         raise notices.ModelError(notices.BROKEN)
     if not response.tool_calls and not (response.text or "").strip():  # pydantic-ai would ask again
-        causes = {"stop": notices.EMPTY, "length": notices.TOO_LONG, "content_filter": notices.FILTERED}
+        causes = {"stop": notices.EMPTY, **notices.ENDINGS}
         raise notices.ModelError(causes.get(details["finish_reason"], notices.FAILED))
     return response
 
@@ -75,4 +73,4 @@ def reason(error: Exception) -> str:
 def notice(chunk: Chunk) -> dict | None:
     """The message's metadata, if its answer is not whole."""
     ending = chunk.payload.step_result["reason"] if chunk.type == "finish" else None
-    return {"notice": ENDINGS[ending]} if ending in ENDINGS else None
+    return {"notice": notices.ENDINGS[ending]} if ending in notices.ENDINGS else None

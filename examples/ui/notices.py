@@ -19,6 +19,7 @@ FILTERED = "The answer was stopped by a content filter."
 FAILED = "The model failed while it was answering."
 BUSY = "The model is busy or over its quota. Try again soon."
 DOWN = "The model's server failed or is overloaded. Try again soon."
+ENDINGS = {"length": TOO_LONG, "content_filter": FILTERED, "content-filter": FILTERED}  # by finish reason
 PASSING = {STOPPED, SILENT, BROKEN, FAILED, BUSY, DOWN}  # no fault of the question's
 
 
@@ -45,5 +46,5 @@ async def checked(stream: AsyncSmoothedStream) -> AsyncIterator[AsyncSmoothedStr
             yield stream
     except StreamError as error:
         raise ModelError(FAILED) from error
-    if notice := {"length": TOO_LONG, "content_filter": FILTERED}.get(stream.finish_reason):
+    if notice := ENDINGS.get(stream.finish_reason):
         raise ModelError(notice)

@@ -100,9 +100,7 @@ bot.add_handler(MessageHandler(filters.TEXT & filters.UpdateType.MESSAGE, reply)
 print(f"{CAPTION} Ctrl-C ends the bot.", flush=True)
 try:
     bot.run_polling()
-except TelegramError as error:
-    sys.exit(
-        "Telegram did not accept the token."
-        if isinstance(error, InvalidToken)
-        else "Telegram is unreachable."
-    )
+except InvalidToken:
+    sys.exit("Telegram did not accept the token.")
+except TelegramError:
+    sys.exit("Telegram is unreachable.")

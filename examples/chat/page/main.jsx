@@ -59,16 +59,11 @@ function Chat() {
     setDraft("");
   }
 
-  function startAgain() {
-    stop();
-    setChat(chat + 1);
-  }
-
   return (
     <>
       <header>
         <h1>wordpace</h1>
-        <button onClick={startAgain}>New chat</button>
+        <button onClick={() => stop().then(() => setChat(chat + 1))}>New chat</button>
         <div className="switch" role="group" aria-label="Delivery">
           {[false, true].map((value) => (
             <button key={value} aria-pressed={smooth === value} onClick={() => setSmooth((settings.smooth = value))}>
