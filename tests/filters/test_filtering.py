@@ -90,7 +90,7 @@ def test_an_element_that_never_closes_ends_with_the_response(kind, after):
 def test_each_lane_and_each_stream_has_its_own_copy(parallel, caplog):
     smooth = smooth_stream(filters=[original := Numbering()], parallel=parallel, delay_in_ms=None)
     for _ in range(2):
-        shown = smooth([said(0, "a "), said(1, "b "), said(0, "c ")]).text()
+        shown = smooth([said(0, "a "), said(1, "b "), said(0, "c ")]).text(separator="")
         assert sorted(shown) == ["1a ", "1b ", "2c "]
     assert original.count == 0
 
@@ -98,7 +98,7 @@ def test_each_lane_and_each_stream_has_its_own_copy(parallel, caplog):
 def test_the_oldest_lane_gives_up_its_text_and_its_filter(monkeypatch):
     monkeypatch.setattr(filtering, "MAX_OPEN_LANES", 1)
     shown = recut([said(0, "a"), said(1, "b"), said(0, "c")], filters=[Numbering(), Holding()], text={})
-    assert shown == ["1a", "1b", "1c"]
+    assert shown == ["1a", "1c", "\n\n1b"]
 
 
 @pytest.mark.parametrize("delay", ["auto", None])

@@ -6,16 +6,18 @@ as far as it is new.
 """
 
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
 from wordpace.core.smoother import Smoother
-from wordpace.dialects.base import Role
+from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import get, put
 from wordpace.dialects.format import Meaning, ToolInput, Whole
 from wordpace.dialects.own import UsersFormat
 from wordpace.dialects.parts import LaneName, Output, Passing
 from wordpace.dialects.watchers import UnknownItems
 from wordpace.errors import StreamError
+from wordpace.views.turns import Turns
 
 _MOST_REMEMBERED = 64  # speakers, and whole answers
 
@@ -26,6 +28,7 @@ class Answer:
     def __init__(self, smoother: Smoother, unknown: UnknownItems) -> None:
         self._translator, self._unknown = smoother.translator, unknown
         self._ending = smoother.ending
+        self.turns = Turns()
         self._unshown: deque[tuple[Output, int]] = deque()  # each with the size of its text in the view
         self._unshown_size = 0
         self._streamed: dict[LaneName, list[str]] = {}  # by lane
@@ -49,6 +52,13 @@ class Answer:
             if text:
                 found.append((place.reasoning, text))
         return found
+
+    def is_speech(self, texts: Iterable[tuple[Text, str]], *, reasoning: bool) -> bool:
+        """Whether they need a turn. A block of reasoning with a lane of its own is no other speaker."""
+        reasoning = reasoning and not self._translator.format.has_a_lane_for_each_block
+        return any(
+            not isinstance(place, ToolInput) and (reasoning or not place.reasoning) for place, _ in texts
+        )
 
     def calls_tool(self, output: Output) -> bool:
         """Not a graph's state that holds a call, nor a token of the user's own that only names a tool."""
@@ -88,7 +98,7 @@ class Answer:
             place, text = self._unshown[0][0].said()[1][-1]
             if size < len(text) and get(items[0], *place.path) == text:
                 items[0] = put(items[0], place.path, text[-size:])
-        return items
+        return items + [output.to_item() for output in self.turns.waiting()]
 
     def _since_last_version(self, run: object, whole: str) -> str:
         if run is None:

@@ -10,6 +10,7 @@ from wordpace.dialects.parts import Arrival, LaneName, Output
 from wordpace.options import checked_seconds
 from wordpace.views.answer import Answer
 from wordpace.views.displays import Display, Flow
+from wordpace.views.turns import Entry, is_related
 
 
 class View:
@@ -31,7 +32,7 @@ class View:
         # A cumulative source gives its text whole, with its own breaks.
         self._steps = Steps("" if assembly.cumulative else separator)
         self._answer, self._display, self._is_in_block = answer, display, is_in_block
-        self._reasoning = reasoning
+        self._reasoning, self._turns, self._max_lag = reasoning, answer.turns, assembly.max_lag
         self._was_reasoning: bool | None = None
         self.floor = checked_seconds("min_interval_ms", min_interval_ms)
         self._fresh = FreshText(assembly.max_lag, counts_from_arrival=assembly.is_adaptive())
@@ -48,6 +49,20 @@ class View:
         self._answer.insist_on_text()
 
     def add(self, output: Output, now: float) -> None:
+        self._pass_turns(now)
+        lane, texts = output.said()
+        until = now + self._max_lag if self._answer.is_speech(texts, reasoning=self._reasoning) else None
+        if not self._turns.must_wait(Entry(output, lane, until)):
+            self._gather(output, now)
+
+    def _pass_turns(self, now: float) -> None:
+        for outputs, is_apart in self._turns.next_turns(now):
+            if is_apart:
+                self._steps.note_call(())  # which is every speaker's, and so brings the separator
+            for output in outputs:
+                self._gather(output, now)
+
+    def _gather(self, output: Output, now: float) -> None:
         display, size, lane = self._display, 0, output.said()[0]
         if output.taken_back:
             display.add(output.taken_back, "")
@@ -73,6 +88,7 @@ class View:
 
     def end(self, ending: Exception, *, has_run_out: bool) -> None:
         """The stream has raised this, which may be just its end."""
+        self._pass_turns(inf)
         self._error = ending
         if isinstance(ending, StopIteration | StopAsyncIteration):
             self._error = self._answer.error() if has_run_out else None
@@ -80,10 +96,11 @@ class View:
 
     def due_at(self) -> float:
         """When there may be an update to take, unless more is added."""
-        return max(self._changes_at, self.not_before)
+        return max(min(self._changes_at, self._turns.due_at()), self.not_before)
 
     def take(self, now: float) -> Any:
         """The next update, or None."""
+        self._pass_turns(now)
         display = self._display
         update = display.update(self._fresh.size_at(now), self._flow)
         self._changes_at = -inf if display.has_more else self._fresh.first_deadline(display.hidden)
@@ -120,7 +137,7 @@ class Steps:
 
     def note_call(self, lane: LaneName) -> None:
         for kind, (speaker, _) in self._latest.items():
-            if kind not in self._calls or _is_related(lane, speaker):
+            if kind not in self._calls or is_related(lane, speaker):
                 self._calls[kind] = lane
 
     def separated(self, text: str, lane: LaneName, kind: bool) -> str:
@@ -134,12 +151,8 @@ class Steps:
             or text.lstrip(" \t\r")[:1] == "\n"
         ):
             return text
-        goes_on = lane == speaker and not _is_related(caller, lane)  # the call was another speaker's
+        goes_on = lane == speaker and not is_related(caller, lane)  # the call was another speaker's
         return text if goes_on else self._separator + text
-
-
-def _is_related(one: LaneName, other: LaneName) -> bool:
-    return one[: len(other)] == other[: len(one)]
 
 
 class FreshText:
