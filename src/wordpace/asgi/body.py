@@ -18,10 +18,16 @@ from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import Message, Send, body_message
 from wordpace.assembly import Assembly
 from wordpace.dialects import formats_factory
+from wordpace.drivers.alarms import alarms_of
 from wordpace.drivers.tasks import TaskDriver
 
 _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits
 _DONE = b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n"
+
+
+def put_off_updates(seconds: float) -> None:
+    """Have all this loop's streams send fewer, larger updates. The lag bound still holds."""
+    alarms_of(asyncio.get_running_loop()).least_slack = seconds
 
 
 class _UnfinishedError(Exception):

@@ -19,8 +19,7 @@ from dataclasses import dataclass
 from math import inf, sqrt
 from timeit import repeat
 
-from wordpace.asgi.body import SmoothedBody
-from wordpace.drivers.alarms import alarms_of
+from wordpace.asgi.body import SmoothedBody, put_off_updates
 
 MAX_LATENESS = 0.08
 """Seconds by which the event loop may run behind, on average over about half a second."""
@@ -99,8 +98,7 @@ class Admission:
         return min(max(len(self._seats) / _READS_A_SECOND, _SHORTEST_BATCH), _LONGEST_BATCH)
 
     async def watch(self) -> None:
-        loop = asyncio.get_running_loop()
-        now, alarms, logged_at = loop.time, alarms_of(loop), -inf
+        now, logged_at = asyncio.get_running_loop().time, -inf
         while True:
             due = now() + _TICK
             await asyncio.sleep(_TICK)
@@ -111,7 +109,7 @@ class Admission:
             for seat in self._seats:
                 self._weigh(seat, due)
             # It grows fastest at first, since no one sees the difference between 60 updates a second and 30.
-            alarms.least_slack = _SLACK_WHEN_FULL * sqrt(min(len(self._seats) / self._capacity, 1))
+            put_off_updates(_SLACK_WHEN_FULL * sqrt(min(len(self._seats) / self._capacity, 1)))
             if self.may_pass:
                 self._shed(due)
             if self.passed > self._logged and due - logged_at >= _LOG_EVERY:
