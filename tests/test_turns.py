@@ -45,6 +45,14 @@ def test_speakers_that_do_not_overlap_keep_their_order(run, floor):
     assert "".join(run(at_once(items), text={"min_interval_ms": floor}).items) == "a b c "
 
 
+def test_an_id_that_comes_and_goes_is_one_speaker():
+    ids = {"a ": "r1", "b ": None, "c ": "r1"}
+    items = [
+        {"responseId": ids[text], "candidates": [{"content": {"parts": [{"text": text}]}}]} for text in ids
+    ]
+    assert "".join(smooth_stream(delay_in_ms=None)(items).text()) == "a b c "
+
+
 @both_drivers
 def test_reasoning_that_is_left_out_holds_no_one_up(run):
     script = [(0, chat_chunk(reasoning_content="Hm ")), (0.1, said(1, "b ")), (60, ended(1))]

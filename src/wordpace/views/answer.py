@@ -53,8 +53,8 @@ class Answer:
                 found.append((place.reasoning, text))
         return found
 
-    def is_speech(self, texts: Iterable[tuple[Text, str]], *, reasoning: bool) -> bool:
-        """Whether they need a turn. A block of reasoning with a lane of its own is no other speaker."""
+    def needs_turn(self, texts: Iterable[tuple[Text, str]], *, reasoning: bool) -> bool:
+        """Whether the view shows any. A block of reasoning with a lane of its own is no other speaker."""
         reasoning = reasoning and not self._translator.format.has_a_lane_for_each_block
         return any(
             not isinstance(place, ToolInput) and (reasoning or not place.reasoning) for place, _ in texts

@@ -14,11 +14,6 @@ from wordpace.dialects.parts import LaneName, Output
 _ENDS = {Meaning.BLOCK_END, Meaning.RESPONSE_END, Meaning.TOOL_CALL, Meaning.FAILURE, Meaning.ABORT}
 
 
-def is_related(one: LaneName, other: LaneName) -> bool:
-    """Whether they are the same speaker, or one is a group that has the other."""
-    return one[: len(other)] == other[: len(one)]
-
-
 class Entry(NamedTuple):
     output: Output
     lane: LaneName
@@ -36,7 +31,7 @@ class Turns:
     def must_wait(self, entry: Entry) -> bool:
         """If so, `next_turns` will give it."""
         speaks = entry.keeps_turn_until is not None
-        if entry.lane in self._waiting or (speaks and not is_related(entry.lane, self._speaker)):
+        if entry.lane in self._waiting or (speaks and not self._may_be_the_speaker(entry.lane)):
             self._waiting.setdefault(entry.lane, []).append(entry)
             return True
         self._has_overlap = bool(self._waiting) and (self._has_overlap or speaks)
@@ -59,5 +54,11 @@ class Turns:
     def _note(self, entry: Entry) -> None:
         if entry.keeps_turn_until is not None:
             self._speaker, self._ends_at = entry.lane, entry.keeps_turn_until
-        if not _ENDS.isdisjoint(entry.output.meanings) and is_related(entry.lane, self._speaker):
+        if not _ENDS.isdisjoint(entry.output.meanings) and self._may_be_the_speaker(entry.lane):
             self._ends_at = -inf
+
+    def _may_be_the_speaker(self, lane: LaneName) -> bool:
+        """Or its group. A missing id tells nothing, and one speaker's words must never be reordered."""
+        return all(
+            one == other or None in (one, other) for one, other in zip(lane, self._speaker, strict=False)
+        )

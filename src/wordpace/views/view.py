@@ -10,7 +10,7 @@ from wordpace.dialects.parts import Arrival, LaneName, Output
 from wordpace.options import checked_seconds
 from wordpace.views.answer import Answer
 from wordpace.views.displays import Display, Flow
-from wordpace.views.turns import Entry, is_related
+from wordpace.views.turns import Entry
 
 
 class View:
@@ -51,7 +51,7 @@ class View:
     def add(self, output: Output, now: float) -> None:
         self._pass_turns(now)
         lane, texts = output.said()
-        until = now + self._max_lag if self._answer.is_speech(texts, reasoning=self._reasoning) else None
+        until = now + self._max_lag if self._answer.needs_turn(texts, reasoning=self._reasoning) else None
         if not self._turns.must_wait(Entry(output, lane, until)):
             self._gather(output, now)
 
@@ -137,22 +137,21 @@ class Steps:
 
     def note_call(self, lane: LaneName) -> None:
         for kind, (speaker, _) in self._latest.items():
-            if kind not in self._calls or is_related(lane, speaker):
+            if kind not in self._calls or _is_related(lane, speaker):
                 self._calls[kind] = lane
 
     def separated(self, text: str, lane: LaneName, kind: bool) -> str:
-        (speaker, last), self._latest[kind] = (
-            self._latest.get(kind, ((), "")),
-            (lane, text.rstrip(" \t")[-1:]),
-        )
-        if (
-            (caller := self._calls.pop(kind, None)) is None
-            or last == "\n"
-            or text.lstrip(" \t\r")[:1] == "\n"
-        ):
+        speaker, last = self._latest.get(kind, ((), ""))
+        self._latest[kind] = lane, text.rstrip(" \t")[-1:]
+        caller = self._calls.pop(kind, None)
+        if caller is None or last == "\n" or text.lstrip(" \t\r")[:1] == "\n":
             return text
-        goes_on = lane == speaker and not is_related(caller, lane)  # the call was another speaker's
+        goes_on = lane == speaker and not _is_related(caller, lane)  # the call was another speaker's
         return text if goes_on else self._separator + text
+
+
+def _is_related(one: LaneName, other: LaneName) -> bool:
+    return one[: len(other)] == other[: len(one)]
 
 
 class FreshText:
