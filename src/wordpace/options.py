@@ -1,6 +1,5 @@
 """Checking the options of `smooth_stream()` and of the views."""
 
-import inspect
 import re
 import sys
 from collections.abc import Callable, Collection
@@ -8,6 +7,7 @@ from functools import partial
 from numbers import Real
 from typing import Literal
 
+from wordpace.checks import is_async_function
 from wordpace.chunking import Chunking, Segmenter, Sentences
 from wordpace.chunking.base import Chunker
 from wordpace.chunking.languages import language_code
@@ -92,25 +92,10 @@ def checked_heartbeat(seconds: float | None) -> float | None:
     return None if seconds is None else _number("heartbeat_s", seconds, accepted, allow_zero=False)
 
 
-def checked_max_length(max_length: int) -> int:
-    message = (
-        f"max_length must be a whole number, 2 or more since a character may take 2, not {max_length!r:.40}"
-    )
-    if type(max_length) is not int or max_length < 2:
-        raise (ValueError if type(max_length) is int else TypeError)(message)
-    return max_length
-
-
 def checked_on_stats(on_stats: OnStats | None) -> OnStats | None:
-    if on_stats is not None and (not callable(on_stats) or inspect.iscoroutinefunction(on_stats)):
+    if on_stats is not None and (not callable(on_stats) or is_async_function(on_stats)):
         raise TypeError(f"on_stats must be a sync function that takes a Stats, or None, not {on_stats!r:.80}")
     return on_stats
-
-
-def checked_switch(option: str, value: object) -> bool:
-    if not isinstance(value, bool):
-        raise TypeError(f"{option} must be True or False, not {value!r}")
-    return value
 
 
 def _number(option: str, value: object, accepted: str, *, allow_zero: bool = True) -> float:

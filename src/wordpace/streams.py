@@ -9,8 +9,8 @@ from collections.abc import AsyncGenerator, Generator
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from wordpace.assembly import Assembly
+from wordpace.checks import checked_count, checked_switch
 from wordpace.dialects.template import NO_ITEM
-from wordpace.options import checked_max_length, checked_switch
 from wordpace.views.answer import Answer
 from wordpace.views.displays import ClosedSnapshots, Display, Parts, Pieces, Snapshots
 from wordpace.views.loops import async_updates, sync_updates
@@ -91,7 +91,8 @@ def _parts_display(so_far: bool, close_markdown: bool) -> Display:
 def _messages_display(max_length: int, close_markdown: bool) -> Display:
     from wordpace.views.messages import Messages  # here, to keep `regex` out of `import wordpace`
 
-    return Messages(checked_max_length(max_length), checked_switch("close_markdown", close_markdown))
+    checked_count("max_length", max_length, least=2)  # an emoji takes two units
+    return Messages(max_length, checked_switch("close_markdown", close_markdown))
 
 
 def _blocks_display(close_markdown: bool) -> Display:

@@ -9,12 +9,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 from wordpace.assembly import Assembly
+from wordpace.checks import checked_switch
 from wordpace.chunking import Chunking
 from wordpace.dialects import Dialect, FormatName, formats_factory
 from wordpace.dialects.fields import get
 from wordpace.filters.base import Filter
 from wordpace.filters.chain import chain_factory
-from wordpace.options import checked_kinds, checked_on_stats, checked_switch, chunker_factory, pace_factory
+from wordpace.options import checked_kinds, checked_on_stats, chunker_factory, pace_factory
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.views.answer import Answer

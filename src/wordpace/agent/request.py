@@ -85,10 +85,8 @@ def _approvals(message: dict[str, Any]) -> dict[str, Any]:
     for part in message.get("parts") or () if message.get("role") == "assistant" else ():
         if is_tool(part) and part.get("state") == "approval-responded":
             match part:
-                case {"toolCallId": call_id, "approval": {"approved": False, "reason": str(reason)}} if (
-                    reason
-                ):
-                    approvals[call_id] = ToolDenied(reason)
+                case {"toolCallId": call_id, "approval": {"approved": False, "reason": str(why)}} if why:
+                    approvals[call_id] = ToolDenied(why)
                 case {"toolCallId": call_id, "approval": {"approved": bool(approved)}}:
                     approvals[call_id] = approved
                 case _:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from wordpace.asgi.codecs.event_stream import ASIDE
+
 _EVENT_END = re.compile(rb"(\r\n|\n|\r(?!\n))(\r\n|\n|\r)\Z")
-_ONLY_COMMENTS = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
 _ID = re.compile(rb"(?:^|[\r\n])id[:\r\n]")
 _GEMINI = re.compile(rb'"(?:candidates|promptFeedback|usageMetadata)"')
 
@@ -23,7 +24,7 @@ class Heartbeat:
 
     def note_write(self, data: bytes) -> None:
         self._due_at = self._now() + self._seconds
-        if self._is_between_events and _ONLY_COMMENTS.fullmatch(data):
+        if self._is_between_events and ASIDE.fullmatch(data):
             return
         data = self._tail + data
         self._tail = data[-20:]

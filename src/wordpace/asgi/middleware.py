@@ -16,8 +16,9 @@ from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import App, Message, Receive, Scope, Send, header, without_old_bytes
 from wordpace.asgi.whole import WholeBody
 from wordpace.assembly import Assembly
+from wordpace.checks import checked_switch
 from wordpace.drivers.tasks import running_loop
-from wordpace.options import checked_heartbeat, checked_switch
+from wordpace.options import checked_heartbeat
 from wordpace.transform import assembly_of
 
 logger = logging.getLogger("wordpace")

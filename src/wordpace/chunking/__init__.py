@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, Protocol, TypeAlias
 
+from wordpace.checks import checked_count, checked_switch
 from wordpace.chunking.languages import language_code
 
 
@@ -48,17 +49,10 @@ class Sentences:
     def __post_init__(self) -> None:
         if self.language is not None:
             language_code(self.language)
-        if type(self.min_length) is not int or self.min_length < 0:
-            raise (ValueError if type(self.min_length) is int else TypeError)(
-                f"Sentences' min_length must be a whole number, 0 or more, not {self.min_length!r:.80}"
-            )
-        most = self.max_length
-        if most is not None and (type(most) is not int or most < max(self.min_length, 1)):
-            raise (ValueError if type(most) is int else TypeError)(
-                f"Sentences' max_length must be None, or at least 1 and min_length, not {most!r:.80}"
-            )
-        if not isinstance(self.early_start, bool):
-            raise TypeError(f"Sentences' early_start must be True or False, not {self.early_start!r:.80}")
+        checked_count("Sentences' min_length", self.min_length, least=0)
+        if self.max_length is not None:
+            checked_count("Sentences' max_length", self.max_length, least=max(self.min_length, 1))
+        checked_switch("Sentences' early_start", self.early_start)
 
 
 Chunking: TypeAlias = (

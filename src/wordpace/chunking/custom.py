@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 from abc import abstractmethod
 from collections.abc import Callable
 
 import regex
 
+from wordpace.checks import is_async_function
 from wordpace.chunking.base import MAX_PIECE, Chunker, Tail, worth_rescanning
 
 Detector = Callable[[str], str | None]
@@ -109,10 +109,8 @@ def on_regex(like: re.Pattern[str] | regex.Pattern[str], source: str) -> regex.P
 
 
 def checked_detector(detect: Detector) -> Detector:
-    for function in (detect, type(detect).__call__):
-        if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
-            raise TypeError(
-                "chunking must be a plain function that returns a prefix of the buffer or None, "
-                "not an async one"
-            )
+    if is_async_function(detect):
+        raise TypeError(
+            "chunking must be a plain function that returns a prefix of the buffer or None, not an async one"
+        )
     return detect

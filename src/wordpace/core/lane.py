@@ -308,9 +308,8 @@ class Lane:
         """Show the next piece, and at the adaptive pace all that are due with it. Returns any gap after."""
         while True:
             gap = self.text.show(self._next_cut)
-            if (
-                type(head := self.queue[0]) is tuple and head[0] == self._next_cut
-            ):  # and not just a step of it
+            # Unless only a step of the piece has been shown:
+            if type(head := self.queue[0]) is tuple and head[0] == self._next_cut:
                 self.queue.popleft()
             # As in Mastra, no fixed pause follows an unfinished piece.
             self._resume_at = now if not self._adaptive and gap is Gap.LEFTOVER else now + self._pace.pause

@@ -126,9 +126,8 @@ class Smoother:
         if error is not None:
             self._ready += self._lanes.flush(now)
         else:
-            with (
-                suppress(TypeError) if self.ending.failure() else nullcontext()
-            ):  # that explains a lack of text
+            # A failure explains a lack of text.
+            with suppress(TypeError) if self.ending.failure() else nullcontext():
                 self.translator.end()
         self._has_ended, self._error = True, error
 

@@ -108,10 +108,8 @@ class Splitter:
         return [passing]
 
     def _passing(self, item: Any, frame: Any, strings: Iterable[tuple[Text, str]]) -> Passing:
-        meanings, is_from_sdk = (
-            self.format.meanings_of(item),
-            not self.format.reuses_objects and is_record(item),
-        )
+        meanings = self.format.meanings_of(item)
+        is_from_sdk = not self.format.reuses_objects and is_record(item)
         texts = [(place, text) for place, text in strings if text and not isinstance(place, ToolInput)]
         passing = Passing(
             item, frame, role_for(meanings), self.lane(item), meanings, texts, is_from_sdk=is_from_sdk

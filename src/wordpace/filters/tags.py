@@ -2,6 +2,7 @@
 
 import re
 
+from wordpace.checks import checked_switch
 from wordpace.filters.base import BuiltIn, Segment
 
 _NAME = re.compile(r"[^\W\d][\w:.-]*")
@@ -32,8 +33,7 @@ class HideTags(BuiltIn):
     def __init__(self, *elements: str | tuple[str, str], starts_inside: bool = False) -> None:
         import regex  # here, to keep it out of `import wordpace`
 
-        if not isinstance(starts_inside, bool):
-            raise TypeError(f"starts_inside must be True or False, not {starts_inside!r:.80}")
+        checked_switch("starts_inside", starts_inside)
         pairs = [_patterns(each, type(self).__name__) for each in elements or [""]]
         # A match's `lastgroup` says which element it opens or closes.
         tags = [
@@ -138,9 +138,8 @@ class _Code:
                 self._fence = fence[1]
             elif fence[1].startswith(self._fence) and not fence[2].strip():
                 self._fence = ""
-        if (
-            recent := len(self._line) - 2 * _LONGEST_SPAN
-        ) > _LONGEST_SPAN:  # what began before has been settled
+        recent = len(self._line) - 2 * _LONGEST_SPAN  # what began before has been settled
+        if recent > _LONGEST_SPAN:
             spans = (
                 span.start() for span in _SPAN.finditer(self._line) if span.start() < recent < span.end()
             )

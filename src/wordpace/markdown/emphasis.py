@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from math import inf
 from operator import attrgetter
@@ -22,11 +22,6 @@ class Delimiters:
     can_open: bool
     can_close: bool
     is_glued: bool
-
-    def copy(self) -> "Delimiters":
-        return Delimiters(
-            self.mark, self.start, self.length, self.unused, self.can_open, self.can_close, self.is_glued
-        )
 
 
 def glues(before: str) -> bool:
@@ -88,9 +83,9 @@ class Openers:
         trial = self
         if more:
             trial = Openers(Spans(start=sys.maxsize))  # which keeps nothing
-            trial._by_mark = {mark: [each.copy() for each in row] for mark, row in self._by_mark.items()}
+            trial._by_mark = {mark: [replace(each) for each in row] for mark, row in self._by_mark.items()}
         for marks in more:
-            trial.add(marks.copy())
+            trial.add(replace(marks))
         return sorted(chain(*trial._by_mark.values()), key=_start_of)
 
     def first_from(self, position: int) -> float:

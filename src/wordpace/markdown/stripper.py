@@ -11,6 +11,7 @@ import html
 import re
 import sys
 from collections.abc import Set
+from dataclasses import replace
 from math import inf
 
 import regex
@@ -185,16 +186,11 @@ class Stripper(Listener):
 
     def delimiters(self, marks: Delimiters) -> None:
         self._settle_glued(marks.start)
-        own = marks.copy()
-        before, after = (
-            self._draft.between(marks.start - 2, marks.start),
-            self._draft.between(marks.start + marks.length, marks.start + marks.length + 1),
-        )
-        if (
-            own.is_glued
-            and not (before.isalpha() and after.isalpha())
-            and (before[-1:].isalnum() or before[-1:] == ")")
-        ):
+        own = replace(marks)
+        before = self._draft.between(marks.start - 2, marks.start)
+        after = self._draft.between(marks.start + marks.length, marks.start + marks.length + 1)
+        is_in_a_word = before.isalpha() and after.isalpha()
+        if own.is_glued and not is_in_a_word and (before[-1:].isalnum() or before[-1:] == ")"):
             own.can_open = False  # a product, as in 5*3*2 or x*y*z
         self._openers.add(own)
         if own.unused < marks.unused or (own.can_open and not own.is_glued):
@@ -258,11 +254,8 @@ class Stripper(Listener):
 
     def _is_a_mark(self, start: int, text: str, *, partial: bool) -> bool:
         """Whether the text from a bracket on is a citation, a box or a cue, or may become one."""
-        is_index = (
-            text[1:2].isdigit()
-            and self._draft.between(start - 1, start).isascii()
-            and self._draft.between(start - 1, start).isalnum()
-        )
+        before = self._draft.between(start - 1, start)
+        is_index = text[1:2].isdigit() and before.isascii() and before.isalnum()
         return bool(
             (not is_index and _NOTE.fullmatch(text, partial=partial))
             or (start == self._item_at and _BOX.fullmatch(text, partial=partial))

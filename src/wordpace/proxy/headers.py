@@ -1,5 +1,7 @@
 """What a proxy changes in the headers that it passes on."""
 
+from operator import attrgetter
+
 from yarl import URL
 
 from wordpace.asgi.protocol import Headers, Scope, header
@@ -8,6 +10,7 @@ _HOP_BY_HOP = {
     *(b"connection", b"keep-alive", b"te", b"trailer", b"transfer-encoding", b"upgrade"),
     *(b"proxy-authenticate", b"proxy-authorization", b"proxy-connection"),
 }
+_ORIGIN = attrgetter("scheme", "host", "port")
 _SET_BY_US = {b"host", b"expect", b"accept-encoding"}
 
 
@@ -41,11 +44,7 @@ def _through_us(location: bytes, scope: Scope, upstream: URL) -> bytes:
     try:
         named = URL(location.decode("latin-1"), encoded=True)
         place = upstream.join(named)
-        is_upstream = (place.scheme, place.host, place.port) == (
-            upstream.scheme,
-            upstream.host,
-            upstream.port,
-        )
+        is_upstream = _ORIGIN(place) == _ORIGIN(upstream)
     except ValueError:
         return location
     base = upstream.raw_path.rstrip("/")

@@ -9,6 +9,7 @@ from threading import Condition, Thread
 from typing import Any, Generic, TypeVar
 
 from wordpace.assembly import Assembly
+from wordpace.checks import is_async_function
 from wordpace.drivers.base import CLOSE_TIMEOUT
 from wordpace.drivers.tasks import running_loop
 from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox, NewChanges
@@ -34,7 +35,7 @@ class Delivery(Generic[T]):
         self._writer: Any = None
 
     def __enter__(self) -> "Writer[T]":
-        if any(map(inspect.iscoroutinefunction, (self._callback, type(self._callback).__call__))):
+        if is_async_function(self._callback):
             raise TypeError(_NEEDS_ASYNC)
         self._check_unused()
         self._writer = writer = Writer(self._smooth, self._callback, self._new_changes)

@@ -7,6 +7,9 @@ from wordpace.asgi.codecs.base import Event, Frame
 from wordpace.asgi.codecs.framed import Framed
 from wordpace.asgi.jsontext import dump_json, parse_json
 
+ASIDE = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
+"""Comments and blank lines."""
+
 # What a server says among the text: [DONE], [done], <END>, __END__, or "[ERROR] rate limit".
 _SIGNAL = re.compile(
     r"\s*(\[\w{3,}\]|<[A-Z_]{3,}>)\s*|[A-Z_]{3,}|\[[A-Z_]{3,}\].+|ERROR:.+", re.ASCII | re.DOTALL
@@ -14,7 +17,7 @@ _SIGNAL = re.compile(
 
 
 class EventStream(Framed):
-    _aside = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
+    _aside = ASIDE
     _event_end = re.compile(rb"\n\n|\n\r\n?|\r\r\n?")
     _beginnings = (b"data:", b"event:", b"id:", b"retry:", b":")
     _ending = b"\n\n"

@@ -31,7 +31,7 @@ class PydanticAI(Format):
         },
         Meaning.BLOCK_END: {"part_end"},
         Meaning.RESPONSE_END: {
-            "first part",
+            "last part",
             "model_response_rejected",
             "agent_run_result",
             "realtime_turn_complete",
@@ -65,15 +65,11 @@ class PydanticAI(Format):
         return (run_id,) if (run_id := get(item, "origin", "run_id")) else None
 
     def names(self, item: Any) -> Iterable[object]:
-        yield from (
-            kind := get(item, "event_kind"),
-            get(item, "part", "part_kind"),
-            get(item, "delta", "part_delta_kind"),
-        )
-        if (
-            kind == "part_end" and get(item, "next_part_kind") is None
-        ):  # a model's call has no event to end it
-            yield "first part"
+        kind = get(item, "event_kind")
+        yield from (kind, get(item, "part", "part_kind"), get(item, "delta", "part_delta_kind"))
+        # A model's call has no event to end it.
+        if kind == "part_end" and get(item, "next_part_kind") is None:
+            yield "last part"
         elif kind == "realtime_session_error" and not get(item, "recoverable"):
             yield "unrecoverable"
 
