@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import httpx
@@ -61,3 +62,17 @@ def test_the_litellm_proxy(tmp_path):
     messages = [json.loads(line[5:])["delta"]["text"] for line in lines if "text_delta" in line]
     for pieces in (chat, messages):
         assert ("".join(pieces), len(pieces) > 6) == (TEXT, True)
+
+
+def test_the_litellm_proxy_begins_with_its_migrations(tmp_path):
+    """Prisma would download its engines, so it has a stand-in, and the database is down."""
+    (tmp_path / "smoothed.py").write_text(snippet_with(GUIDE, "from litellm"))
+    (prisma := tmp_path / "prisma").write_text("#!/bin/sh\n")
+    prisma.chmod(0o755)
+    environment = os.environ | OFFLINE | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    environment["DATABASE_URL"] = f"postgresql://127.0.0.1:{free_port()}/litellm"
+    command = [sys.executable, "smoothed.py", "--skip_server_startup"]
+    result = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+    )
+    assert "Database migration cannot proceed" in result.stdout + result.stderr
