@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import random
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import pytest
 
@@ -415,3 +415,10 @@ def test_usage_is_unshown_after_a_stop_at_the_very_last_update():
         if text == "One two":
             break
     assert stream.unshown() == [usage]
+
+
+def test_text_that_a_full_message_has_given_up_is_unshown():
+    with smooth_stream(delay_in_ms=None)(["It bends. And it ", "parts."]) as stream:
+        updates = stream.messages(max_length=20, min_interval_ms=0)
+        assert list(islice(updates, 5))[-2:] == [(0, "It bends. And it "), (0, "It bends.")]
+    assert "".join(stream.unshown()) == "And it parts."

@@ -31,6 +31,7 @@ class Answer:
         self.turns = Turns()
         self._unshown: deque[tuple[Output, int]] = deque()  # each with the size of its text in the view
         self._unshown_size = 0
+        self._withdrawn = ""  # shown once, and then cut from a message that was full
         self._streamed: dict[LaneName, list[str]] = {}  # by lane
         self._wholes: dict[str, str] = {}  # by run
 
@@ -79,8 +80,9 @@ class Answer:
         if not self._unshown_size and len(self._unshown) > _MOST_REMEMBERED:
             self._unshown.popleft()
 
-    def note_shown(self, behind: int) -> None:
+    def note_shown(self, behind: int, carried_over: str) -> None:
         """A view has shown all of its text but the last so many characters. What follows that text stays."""
+        self._withdrawn = carried_over[: max(behind - self._unshown_size, 0)]
         while self._unshown_size > behind and self._unshown_size - self._unshown[0][1] >= behind:
             self._unshown_size -= self._unshown.popleft()[1]
         if self._unshown_size > behind:
@@ -94,10 +96,12 @@ class Answer:
     def unshown(self) -> list[Any]:
         """The items that a view has taken and not shown. The first may have been shown in part."""
         items = [output.to_item() for output, _ in self._unshown]
-        if items and (size := self._unshown[0][1]):
-            place, text = self._unshown[0][0].said()[1][-1]
-            if size < len(text) and get(items[0], *place.path) == text:
-                items[0] = put(items[0], place.path, text[-size:])
+        for number, (output, size) in enumerate(self._unshown):
+            if size:
+                place, text = output.said()[1][-1]
+                if get(items[number], *place.path) == text:
+                    items[number] = put(items[number], place.path, self._withdrawn + text[-size:])
+                break
         return items + [output.to_item() for output in self.turns.waiting()]
 
     def _since_last_version(self, run: object, whole: str) -> str:

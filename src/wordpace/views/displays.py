@@ -31,6 +31,10 @@ class Display(ABC):
         """How many of the last characters no update has shown."""
         return self.hidden
 
+    def carried_over(self) -> str:
+        """The text that the latest update left for the next message. Some may have been in an earlier one."""
+        return ""
+
     def add_reasoning(self, text: str) -> None:
         self.add(0, text)
 

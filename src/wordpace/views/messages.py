@@ -33,7 +33,10 @@ class Messages(Display):
             self._text += text
 
     def behind(self) -> int:
-        return len(self._text) - len(self._opening) if self.has_more else self.hidden
+        return len(self.carried_over()) if self.has_more else self.hidden
+
+    def carried_over(self) -> str:
+        return self._text[len(self._opening) :] if self.has_more else ""
 
     def _skip_rewritten(self, flow: Flow) -> None:
         """A finished message stays. So go on from where it ends in the new text, or else by length."""

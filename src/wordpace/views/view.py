@@ -108,7 +108,7 @@ class View:
 
     def note_shown(self) -> None:
         """The update that was taken is about to be yielded."""
-        self._answer.note_shown(self._display.behind())
+        self._answer.note_shown(self._display.behind(), self._display.carried_over())
 
     def rest(self, now: float) -> None:
         """The consumer has dealt with an update. A server that it called has seen the call by now."""
