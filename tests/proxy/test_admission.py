@@ -65,11 +65,11 @@ async def test_the_newest_streams_give_way_when_many_more_pass():
 
 @pytest.mark.parametrize(("rate", "room"), [(2, 69), (80, 0)])
 @virtually
-async def test_streams_with_few_events_leave_room_for_more(rate, room):
+async def test_streams_with_few_events_soon_leave_room_for_more(rate, room):
     async with watched(Admission(lambda: 100)) as (begin, _):
         for body in begin(99):
             body.rate = rate
-        await asyncio.sleep(6)
+        await asyncio.sleep(1.5)
         assert smoothed(begin(100)) == pytest.approx(room, abs=2)
 
 
@@ -95,6 +95,15 @@ async def test_a_process_that_stays_late_smooths_less_until_it_has_caught_up(may
 async def test_with_a_filter_a_request_counts_in_full_before_its_answer_begins():
     admission = Admission(lambda: 2, may_pass=False)
     with admission.seat(), admission.seat():
+        assert admission.refusal() == "full"
+
+
+@virtually
+async def test_with_a_filter_a_slow_start_frees_no_room_at_first():
+    async with watched(admission := Admission(lambda: 10, may_pass=False)) as (begin, _):
+        for body in begin(10):
+            body.rate = 0
+        await asyncio.sleep(4)
         assert admission.refusal() == "full"
 
 

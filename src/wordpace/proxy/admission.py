@@ -31,7 +31,7 @@ _SHED_LATENESS, _KEPT_A_TICK = 1.5 * MAX_LATENESS, 0.98  # gently, since a passe
 _LOG_EVERY = 10  # seconds
 
 _USUAL_RATE = 80  # events a second
-_NEW_FOR = 5  # seconds, after which a stream's own rate counts
+_NEW_FOR, _NEW_WITH_A_FILTER = 1, 5  # seconds until its own rate counts; a filtered stream cannot be shed
 _LEAST_SMOOTHED, _PASSED = 0.3, 0.2  # weights; a model that sends few events still gets many updates
 _LEEWAY = 1.1  # times the capacity, before a stream that is being smoothed gives way
 _READS_A_SECOND, _SHORTEST_BATCH, _LONGEST_BATCH = 2000, 0.05, 0.4  # of all the streams that pass
@@ -135,9 +135,10 @@ class Admission:
 
     def _weigh(self, seat: Seat, now: float) -> None:
         age = now - seat.since
-        if seat.passed or (not seat.body and (self.may_pass or age > _NEW_FOR)):
+        is_new = age <= (_NEW_FOR if self.may_pass else _NEW_WITH_A_FILTER)
+        if seat.passed or (not seat.body and (self.may_pass or not is_new)):
             weight = _PASSED
-        elif seat.body and age > _NEW_FOR:
+        elif seat.body and not is_new:
             weight = max(seat.body.events_read / age / _USUAL_RATE, _LEAST_SMOOTHED)
         else:
             weight = 1
