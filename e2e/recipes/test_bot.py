@@ -35,6 +35,12 @@ def bot(telegram, log, model_url="", token=TOKEN):
             process.terminate()
 
 
+@contextmanager
+def chatting(answers, log):
+    with serving_telegram() as telegram, serving(answers) as model, bot(telegram, log, model.url):
+        yield telegram, model
+
+
 def shows(telegram, text):
     wait_until(
         lambda: telegram.faults or text in "".join(each for each, _ in telegram.messages), text, seconds=60
@@ -49,11 +55,7 @@ def test_a_long_answer_a_429_and_a_model_that_fails(tmp_path):
         *[chat_answer("Ok.")] * 2,
         chat_answer("<think>Hm."),
     )
-    with (
-        serving_telegram() as telegram,
-        serving(answers) as model,
-        bot(telegram, log := tmp_path / "log", model.url),
-    ):
+    with chatting(answers, log := tmp_path / "log") as (telegram, _):
         telegram.surprises[3] = 429, 3
         telegram.ask("Plan?")
         telegram.ask("More?")
@@ -96,11 +98,7 @@ def test_words_that_look_like_html_are_kept(tmp_path):
         "<?php echo 1; ?>",
     ]
     answer = "\n\n".join([*written, "🌈 `<b>`, \\<i>, <https://example.com> and **Set<T>**"])
-    with (
-        serving_telegram() as telegram,
-        serving(chat_answer(answer)) as model,
-        bot(telegram, tmp_path / "log", model.url),
-    ):
+    with chatting(chat_answer(answer), tmp_path / "log") as (telegram, _):
         telegram.ask("Types?")
         shows(telegram, "Set<T>")
     ((text, entities),) = telegram.messages
@@ -114,11 +112,7 @@ def test_a_link_that_telegram_refuses_does_not_end_the_answer(tmp_path):
         chat_answer("Open [the app](http://localhost:3000/a.html) **now**."),
         [*chat_answer(refused, 100, finish=None), 1.5, *chat_answer("The end.")],
     )
-    with (
-        serving_telegram() as telegram,
-        serving(answers) as model,
-        bot(telegram, tmp_path / "log", model.url),
-    ):
+    with chatting(answers, tmp_path / "log") as (telegram, _):
         telegram.ask("Where?")
         telegram.ask("Where else?")
         shows(telegram, "The end.")
@@ -131,11 +125,7 @@ def test_a_link_that_telegram_refuses_does_not_end_the_answer(tmp_path):
 
 def test_an_answer_and_its_notice_stay_in_their_topic(tmp_path):
     answers = Turns(chat_answer("Half", finish=None), chat_answer("Ok."))
-    with (
-        serving_telegram() as telegram,
-        serving(answers) as model,
-        bot(telegram, tmp_path / "log", model.url),
-    ):
+    with chatting(answers, tmp_path / "log") as (telegram, model):
         telegram.ask("Here?", topic=5)
         telegram.ask("There?")
         shows(telegram, "Ok.")
@@ -145,11 +135,7 @@ def test_an_answer_and_its_notice_stay_in_their_topic(tmp_path):
 
 def test_try_again_brings_the_question_that_failed(tmp_path):
     answers = Turns(chat_answer("<think>Hm.", finish=None), chat_answer("Ok."))
-    with (
-        serving_telegram() as telegram,
-        serving(answers) as model,
-        bot(telegram, tmp_path / "log", model.url),
-    ):
+    with chatting(answers, tmp_path / "log") as (telegram, model):
         telegram.ask("Tide?")
         telegram.ask("Try again.")
         shows(telegram, "Ok.")
