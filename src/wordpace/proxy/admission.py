@@ -103,9 +103,8 @@ class Admission:
             due = now() + _TICK
             await asyncio.sleep(_TICK)
             self._lateness += _TICK_WEIGHT * (min(now() - due, _WORST_TICK) - self._lateness)
-            self._capacity = (
-                1 - _MEASUREMENT_WEIGHT
-            ) * self._capacity + _MEASUREMENT_WEIGHT * self._measure()
+            kept = (1 - _MEASUREMENT_WEIGHT) * self._capacity
+            self._capacity = kept + _MEASUREMENT_WEIGHT * self._measure()
             for seat in self._seats:
                 self._weigh(seat, due)
             # It grows fastest at first, since no one sees the difference between 60 updates a second and 30.

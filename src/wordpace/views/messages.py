@@ -33,7 +33,7 @@ class Messages(Display):
             self._text += text
 
     def behind(self) -> int:
-        return len(self.carried_over()) if self.has_more else self.hidden
+        return len(self._text) - len(self._opening) if self.has_more else self.hidden
 
     def carried_over(self) -> str:
         return self._text[len(self._opening) :] if self.has_more else ""

@@ -41,12 +41,12 @@ class Turns:
     def due_at(self) -> float:
         return self._ends_at if self._waiting else inf
 
-    def next_turns(self, now: float) -> Iterator[tuple[list[Output], bool]]:
+    def next_turns(self, now: float) -> Iterator[tuple[list[Entry], bool]]:
         """What each speaker whose turn has come has said so far, and whether speakers have overlapped."""
         while self._waiting and self._ends_at <= now:
             for entry in (entries := self._waiting.pop(next(iter(self._waiting)))):
                 self._note(entry)
-            yield [entry.output for entry in entries], self._has_overlap
+            yield entries, self._has_overlap
 
     def waiting(self) -> list[Output]:
         return [entry.output for entries in self._waiting.values() for entry in entries]

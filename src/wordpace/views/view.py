@@ -53,17 +53,17 @@ class View:
         lane, texts = output.said()
         until = now + self._max_lag if self._answer.needs_turn(texts, reasoning=self._reasoning) else None
         if not self._turns.must_wait(Entry(output, lane, until)):
-            self._gather(output, now)
+            self._gather(output, lane, now)
 
     def _pass_turns(self, now: float) -> None:
-        for outputs, is_apart in self._turns.next_turns(now):
+        for entries, is_apart in self._turns.next_turns(now):
             if is_apart:
                 self._steps.note_call(())  # which is every speaker's, and so brings the separator
-            for output in outputs:
-                self._gather(output, now)
+            for entry in entries:
+                self._gather(entry.output, entry.lane, now)
 
-    def _gather(self, output: Output, now: float) -> None:
-        display, size, lane = self._display, 0, output.said()[0]
+    def _gather(self, output: Output, lane: LaneName, now: float) -> None:
+        display, size = self._display, 0
         if output.taken_back:
             display.add(output.taken_back, "")
         for is_reasoning, text in self._answer.texts_of(output, reasoning=self._reasoning):
