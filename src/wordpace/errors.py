@@ -1,4 +1,4 @@
-"""How an answer fails, when its stream does not raise."""
+"""The errors that wordpace raises about a stream."""
 
 from typing import Any
 
@@ -14,3 +14,7 @@ class StreamError(Exception):
         super().__init__("the answer failed before it was complete; this error's `item` says why")
         self.item = item
         """The item that said so, such as an error event or a chunk with a finish reason."""
+
+
+class UnreadableError(TypeError):
+    """A filter must see some text, and cannot. The message says why, and quotes none of the text."""

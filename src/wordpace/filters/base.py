@@ -3,6 +3,9 @@
 from abc import abstractmethod
 from typing import Protocol, runtime_checkable
 
+from wordpace.endings import Ending
+from wordpace.filters.hidden import Hidden
+
 Segment = tuple[bool, str]
 """Whether a text is reasoning, and the text."""
 
@@ -25,10 +28,21 @@ class Filter(Protocol):
 
 
 class BuiltIn(Filter):
-    """One of wordpace's own. It tells what it holds, so it need not be ended just in case."""
+    """One of wordpace's own filters. It tells the stream what it holds and what it hides."""
 
     _held = ""
+    """The text that it has been fed, and has neither passed on nor dropped."""
+
+    _hidden: Hidden | None = None
+    """Where it reports what it hides. A filter that is used outside a stream has none."""
 
     def _release(self) -> str:
-        """What may go out after all, now that it has been held for too long."""
+        """Return the held text that may go out after all, now that it has waited for the lag bound."""
         return ""
+
+    def _is_in_doubt(self) -> bool:
+        """Return whether the fate of the held text depends on how the answer ends."""
+        return False
+
+    def _break_off(self, ending: Ending) -> None:
+        """Drop the held text that must not show if the answer ends in this way. A call of `end` follows."""
