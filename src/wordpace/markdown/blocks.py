@@ -4,8 +4,9 @@ import re
 from math import inf
 from typing import NamedTuple
 
-from wordpace.markdown.inline import DISPLAY_MATHS, InlineScanner
+from wordpace.markdown.inline import DISPLAY_MATHS, InlineScanner, OpenSpan, open_spans
 from wordpace.markdown.listener import Listener
+from wordpace.markdown.outline import Leaf, Outline
 from wordpace.markdown.spans import Spans
 
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -64,10 +65,11 @@ class Table:
 MAX_OPEN = 1000
 """Markup that has not closed after this many characters is let go."""
 
+_LINE_EDGE = 2000  # characters that are kept of each end of a long line
+
 _CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*]|\d{1,9}[.)])(?=\s)))*+[ \t]*+")
 _LATER_NUMBER = re.compile(r"(?!1[.)])\d+[.)]")  # only a list that starts at 1 interrupts a paragraph
 _HEADING = re.compile(r"#{1,6}(?=\s)[ \t]*+")
-_FENCE = re.compile(r"(`{3,}+)[^`\n]*+\n|(~{3,}+)[^\n]*+\n")
 _NO_CONTENT = re.compile(r"(?:([-*_=+])(?:\1|[ \t])*+)?\r?\n")  # a blank line, a rule or an underline
 _UNDECIDED = re.compile(
     r"\d{1,9}[.)]?|#{1,6}[ \t]*+|`{1,2}|`{3,}+[^`]*+|~{3,}+.*|~{0,2}|([-*_=+])(?:\1|[ \t])*+"
@@ -90,10 +92,19 @@ def margin_of(markers: str) -> str:
 
 
 class BlockScanner:
-    """Reads each line's start, and hands the rest of it to the inline scanner unless it is code."""
+    """Reads each line's start, and hands the rest of it to the inline scanner unless it is code.
 
-    def __init__(self, spans: Spans, listener: Listener | None = None) -> None:
+    In CommonMark a line such as `<answer>` begins an HTML block, in which a fence is no fence. Models mean it
+    as one all the same, so that rule applies only with `has_html_blocks`.
+    """
+
+    def __init__(
+        self, spans: Spans, listener: Listener | None = None, *, has_html_blocks: bool = False
+    ) -> None:
         self._spans, self._listener = spans, listener or Listener()
+        self._has_html_blocks = has_html_blocks
+        self._outline = Outline()  # as it was before the current line
+        self._line = ""  # the current one, so far
         self.inline = InlineScanner(spans, self._listener)
         self.fence: Fence | None = None
         """Of the code block that is open."""
@@ -102,7 +113,6 @@ class BlockScanner:
         self._position = spans.start  # of the first character that has not been dealt with
         self._line_start: str | None = ""  # while its meaning is undecided
         self._let_go = 0
-        self._item_column = 0
         self._in_heading = False
         self._quote_depth = self._list_column = self._paragraph_at = 0
         self._in_paragraph = self._in_indented_code = False
@@ -113,12 +123,26 @@ class BlockScanner:
         *lines, rest = text.split("\n")
         for line in lines:
             self._feed_line(line + "\n")
+            self._end_line()
             if self._in_heading or self._table.has_body:
                 self.inline.end_paragraph()
                 self._in_paragraph = False
             self._line_start, self._in_heading, self._in_indented_code = "", False, False
         if rest:
             self._feed_line(rest)
+
+    def skim(self, text: str) -> None:
+        """Read text that ends in a blank line for its blocks alone, which is far quicker than `feed`."""
+        *lines, _ = text.split("\n")
+        for line in lines:
+            self._line = _shortened(self._line + line + "\n")
+            self._end_line()
+        self._position += len(self._line_start or "") + len(text)
+        self._start_block("", 0, waits=False)
+        self._line_start = ""
+        self._in_heading = self._in_indented_code = False
+        self._quote_depth = 0
+        self._list_column = sum(self._outline.containers)
 
     def open_at(self) -> float:
         """The position of the first markup that more text may yet close."""
@@ -144,6 +168,26 @@ class BlockScanner:
     def is_in_code(self) -> bool:
         return bool(self.fence) or self._in_indented_code
 
+    def is_code_next(self) -> bool:
+        """Return whether a word that came next would be in a fenced block, and not beside a fence."""
+        if not self._outline.is_fenced():
+            return False
+        is_closing = self._line.strip(" \t>") and not self._outline_after(self._line).is_fenced()
+        return not is_closing and self._outline_after(self._line + "x").leaf is Leaf.CODE
+
+    def open_spans(self) -> list[OpenSpan]:
+        """Return the code spans that a word would be in if it came next, and their backticks followed it."""
+        before, unread = self.inline.unread_with_context()
+        line_start = self._line_start or ""
+        if "`" not in unread and "`" not in line_start:
+            return []
+        leaf = self._outline_after(self._line + "x`").leaf
+        if leaf not in (Leaf.HEADING, Leaf.PARAGRAPH, Leaf.MORE_PARAGRAPH):
+            return []
+        if self._line_start is not None and leaf is not Leaf.MORE_PARAGRAPH:
+            return open_spans(" ", line_start)
+        return open_spans(before, unread + line_start)
+
     def is_doubtful(self) -> bool:
         """Whether all that is open may well be plain text."""
         return self.inline.is_doubtful() and not self._table.is_likely()
@@ -168,22 +212,35 @@ class BlockScanner:
         self.inline.end_paragraph()
 
     def _feed_line(self, text: str) -> None:
+        self._line = _shortened(self._line + text)
         if self._line_start is None:
             self._pass_on(text)
             return
         line = self._line_start + text
-        if self.fence and self._leaves_container(line, self.fence):
+        if self.fence and self._leaves_container(line):
             self.fence = None
         if self._is_undecided(line):
             self._line_start = line
         else:
             self._decide(line)
 
-    def _leaves_container(self, line: str, fence: Fence) -> bool:
+    def _end_line(self) -> None:
+        """The outline has the last word on fences, since a long line may have been decided by its start."""
+        self._outline = self._outline_after(self._line)
+        if not self._outline.is_fenced():
+            self.fence = None
+        elif not self.fence:
+            self.inline.end_paragraph()
+            self.fence = _fence_of(self._line, self._outline.closer)
+        self._line = ""
+
+    def _outline_after(self, line: str) -> Outline:
+        return self._outline.after(line, has_html_blocks=self._has_html_blocks)
+
+    def _leaves_container(self, line: str) -> bool:
         """A code block ends with its quotation or its list item."""
-        if ">" in fence.margin and line.lstrip(" \t")[:1] not in ("", ">"):
-            return True
-        return bool(line.strip(" \t>\r\n")) and len(line) - len(line.lstrip(" \t>")) < self._item_column
+        has_whole_margin = line.lstrip(" \t>") not in ("", "\r")
+        return has_whole_margin and self._outline.is_left_by(line)
 
     def _is_undecided(self, line: str) -> bool:
         if line.endswith("\n"):
@@ -198,6 +255,8 @@ class BlockScanner:
         self._line_start = None
         if self.fence:
             self._read_code(line, self.fence)
+        elif fence := self._fence_opened_by(line):
+            self._open_fence(line, fence)
         elif self._continues_an_atom(line):
             self._pass_on(line)
         elif self._table.is_rule(line):
@@ -212,6 +271,21 @@ class BlockScanner:
         else:
             self._read_markers(line)
 
+    def _fence_opened_by(self, line: str) -> Fence | None:
+        if not line.endswith("\n") or ("```" not in line and "~~~" not in line):
+            return None
+        outline = self._outline_after(line)
+        if outline.leaf is not Leaf.OPENING_FENCE:
+            return None
+        return _fence_of(line, outline.closer)
+
+    def _open_fence(self, line: str, fence: Fence) -> None:
+        self._note_margin(line, len(fence.margin))
+        self.fence = fence
+        self._listener.code(self._position, self._position + len(line))
+        self._start_block(line, len(line), waits=True)
+        self._quote_depth = fence.margin.count(">")
+
     def _continues_an_atom(self, line: str) -> bool:
         """The lines of a formula or of raw HTML may begin with "-" or ">", and mean nothing by it."""
         start, unread = self.inline.unread()
@@ -224,23 +298,22 @@ class BlockScanner:
         indent = len(line) - len(line.lstrip(" "))
         return not self._in_paragraph and bool(line.strip()) and indent >= self._list_column + 4
 
-    def _read_markers(self, line: str) -> None:
+    def _note_margin(self, line: str, content: int) -> None:
+        """Note what the text before the line's content, which begins at this column, says about lists."""
         if not self._table.has_body:
             self._table.end()
             if not self._in_paragraph and not line[0].isspace():
                 self.afresh_at = self._position
+        has_markers = line[:content].strip(" \t>")
+        if has_markers or (not content and not self._in_paragraph and line.strip()):
+            self._list_column = content
+
+    def _read_markers(self, line: str) -> None:
         is_prose = self._in_paragraph and not self._list_column and _LATER_NUMBER.match(line)
         content = 0 if is_prose else _after_containers(line)
         markers, depth = line[:content].strip(" \t>"), line.count(">", 0, content)
-        if markers or (not content and not self._in_paragraph and line.strip()):
-            self._list_column = content
-        if fence := _FENCE.match(line, content):
-            marks = fence[1] or fence[2]
-            self.fence = Fence(margin_of(line[:content]), marks, line[content + len(marks) :])
-            self._listener.code(self._position, self._position + len(line))
-            self._item_column = content if markers else 0
-            self._start_block(line, len(line), waits=True)
-        elif _NO_CONTENT.match(line, content):
+        self._note_margin(line, content)
+        if _NO_CONTENT.match(line, content):
             self._start_block(line, len(line), waits=False)
         elif heading := _HEADING.match(line, content):
             self._in_heading = True
@@ -279,9 +352,8 @@ class BlockScanner:
 
     def _read_code(self, line: str, fence: Fence) -> None:
         code = line.lstrip(" \t>")
-        column, closer = len(line) - len(code), code.rstrip()
-        closes = closer.startswith(fence.marks) and not closer.strip(fence.marks[0])
-        if closes and column <= len(fence.margin) + 3:
+        column = len(line) - len(code)
+        if code.startswith(fence.marks) and not self._outline_after(line).is_fenced():
             self.fence = None
             self._spans.add(self._position + column, self._position + len(line))
         self._listener.code(self._position, self._position + len(line))
@@ -300,6 +372,22 @@ class BlockScanner:
 
     def _marker_at(self, line: str) -> int:
         return self._position + len(line) - len(line.lstrip(" \t"))
+
+
+def _fence_of(line: str, marks: str) -> Fence:
+    markers, _, info = line.partition(marks)
+    return Fence(margin_of(markers), marks, info)
+
+
+def _shortened(line: str) -> str:
+    """Return a line of bounded length that opens or closes the same fence as this one."""
+    if len(line) <= 3 * _LINE_EDGE:
+        return line
+    middle = line[_LINE_EDGE:-_LINE_EDGE]
+    sample = middle.strip()[:1]
+    if "`" in middle:
+        sample += "`"
+    return line[:_LINE_EDGE] + sample + line[-_LINE_EDGE:]
 
 
 def _after_containers(line: str) -> int:

@@ -63,6 +63,8 @@ SURELY_MARKUP = re.compile(
 
 _TOKEN = re.compile(r"`++|\*++|_++|~++|!?\[|!\Z|[\]<&\\$【]")
 _TICKS = re.compile("`++")
+_TICKS_OR_ESCAPE = re.compile(r"`++|\\.")
+LONGEST_SPAN = 1000  # characters between the backticks of a code span
 _LONGEST_CITATION = 32  # such as [1, 2] or [^note]
 
 _PLAIN = r"[^\s()\\]|\\."
@@ -77,6 +79,39 @@ class _Bracket(NamedTuple):
     start: int
     is_image: bool
     holds_a_link: bool = False
+
+
+class OpenSpan(NamedTuple):
+    """Backticks that begin a code span if as many follow."""
+
+    before: str
+    """The character in front of them."""
+    ticks: str
+    code: str
+    """The text after them, so far."""
+
+
+def closing_ticks(ticks: str, text: str, start: int, last: int) -> re.Match[str] | None:
+    """Return the first row of exactly these backticks that begins between `start` and `last`."""
+    for row in _TICKS.finditer(text, start, last + len(ticks) + 1):
+        if row[0] == ticks and row.start() <= last:
+            return row
+    return None
+
+
+def open_spans(before: str, text: str) -> list[OpenSpan]:
+    """Return the backticks in the text that may yet close. The first that does is the code span."""
+    spans = []
+    at = 0
+    while token := _TICKS_OR_ESCAPE.search(text, at):
+        start, at = token.span()
+        if token[0].startswith("\\"):
+            continue
+        if closer := closing_ticks(token[0], text, at, at + LONGEST_SPAN):
+            at = closer.end()
+        elif len(text) - at < LONGEST_SPAN:
+            spans.append(OpenSpan((before + text)[start], token[0], text[at:]))
+    return spans
 
 
 class InlineScanner:
@@ -107,6 +142,10 @@ class InlineScanner:
     def unread(self) -> tuple[int, str]:
         """The text from the token that stopped the scan, with its position."""
         return self._offset, self._text
+
+    def unread_with_context(self) -> tuple[str, str]:
+        """Return the character before the token that stopped the scan, and the text from that token on."""
+        return self._before, self._text
 
     def open_brackets(self) -> list[int]:
         return [bracket.start for bracket in self._brackets]
@@ -173,7 +212,9 @@ class InlineScanner:
         if end == len(text):
             return None
         if mark == "`":
-            closer = next((ticks for ticks in _TICKS.finditer(text, end) if ticks[0] == token[0]), None)
+            closer = closing_ticks(token[0], text, end, end + LONGEST_SPAN)
+            if not closer and len(text) > end + LONGEST_SPAN + len(token[0]):
+                return end
             if not closer or closer.end() == len(text):
                 return None
             self._listener.code_span(self._offset + start, self._offset + closer.end())
