@@ -1,26 +1,47 @@
-"""`HideTags` and `ExtractReasoning`"""
+"""`HideTags` and `ExtractReasoning`.
 
-import re
+A model uses a tag to begin a thought, but it may also write about that tag. So an opening tag may be:
+
+    text        in a fenced block, or in a code span that is clearly meant as one
+    in doubt    in any other code span, or like a word inside a sentence
+    a thought   anywhere else
+
+The text from a doubtful tag on is held. It was a thought if a closing tag comes, if the doubt grows too long,
+or if the answer breaks off. If the block ends first it was prose, and the text after the tag is read again.
+
+`elements.py` finds the tags, `mentions.py` judges the characters around one, and `shown.py` remembers the
+text before it.
+"""
+
+from enum import Enum, auto
 
 from wordpace.checks import checked_switch
+from wordpace.endings import Ending
 from wordpace.filters.base import BuiltIn, Segment
+from wordpace.filters.elements import Elements, Kind, Tag, TagFinder
+from wordpace.filters.hidden import Thought
+from wordpace.filters.mentions import is_like_a_word, is_set_off
+from wordpace.filters.shown import Gap, Shown
 
-_NAME = re.compile(r"[^\W\d][\w:.-]*")
-# An attribute needs a value, so that prose such as "a <think about it" is let go at once.
-_ATTRIBUTES = r"""(?:\s++[\w:.-]++=(?:"[^"]*+"|'[^']*+'|[^\s"'<>/]++))*+\s*+"""
-_LONGEST_TAG = _LONGEST_SPAN = 1000
+_LONGEST_DOUBT = 16_384  # characters after the tag
+_BROKEN_ENDINGS = ("length", "failed", "stopped")
 
-_FENCE = re.compile(r"(?:[ \t>]|[-+*] |\d{1,9}[.)] )*+(`{3,}+(?!.*`)|~{3,}+)(.*)")
-_SPAN = re.compile(rf"(`++)(?:.{{1,{_LONGEST_SPAN}}}?(?<!`)(\1)(?!`))?")
+
+class _Verdict(Enum):
+    TEXT = auto()
+    MARKUP = auto()  # it is removed, and an opening tag begins a thought
+    DOUBT = auto()
+    TOO_EARLY = auto()  # the next few characters will tell
 
 
 class HideTags(BuiltIn):
-    """Drops these elements, their content, and the whitespace after them.
+    """Drops these elements, their content, and the whitespace that they would leave doubled.
 
         HideTags("think")  # "<think>Hm.</think> Yes." becomes "Yes."
 
     An element ends at its first closing tag. One that never closes hides the rest of the answer. A closing
-    tag that closes nothing is dropped too. A tag in a code block or a code span is text.
+    tag that closes nothing is dropped too. A tag in a fenced block or a code span is text. A tag that stands
+    like a word, as in "Use a <think> tag", holds the text after it, which goes out if no closing tag comes.
 
     Args:
         *elements: Each is a tag's name, or a pair of literal delimiters such as ("[THINK]", "[/THINK]").
@@ -31,74 +52,220 @@ class HideTags(BuiltIn):
     """
 
     def __init__(self, *elements: str | tuple[str, str], starts_inside: bool = False) -> None:
-        import regex  # here, to keep it out of `import wordpace`
-
         checked_switch("starts_inside", starts_inside)
-        pairs = [_patterns(each, type(self).__name__) for each in elements or [""]]
-        # A match's `lastgroup` says which element it opens or closes.
-        tags = [
-            f"(?P<open{n}>{opening})|(?P<close{n}>{closing})" for n, (opening, closing) in enumerate(pairs)
-        ]
-        self._any_tag = regex.compile("|".join(tags))
-        self._closers = {f"open{n}": regex.compile(closing) for n, (_, closing) in enumerate(pairs)}
-        self._closers["start"] = regex.compile("|".join(closing for _, closing in pairs))
-        firsts = {"<"} | {half[0] for each in elements if not isinstance(each, str) for half in each}
-        self._may_begin = re.compile("|".join(map(re.escape, firsts)))
-        self._inside = "start" if starts_inside else ""  # the key of the open element's closer
-        self._is_at_start, self._is_after_element = starts_inside, False
-        self._code = _Code()
+        self._elements = Elements(elements, type(self).__name__)
+        self._shown = Shown()
+        self._gap: Gap | None = None  # while whitespace after a tag is being dropped
+
+        self._closer: TagFinder | None = None  # of the element that is open
+        if starts_inside:
+            self._closer = self._elements.any_closer
+        self._is_at_start = starts_inside  # of an answer that starts inside, and has been blank so far
+        self._thought: Thought | None = None  # where the open element is reported
+        self._is_new_thought = False  # whether the open element has had no text yet
+        self._needs_break = False  # whether the thoughts so far end in the middle of a line
+
+        self._holds_tag = False  # whether the held text begins with a whole tag
+        self._doubtful_tag: Tag | None = None  # with its position in the held text
+        self._searched = 0  # how much of the held text has no closing tag for it
+        self._is_broken_off = False
 
     def feed(self, text: str) -> str:
-        return "".join(text for is_inside, text in self._split(text, is_final=False) if not is_inside)
+        if self._is_plain(text):
+            self._shown.add(text)
+            return text
+        if self._is_mid_thought(text):
+            self._as_thought(text)
+            return ""
+        return _outside(self._split(text, is_final=False))
 
     def end(self) -> str:
-        return "".join(text for is_inside, text in self._split("", is_final=True) if not is_inside)
+        return _outside(self._split("", is_final=True))
+
+    def _is_in_doubt(self) -> bool:
+        return self._holds_tag
+
+    def _break_off(self, ending: Ending) -> None:
+        self._is_broken_off = ending in _BROKEN_ENDINGS
+
+    def _begin_outside(self) -> None:
+        """Cancel `starts_inside`, unless text that is not blank has been fed."""
+        if self._is_at_start and not self._held.strip():
+            self._is_at_start = False
+            self._closer = None
 
     def _split(self, text: str, *, is_final: bool) -> list[Segment]:
-        """The text inside the elements and outside them. What may be a tag is held."""
-        text, self._held = self._held + text, ""
-        segments: list[Segment] = []
-        taken = at = 0
-        while first := self._may_begin.search(text, at):
-            start, at = first.span()
-            # The model may write the opening tag though the template has.
-            may_reopen = self._is_at_start and not text[:start].strip()
-            pattern = self._closers[self._inside] if self._inside and not may_reopen else self._any_tag
-            tag = pattern.match(text, start, start + _LONGEST_TAG, partial=not is_final)
-            if not tag or (tag.partial and len(text) >= start + _LONGEST_TAG):
-                continue
-            segments.append(self._segment(text[taken:start]))
-            taken = start
-            is_code = (
-                not self._inside and not tag.partial and self._code.covers(text, start, is_final=is_final)
-            )
-            if tag.partial or is_code is None:
-                self._held = text[start:]
-                return segments
-            if not is_code and self._note(tag[0], tag.lastgroup if pattern is self._any_tag else None):
-                taken = at = tag.end()
-        return [*segments, self._segment(text[taken:])]
+        """Return the text inside the elements and outside them, and hold what cannot be told yet."""
+        if not is_final and self._is_plain(text):
+            self._shown.add(text)
+            return [(False, text)]
 
-    def _note(self, tag: str, group: str | None) -> bool:
-        """Go into an element or out of it. Returns False for a closer that may be plain text, such as `)`."""
-        if group in self._closers and not tag.endswith("/>"):
-            self._inside = str(group)
-        elif self._inside or any(map(str.isalpha, tag)):
-            self._inside = ""
-        else:
+        text = self._held + text
+        self._held = ""
+        if not is_final and self._is_still_in_doubt(text):
+            self._held = text
+            return []
+
+        self._holds_tag = False
+        self._doubtful_tag = None
+        segments = self._read(text, is_final)
+        if is_final:
+            self._shown.end_block()
+            self._is_broken_off = False
+        return segments
+
+    def _is_plain(self, text: str) -> bool:
+        """Return whether the text goes out as it is, as most tokens do."""
+        if self._held or self._closer or self._gap:
             return False
-        self._is_at_start, self._is_after_element = False, True
-        return True
+        return not self._elements.any_tag.first_character.search(text)
 
-    def _segment(self, text: str) -> Segment:
-        """Of text that has no tag in it."""
-        if self._inside:
-            self._is_at_start = self._is_at_start and not text.strip()
-            return True, text
-        text = text.lstrip() if self._is_after_element else text
-        self._is_after_element = self._is_after_element and not text
-        self._code.add(text)
+    def _is_mid_thought(self, text: str) -> bool:
+        """Return whether the text is only more of the open element."""
+        if self._held or not self._closer:
+            return False
+        return not self._elements.any_tag.first_character.search(text)
+
+    def _read(self, text: str, is_final: bool) -> list[Segment]:
+        segments = []
+        unclosed: set[int] = set()  # the elements that have no closing tag in the rest of the text
+        at = 0
+        while tag := self._next_tag(text, at, is_final):
+            segments.append(self._pass(text[at : tag.start]))
+            verdict = self._judge(tag, text, is_final)
+            if verdict is _Verdict.DOUBT:
+                verdict = self._resolve(tag, text, unclosed, is_final)
+            if verdict is _Verdict.TEXT:
+                segments.append(self._pass(text[tag.start : tag.end]))
+            elif verdict is _Verdict.MARKUP:
+                self._obey(tag, text[tag.start : tag.end])
+            else:
+                self._hold(tag, text, verdict)
+                return segments
+            at = tag.end
+        segments.append(self._pass(text[at:]))
+        return segments
+
+    def _next_tag(self, text: str, at: int, is_final: bool) -> Tag | None:
+        if self._is_at_start:  # the model may write the opening tag though the template has
+            tag = self._elements.any_tag.find(text, at, is_final=is_final)
+            if tag and not text[at : tag.start].strip():
+                return tag
+        finder = self._closer or self._elements.any_tag
+        return finder.find(text, at, is_final=is_final)
+
+    def _judge(self, tag: Tag, text: str, is_final: bool) -> _Verdict:
+        """Say what a tag is by where it stands."""
+        if tag.kind is Kind.UNFINISHED:
+            return _Verdict.TOO_EARLY
+        if self._closer:
+            return _Verdict.MARKUP
+        written = text[tag.start : tag.end]
+        if tag.kind is Kind.CLOSING and not any(map(str.isalpha, written)):  # such as the `)` of a smiley
+            return _Verdict.TEXT
+        if verdict := self._judge_code(tag, text, is_final):
+            return verdict
+        if tag.kind is not Kind.OPENING or written.strip("\r\n") != written:
+            return _Verdict.MARKUP
+        is_word = is_like_a_word(self._shown.line(), text, tag.end, is_final=is_final)
+        if is_word is None:
+            return _Verdict.TOO_EARLY
+        return _Verdict.DOUBT if is_word else _Verdict.MARKUP
+
+    def _judge_code(self, tag: Tag, text: str, is_final: bool) -> _Verdict | None:
+        """Say what a tag in code is. Return None if it is not in code."""
+        finder = self._shown.code()
+        if not finder:
+            return None
+        place = finder.place_of(text, tag.start, tag.end, is_final=is_final)
+        if place.is_undecided:
+            return _Verdict.TOO_EARLY
+        if place.is_fenced:
+            return _Verdict.TEXT
+        span = place.span
+        if not span:
+            return None
+        if tag.kind is not Kind.OPENING or is_set_off(span.before, span.code, span.after):
+            return _Verdict.TEXT
+        if self._elements.is_tag_or_pair(span.code.strip(), tag.element):
+            return _Verdict.TEXT
+        return _Verdict.DOUBT
+
+    def _resolve(self, tag: Tag, text: str, unclosed: set[int], is_final: bool) -> _Verdict:
+        """Say what a doubtful tag is by the text after it."""
+        if len(text) - tag.end >= _LONGEST_DOUBT or (is_final and self._is_broken_off):
+            return _Verdict.MARKUP
+        if tag.element not in unclosed:
+            closing = self._elements.closers[tag.element].find(text, tag.end, is_final=is_final)
+            if closing and closing.kind is Kind.CLOSING:
+                return _Verdict.MARKUP
+            unclosed.add(tag.element)
+        return _Verdict.TEXT if is_final else _Verdict.DOUBT
+
+    def _hold(self, tag: Tag, text: str, verdict: _Verdict) -> None:
+        self._held = text[tag.start :]
+        self._holds_tag = tag.kind is not Kind.UNFINISHED
+        if verdict is _Verdict.DOUBT:
+            self._doubtful_tag = tag._replace(start=0, end=tag.end - tag.start)
+            self._searched = self._doubtful_tag.end
+
+    def _is_still_in_doubt(self, text: str) -> bool:
+        """Return whether a held doubt goes on. Only the new text is searched, so a long one stays cheap."""
+        tag = self._doubtful_tag
+        if not tag or len(text) - tag.end >= _LONGEST_DOUBT:
+            return False
+        closing = self._elements.closers[tag.element].find(text, self._searched, is_final=False)
+        if not closing:
+            self._searched = len(text)
+            return True
+        self._searched = closing.start
+        return closing.kind is Kind.UNFINISHED
+
+    def _obey(self, tag: Tag, written: str) -> None:
+        """Go into an element or out of it."""
+        self._is_at_start = False
+        if tag.kind is Kind.OPENING:
+            self._closer = self._elements.closers[tag.element]
+            self._begin_thought(written)
+            return
+        self._gap = self._shown.gap(drops_spaces=not self._closer)
+        self._closer = None
+        if self._thought:
+            self._thought.close()
+            self._thought = None
+
+    def _begin_thought(self, opening_tag: str) -> None:
+        self._is_new_thought = True
+        if self._hidden:
+            self._thought = self._hidden.begin_thought(opening_tag)
+
+    def _pass(self, text: str) -> Segment:
+        """Return the segment for text that has no markup in it."""
+        if self._closer:
+            return True, self._as_thought(text)
+        if self._gap:
+            text = self._gap.trim(text)
+            if text:
+                self._gap = None
+        self._shown.add(text)
         return False, text
+
+    def _as_thought(self, text: str) -> str:
+        """Report the text of a thought, and return it with what parts it from the thought before."""
+        if self._is_at_start:
+            if not text.strip():
+                return text
+            self._is_at_start = False
+            self._begin_thought("")
+        if not text:
+            return text
+        if self._thought:
+            self._thought.add(text)
+        if self._is_new_thought and self._needs_break and text[0] not in "\r\n":
+            text = "\n\n" + text
+        self._is_new_thought = False
+        self._needs_break = not text.endswith("\n")
+        return text
 
 
 class ExtractReasoning(HideTags):
@@ -106,57 +273,10 @@ class ExtractReasoning(HideTags):
 
         ExtractReasoning("think")  # "<think>Hm.</think> Yes." becomes the reasoning "Hm." and the text "Yes."
 
-    In a format that has no place for reasoning, only `.parts()` and `.text(reasoning=True)` have it.
+    A blank line parts two thoughts, unless a line break is between them already. In a format that has no
+    place for reasoning, only `.parts()` and `.text(reasoning=True)` have it.
     """
 
 
-def _patterns(element: object, filter: str) -> tuple[str, str]:
-    """For an element's opening tag and its closing one."""
-    if isinstance(element, str) and _NAME.fullmatch(element):
-        name = re.escape(element)
-        return rf"(?i:<{name}{_ATTRIBUTES}/?>)", rf"(?i:</{name}{_ATTRIBUTES}/?>)"
-    match element:
-        case (str(opening), str(closing)) if opening and closing:
-            return re.escape(opening), re.escape(closing)
-        case (str(), str()):
-            raise ValueError(f"{filter} cannot find an empty delimiter, as in {element!r:.80}")
-    raise (ValueError if isinstance(element, str) else TypeError)(
-        f"{filter} needs names of tags, as in {filter}('think'), or pairs of delimiters, not {element!r:.80}"
-    )
-
-
-class _Code:
-    """Follows the text outside the elements, to tell whether a tag is in a fenced block or a code span."""
-
-    def __init__(self) -> None:
-        self._fence = self._line = ""
-
-    def add(self, text: str) -> None:
-        *lines, self._line = (self._line + text).split("\n")
-        for fence in filter(None, map(_FENCE.match, lines)):
-            if not self._fence:
-                self._fence = fence[1]
-            elif fence[1].startswith(self._fence) and not fence[2].strip():
-                self._fence = ""
-        recent = len(self._line) - 2 * _LONGEST_SPAN  # what began before has been settled
-        if recent > _LONGEST_SPAN:
-            spans = (
-                span.start() for span in _SPAN.finditer(self._line) if span.start() < recent < span.end()
-            )
-            self._line = "…" + self._line[next(spans, recent) :]
-
-    def covers(self, text: str, start: int, *, is_final: bool) -> bool | None:
-        """Whether the text from `start` on begins in code, or None if that depends on text to come."""
-        if self._fence:
-            return True
-        rest, newline, _ = text[start : start + 2 * _LONGEST_SPAN].partition("\n")
-        line, position = self._line + rest, len(self._line)
-        for span in _SPAN.finditer(line):
-            if span.start() >= position:
-                break
-            may_close_later = not span[2] and len(line) - span.end() <= _LONGEST_SPAN + len(span[1])
-            if (may_close_later or span.end() == len(line)) and not (newline or is_final):
-                return None
-            if span.end() > position:
-                return True
-        return False
+def _outside(segments: list[Segment]) -> str:
+    return "".join([text for is_inside, text in segments if not is_inside])
