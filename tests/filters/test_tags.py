@@ -139,7 +139,6 @@ def test_a_tag_in_code_is_text_however_the_answer_ends(text):
         "Use a <think> tag, then answer.",
         'Done. "<think>" opens it',
         "It ends with <think>.",
-        "It ends with <think>",
         "1. <think> tags are special",
         "- <think> opens it",
         "Some, e.g. <think> tags",
@@ -181,6 +180,13 @@ def test_a_doubtful_tag_is_prose_unless_it_closes_or_the_answer_breaks_off(text)
 )
 def test_any_other_tag_begins_a_thought(before, after):
     check(before + "<think>" + after, before)
+
+
+def test_a_tag_that_ends_its_block_is_prose_only_if_the_answer_ends_there():
+    check("It ends with <think>", "It ends with <think>")
+    check("It ends with <think>", "It ends with ", "tool_call")
+    hide = HideTags("think")
+    assert filtered(hide, "So <think>") + filtered(hide, "SECRET</think>yes") == "So yes"
 
 
 def test_a_doubt_becomes_a_thought_at_its_length():
@@ -326,7 +332,7 @@ _PIECES = [
 ]
 
 
-@given(st.lists(st.sampled_from(_PIECES), max_size=20), st.sampled_from(["finished", "length"]))
+@given(st.lists(st.sampled_from(_PIECES), max_size=20), st.sampled_from(["finished", "tool_call", "length"]))
 def test_the_filter_follows_the_rule(pieces, ending):
     text = "".join(pieces)
     if not re.search("    >", text):  # markdown-it lets that continue a quotation, and CommonMark does not
@@ -359,7 +365,8 @@ def test_the_filter_follows_the_rule_in_real_answers():
     for path in shared_files("traces"):
         answer = "".join(arrival.text for arrival in read_recording(path))
         for text in (answer, planted(answer, random), planted(answer, random)):
-            assert filtered(HideTags("think"), cut_at_random(text, random)) == rule.shown(text), path.name
+            shown = filtered(HideTags("think"), cut_at_random(text, random))
+            assert shown == rule.shown(text, "tool_call"), path.name
 
 
 @pytest.mark.parametrize("delta", ["word and `code` ", "*a [b $c `", "> " * 8, "```a"])

@@ -17,7 +17,7 @@ def shown(text, ending="finished"):
     while tag := _TAG.search(text):
         result += text[: tag.start()]
         text = text[tag.end() :]
-        verdict = _verdict(result, tag[0], text)
+        verdict = _verdict(result, tag[0], text, ending)
         if verdict == "doubt":
             is_thought = (
                 "</think>" in text or len(text) >= 16_384 or ending in ("length", "failed", "stopped")
@@ -42,7 +42,7 @@ def fenced_lines(text):
     return lines
 
 
-def _verdict(before, tag, after):
+def _verdict(before, tag, after, ending):
     line_number = before.count("\n")
     line = before.rpartition("\n")[2]
     if line_number in fenced_lines(before + _MARK):
@@ -54,6 +54,8 @@ def _verdict(before, tag, after):
         is_set_off = not re.search("[A-Za-z0-9]", left + right) and code == code.strip()
         is_alone = re.fullmatch("<think>((?!</think>).)*</think>|<think>", code.strip(), re.DOTALL)
         return "text" if tag != "<think>" or is_set_off or is_alone else "doubt"
+    if ending == "tool_call" and not after.strip(" \t"):  # the thought may be in the next block
+        return "markup"
     return "doubt" if tag == "<think>" and _is_like_a_word(line, after) else "markup"
 
 

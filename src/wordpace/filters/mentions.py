@@ -24,7 +24,7 @@ _UNSPACED_LETTER = re.compile(
 )
 
 
-def is_like_a_word(line: str, text: str, end: int, *, is_final: bool) -> bool | None:
+def is_like_a_word(line: str, text: str, end: int) -> bool | None:
     """Return whether a tag stands like a word in a sentence, or None if that depends on text to come.
 
     `line` is what stands before the tag on its line. The tag ends at position `end` of `text`.
@@ -36,7 +36,7 @@ def is_like_a_word(line: str, text: str, end: int, *, is_final: bool) -> bool | 
     spaces = _SPACES.match(text, end)
     assert spaces
     if spaces.end() == len(text):
-        return True if is_final else None
+        return None
     if text[spaces.end()] in "\r\n":
         return False
 

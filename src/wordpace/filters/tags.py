@@ -68,7 +68,7 @@ class HideTags(BuiltIn):
         self._holds_tag = False  # whether the held text begins with a whole tag
         self._doubtful_tag: Tag | None = None  # with its position in the held text
         self._searched = 0  # how much of the held text has no closing tag for it
-        self._is_broken_off = False
+        self._ending: Ending | None = None  # of the answer, if the next `end` is its last
 
     def feed(self, text: str) -> str:
         if self._is_plain(text):
@@ -86,7 +86,7 @@ class HideTags(BuiltIn):
         return self._holds_tag
 
     def _break_off(self, ending: Ending) -> None:
-        self._is_broken_off = ending in _BROKEN_ENDINGS
+        self._ending = ending
 
     def _begin_outside(self) -> None:
         """Cancel `starts_inside`, unless text that is not blank has been fed."""
@@ -111,7 +111,7 @@ class HideTags(BuiltIn):
         segments = self._read(text, is_final)
         if is_final:
             self._shown.end_block()
-            self._is_broken_off = False
+            self._ending = None
         return segments
 
     def _is_plain(self, text: str) -> bool:
@@ -167,9 +167,12 @@ class HideTags(BuiltIn):
             return verdict
         if tag.kind is not Kind.OPENING or written.strip("\r\n") != written:
             return _Verdict.MARKUP
-        is_word = is_like_a_word(self._shown.line(), text, tag.end, is_final=is_final)
+        is_word = is_like_a_word(self._shown.line(), text, tag.end)
         if is_word is None:
-            return _Verdict.TOO_EARLY
+            if not is_final:
+                return _Verdict.TOO_EARLY
+            # The tag ends its block. If more of the answer may follow, that may be the thought.
+            is_word = self._ending not in (None, "tool_call")
         return _Verdict.DOUBT if is_word else _Verdict.MARKUP
 
     def _judge_code(self, tag: Tag, text: str, is_final: bool) -> _Verdict | None:
@@ -193,7 +196,7 @@ class HideTags(BuiltIn):
 
     def _resolve(self, tag: Tag, text: str, unclosed: set[int], is_final: bool) -> _Verdict:
         """Say what a doubtful tag is by the text after it."""
-        if len(text) - tag.end >= _LONGEST_DOUBT or (is_final and self._is_broken_off):
+        if len(text) - tag.end >= _LONGEST_DOUBT or (is_final and self._ending in _BROKEN_ENDINGS):
             return _Verdict.MARKUP
         if tag.element not in unclosed:
             closing = self._elements.closers[tag.element].find(text, tag.end, is_final=is_final)
