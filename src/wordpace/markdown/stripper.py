@@ -35,6 +35,7 @@ class Draft:
         self.start = self.end = 0
         self.text = " " * _CONTEXT
         self._slots: list[str] = []
+        self._kept_backticks: set[int] = set()
 
     def add(self, text: str) -> None:
         self.text += text
@@ -56,10 +57,22 @@ class Draft:
         if first < stop:
             self._slots[first:stop] = [self._slots[first] and said] + [""] * (stop - first - 1)
 
+    def keep_backticks(self, start: int, end: int) -> None:
+        """Let the backticks in this range be said. All others are markup."""
+        for position in range(max(start, self.start), end):
+            if self._slots[position - self.start] == "`":
+                self._kept_backticks.add(position)
+
     def take(self, end: int) -> str:
-        """What is said for the text up to there."""
+        """Remove the text up to `end`, and return what is said for it."""
         size = max(end - self.start, 0)
         said = "".join(self._slots[:size])
+        if "`" in said:
+            said = ""
+            for position, slot in enumerate(self._slots[:size], self.start):
+                said += slot if position in self._kept_backticks else slot.replace("`", "")
+        if self._kept_backticks:
+            self._kept_backticks = {position for position in self._kept_backticks if position >= end}
         del self._slots[:size]
         self.start, self.text = self.start + size, self.text[size:]
         return said
@@ -87,6 +100,37 @@ class Row:
                     draft.replace(self.gap_at, self._pipe)
                     draft.replace(self._pipe, position, "" if is_edge else ", ")
                 self.gap_at, self._pipe = position + 1, None
+        self._next = draft.end
+
+
+class Heading:
+    """A heading's text, which may end in a closing run of `#`, as in `## Plan ##`."""
+
+    def __init__(self, start: int) -> None:
+        self._next = start
+        self._spaces_at: int | None = start  # where the spaces just before `_next` begin
+        self._has_hashes = False
+        self.closer_at: int | None = start
+        """Where the spaces and hashes that may close the heading begin. They wait for what follows."""
+
+    def read(self, draft: Draft) -> None:
+        """Read the draft's new text, and drop the closing run once the line has ended."""
+        start = max(self._next, draft.start)
+        for position, character in enumerate(draft.between(start, draft.end), start):
+            if character in " \t":
+                if self._spaces_at is None:
+                    self._spaces_at = position
+                if self.closer_at is None:
+                    self.closer_at = position
+                continue
+            if character != "#":
+                if character in "\r\n" and self._has_hashes and self.closer_at is not None:
+                    draft.replace(self.closer_at, position)
+                self.closer_at = None
+            elif self._spaces_at is not None:  # only the last run closes
+                self.closer_at = self._spaces_at
+            self._has_hashes = character == "#" and self.closer_at is not None
+            self._spaces_at = None
         self._next = draft.end
 
 
@@ -126,6 +170,7 @@ class Stripper(Listener):
         self._glued: list[Delimiters] = []  # whose words have not ended
         self._code_spans: list[range] = []
         self._row: Row | None = None
+        self._heading: Heading | None = None
         self._may_be_marks: list[int] = []  # the brackets that may yet be a citation, a box or a cue
         self._needs_line_break = False
         self.paragraph_end()
@@ -157,13 +202,15 @@ class Stripper(Listener):
     def release(self) -> str:
         """Give up what is held as it stands, unless it would say nothing however it went on."""
         is_silent = self._scanner.is_in_code() or self._images or _SAYS_NOTHING.match(self.held())
-        return "" if is_silent else self._draft.take(self._draft.end).replace("`", "")
+        return "" if is_silent else self._draft.take(self._draft.end)
 
     # What the scanner finds
 
     def markers(self, start: int, end: int) -> None:
         markers = self._draft.between(start, end)
         self._item_at = end if markers.strip("># \t") else -1
+        if "#" in markers:
+            self._heading = Heading(end)
         if not markers.isspace() and not _LONE_NUMBER.fullmatch(markers) and start >= self._draft.start:
             self._draft.replace(start, end - markers.endswith("\n"))
             self._needs_line_break = bool(markers.strip("> \t")) and not markers.endswith("\n")
@@ -200,6 +247,10 @@ class Stripper(Listener):
 
     def code_span(self, start: int, end: int) -> None:
         self._code_spans.append(range(start, end))
+        # The opener may have been passed on already, but it is as long as the closer.
+        held = self._draft.between(start, end)
+        closer_size = len(held) - len(held.rstrip("`"))
+        self._draft.keep_backticks(start + closer_size, end - closer_size)
 
     def atom(self, start: int, end: int) -> None:
         draft = self._draft
@@ -280,6 +331,10 @@ class Stripper(Listener):
         if self._row:
             self._row.read(self._draft)
             self._row = None if part.endswith("\n") else self._row
+        if self._heading:
+            self._heading.read(self._draft)
+            if part.endswith("\n"):
+                self._heading = None
 
     def _pass_on(self) -> str:
         draft, inline = self._draft, self._scanner.inline
@@ -300,9 +355,11 @@ class Stripper(Listener):
             *(each.start for each in self._glued),
             *self._images.values(),
         )
+        if self._heading and self._heading.closer_at is not None:
+            end = min(end, self._heading.closer_at)
         said = draft.take(self._drop_addresses(end, scanned))
         self._code_spans = [span for span in self._code_spans if span.stop > draft.start]
-        return said.replace("`", "")
+        return said
 
     def _sure_length(self, start: int, unread: str) -> int:
         """How much of what the scanner could not yet read is said the same however it ends."""
