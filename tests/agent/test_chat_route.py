@@ -1,15 +1,18 @@
 import asyncio
 import json
 import math
+import re
 
 import pytest
 from pydantic_ai import Tool
+from pydantic_ai.messages import TextPart
 
 from tests.kit.data import mastra_cases
 from tests.kit.models import TOOLS, ScriptedModel, calling, tide
 from tests.kit.runs import virtually
 from wordpace import smooth_stream
 from wordpace.agent import Agent, ChatRequestError, create_ui_message_stream_response, handle_chat_stream
+from wordpace.filters import Replace
 
 by_word = smooth_stream(delay_in_ms=None, chunking="word")
 
@@ -303,3 +306,45 @@ async def test_a_tools_input_in_the_history_may_be_any_json(part, kind, value):
     params = {"messages": [QUESTION, message("assistant", part | kind | {"input": value}), QUESTION]}
     _, body = await post(ScriptedModel(["Fine"]), params)
     assert events(body)[-1]["finishReason"] == "stop"
+
+
+hiding = smooth_stream(delay_in_ms=None, chunking="word", filters=[Replace(re.compile(r"sk-\d+"), "[key]")])
+THOUGHT = {"type": "reasoning-delta", "delta": "Is it sk-1 ?"}
+
+
+async def summary_of(model, **options):
+    finished = []
+    await post(model, default_options={"on_finish": finished.append}, **options)
+    return finished[0]
+
+
+def written(summary):
+    """Return the text and thinking parts of each response."""
+    responses = [each for each in summary.messages if each.kind == "response"]
+    kinds = ("text", "thinking")
+    return [[part.content for part in each.parts if part.part_kind in kinds] for each in responses]
+
+
+@pytest.mark.parametrize(("rest", "reason"), [([], "stop"), (["HANG"], "aborted")])
+@virtually
+async def test_on_finish_gets_filtered_text_at_the_end_and_at_stop(rest, reason):
+    model = ScriptedModel([THOUGHT, "Try sk", "-1 now.", *calling("tide")], ["It is sk-2 then. ", *rest])
+    earlier = {"messages": [QUESTION, message("assistant", "Not sk-0."), QUESTION]}
+    summary = await summary_of(model, params=earlier, experimental_transform=hiding, leave_after=60)
+    assert summary.finish_reason == reason
+    assert (summary.text, summary.reasoning_text) == ("It is [key] then. ", "Is it [key] ?")
+    assert written(summary) == [["Not sk-0."], ["Is it sk-1 ?", "Try [key] now."], ["It is [key] then. "]]
+
+
+@virtually
+async def test_filtered_text_keeps_its_place_among_the_other_parts():
+    model = ScriptedModel([TextPart("A sk-1"), TextPart("2 b."), THOUGHT, TextPart("C sk-3.")])
+    summary = await summary_of(model, experimental_transform=hiding)
+    assert written(summary) == [["A [key] b.", "Is it sk-1 ?", "C [key]."]]
+
+
+@virtually
+async def test_a_response_that_no_filter_changed_keeps_its_parts_and_citations():
+    summary = await summary_of(ScriptedModel([SOURCE, "At six", TextPart(" or so.")]))
+    assert written(summary) == [["At six", " or so."]]
+    assert summary.messages[-1].parts[0].citations

@@ -11,7 +11,7 @@ from pydantic_ai.ui.vercel_ai.response_types import BaseChunk, ErrorChunk
 from wordpace.agent.agent import Agent
 from wordpace.agent.output import CLOSE_TIMEOUT, notify
 from wordpace.agent.request import ChatRequestError, parse_request
-from wordpace.agent.summary import as_sent
+from wordpace.agent.summary import as_sent, with_sent_text
 from wordpace.agent.ui_chunks import UIConverter
 from wordpace.agent.views import Transforms, listed
 from wordpace.mastra import Chunk
@@ -39,8 +39,8 @@ async def handle_chat_stream(
         params: The request's JSON body. Only its `messages` and `trigger` are read.
         on_error: What the browser is told of a failed run or tool. By default, no details.
         message_metadata: Called with the start and finish chunks, it gives the message's metadata.
-        default_options: Passed to `Agent.stream()`. If the client leaves, `on_finish` gets the answer as
-            far as it was sent.
+        default_options: Passed to `Agent.stream()`. Its `on_finish` gets the text as it was sent: after
+            the transform, and only as far as the client read.
 
     Raises:
         ChatRequestError: The agent is unknown, or the params are malformed or too large.
@@ -82,6 +82,9 @@ async def handle_chat_stream(
                 was_cut = has_left and not (sent and sent[-1].type == "finish")
                 with anyio.move_on_after(CLOSE_TIMEOUT if was_cut else None, shield=True):
                     summary = await output._finished()
-                    await notify(on_finish, as_sent(summary, sent) if was_cut else summary)
+                    summary = with_sent_text(summary, output._log.chunks, sent)
+                    if was_cut:
+                        summary = as_sent(summary, sent)
+                    await notify(on_finish, summary)
 
     return answer()
