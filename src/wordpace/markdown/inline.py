@@ -109,7 +109,7 @@ def open_spans(before: str, text: str) -> list[OpenSpan]:
             continue
         if closer := closing_ticks(token[0], text, at, at + LONGEST_SPAN):
             at = closer.end()
-        elif len(text) - at < LONGEST_SPAN:
+        else:
             spans.append(OpenSpan((before + text)[start], token[0], text[at:]))
     return spans
 
@@ -213,8 +213,6 @@ class InlineScanner:
             return None
         if mark == "`":
             closer = closing_ticks(token[0], text, end, end + LONGEST_SPAN)
-            if not closer and len(text) > end + LONGEST_SPAN + len(token[0]):
-                return end
             if not closer or closer.end() == len(text):
                 return None
             self._listener.code_span(self._offset + start, self._offset + closer.end())
