@@ -49,15 +49,15 @@ def test_events_that_are_called_an_attachment_are_read():
 @pytest.mark.parametrize(
     ("script", "headers", "cause"),
     [
-        ([gzip.compress(event(TEXT))], [*SSE, (b"content-encoding", b"gzip")], "compressed"),
         ([event(TEXT + "a" * MAX_EVENT)], SSE, "16 MiB"),
         ([event(TEXT + "a" * MAX_EVENT)[6:-2]], NDJSON, "16 MiB"),
     ],
-    ids=["compressed", "huge", "huge and unfinished"],
+    ids=["huge", "huge and unfinished"],
 )
-def test_what_cannot_be_read_is_broken_off(script, headers, cause, caplog):
+def test_what_cannot_be_read_is_refused(script, headers, cause, caplog):
     seen = exchange(script, hiding, headers=headers)
-    assert (seen.body, seen.complete, seen.error, cause in caplog.text) == (b"", False, None, True)
+    assert (b"secret" in seen.body, seen.complete, seen.error) == (False, True, None)
+    assert (cause.encode() in seen.body, cause in caplog.text) == (True, True)
 
 
 def chat(**message):
@@ -115,8 +115,3 @@ def test_its_logprobs_go():
 def test_other_json_passes_byte_for_byte(data):
     seen = exchange([data], hiding, headers=JSON)
     assert (seen.body, seen.messages[0]["headers"], seen.complete) == (data, JSON, True)
-
-
-def test_json_past_the_limit_passes_with_a_warning(caplog):
-    seen = exchange([b" " * (MAX_EVENT + 1), b"{}"], hiding, headers=JSON)
-    assert (len(seen.body), seen.complete, "16 MiB" in caplog.text) == (MAX_EVENT + 3, True, True)

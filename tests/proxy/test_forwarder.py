@@ -1,6 +1,7 @@
 """The proxy's app, in this process, in front of upstreams that speak raw HTTP."""
 
 import asyncio
+import gzip
 import ssl
 from contextlib import asynccontextmanager, suppress
 from unittest.mock import patch
@@ -350,3 +351,20 @@ def test_a_stream_with_a_filter_is_refused_before_it_is_forwarded_and_never_pass
     assert (status, forwarded) == (503, 0)
     _, body, _, _ = through_a_proxy(monkeypatch, capacity=1, hidden_tags=["think"])
     assert "".join(pieces(body)) == "Light bends twice."
+
+
+@pytest.mark.parametrize(("encoding", "status", "text"), [(b"gzip", 200, "Yes"), (b"br", 502, "")])
+def test_with_a_filter_an_upstream_that_compresses_anyway_is_filtered_or_refused(encoding, status, text):
+    async def answer(head, reader, writer):
+        writer.write(OK + b"content-type: text/event-stream\r\ncontent-encoding: %s\r\n\r\n" % encoding)
+        writer.write(gzip.compress(event("<think>secret</think>Yes")))
+
+    async def main():
+        async with upstream(answer) as url:
+            smoothing = {"max_lag_ms": 1000, "delay_in_ms": None}
+            return await call(
+                Settings({"upstream": url, **TIMEOUTS}, smoothing, None, ["think"], {}, False).app()
+            )
+
+    its_status, body, is_whole = asyncio.run(main())
+    assert (its_status, "".join(pieces(body)), is_whole) == (status, text, True)

@@ -13,13 +13,16 @@ from wordpace.asgi.client import Client
 from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.codecs.event_stream import EventStream
 from wordpace.asgi.events import Events
+from wordpace.asgi.filtered_events import FilteredEvents
 from wordpace.asgi.heartbeat import Heartbeat
 from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import Message, Send, body_message
+from wordpace.asgi.refusal import log_refusal
 from wordpace.assembly import Assembly
 from wordpace.dialects import formats_factory
 from wordpace.drivers.alarms import alarms_of
 from wordpace.drivers.tasks import TaskDriver
+from wordpace.errors import UnreadableError
 
 _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits
 _DONE = b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n"
@@ -44,10 +47,11 @@ class SmoothedBody:
         send: Send,
         heartbeat: float | None,
     ) -> None:
-        self._codec, codec.reads_all = codec, assembly.new_chain is not None
+        self._codec = codec
         self._send = send
         self._inbox: list[Event] = []
         self._ended = self._complete = False
+        self._refusal: UnreadableError | None = None
         self._arrived = asyncio.Event()
         self._room = asyncio.Event()
         self._writes = 0  # that are waiting for the client
@@ -67,7 +71,12 @@ class SmoothedBody:
         self.events_read = 0
 
         formats = [*assembly.new_formats(), *(formats_factory("str")() if codec.plain_text else ())]
-        smoother = assembly.smoother(Events(codec, assembly.translator(formats, unknown), unknown))
+        translator = assembly.translator(formats, unknown)
+        if assembly.new_chain:
+            self._adapter: Events = FilteredEvents(codec, translator, unknown, assembly)
+        else:
+            self._adapter = Events(codec, translator, unknown)
+        smoother = assembly.smoother(self._adapter)
         self._driver = TaskDriver(self._events(), smoother, True, assembly.on_stats)
         self._client = client
         self._heartbeat = (
@@ -83,6 +92,8 @@ class SmoothedBody:
         while (self._inbox or self._writes) and not self._sender.done():
             self._room.clear()
             await self._room.wait()
+        if self._refusal:
+            raise self._refusal
         if self._sender.done():
             if not self._sender.cancelled():
                 self._sender.result()
@@ -96,6 +107,18 @@ class SmoothedBody:
             self._end()
         elif not self._giving_up and self._codec.is_waiting():
             self._giving_up = asyncio.get_running_loop().call_later(self._patience, self._give_up)
+
+    def read_as(self, codec: Codec) -> None:
+        """Change the codec, for a body whose start shows that its content type is wrong."""
+        self._codec = codec
+        self._adapter.read_as(codec)
+
+    async def refuse(self, error: UnreadableError) -> None:
+        """End the body with an error, behind the text that the filters have let through."""
+        self._refusal = self._refusal or error
+        self._ended = True
+        self._arrived.set()
+        await self.finish()
 
     def stop_smoothing(self) -> None:
         """Send the backlog at once, and all that follows unread."""
@@ -162,7 +185,9 @@ class SmoothedBody:
         if not self._ended:
             self._ended = True
             self._stop_waiting()
-            self._inbox += self._codec.end()
+            # An event that a failing app has cut off is dropped, and the stream breaks as the app's did.
+            if self._complete or not self._codec.reads_all:
+                self._inbox += self._codec.end()
             self._arrived.set()
 
     async def _events(self) -> AsyncIterator[list[Event]]:
@@ -173,6 +198,8 @@ class SmoothedBody:
             self._room.set()
             for start in range(0, len(events), self._together):
                 yield events[start : start + self._together]
+        if self._refusal:
+            raise self._refusal
         if not self._complete:
             raise _UnfinishedError
 
@@ -181,12 +208,19 @@ class SmoothedBody:
             with suppress(StopAsyncIteration, _UnfinishedError):
                 while True:
                     await self._send_piece(*await self._driver.next())
+        except UnreadableError as error:
+            self._refusal = error
         finally:
             await self._driver.close()
             if self._heartbeat:
                 await self._heartbeat.stop()
-        if self._complete:
-            await self._send(body_message(b"", more=False))
+        if self._refusal:
+            log_refusal(self._refusal)
+            # Without such an event the body stays unfinished, and the server breaks the connection.
+            if event := self._codec.refusal(self._refusal):
+                await self._send(body_message(event, more=False))
+        elif self._complete:
+            await self._send(body_message(self._codec.unsent(), more=False))
 
     async def _send_piece(self, data: bytes, event: Event | None) -> None:
         if not event and not self._is_smoothing:

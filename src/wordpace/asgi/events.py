@@ -32,6 +32,9 @@ class Events:
         self._receipts = Receipts()
         self._has_ids = False
 
+    def read_as(self, codec: Codec) -> None:
+        self._codec = codec
+
     def read(self, events: list[Event]) -> Sequence[Part]:
         """Of events that arrived together."""
         parts = [part for event in events for part in self._parts_of(event)]

@@ -27,6 +27,7 @@ def _marked(literal: _Literal) -> str:
 
 
 _decode = json.JSONDecoder(parse_float=_number).raw_decode
+_decode_leniently = json.JSONDecoder(parse_float=_number, strict=False).decode
 # In ASCII, because some clients split lines at U+2028 and the like.
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=_marked).encode
 
@@ -39,6 +40,15 @@ def parse_json(data: bytes) -> Any:
     except (ValueError, RecursionError):
         return None
     return value if end == len(text) and isinstance(value, (dict, list, str)) else None
+
+
+def parse_leniently(data: bytes) -> Any:
+    """Do as `parse_json` does, but accept a byte order mark, invalid UTF-8 and raw control characters."""
+    try:
+        value = _decode_leniently(data.decode(errors="replace").removeprefix("\ufeff").strip())
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, (dict, list, str)) else None
 
 
 def dump_json(data: Any) -> bytes:

@@ -11,13 +11,16 @@ from wordpace import SmoothTransform, smooth_stream
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs import Codec, codec_for
-from wordpace.asgi.codecs.base import UnreadableError
+from wordpace.asgi.decoding import SENDING_FILES, ask_for_readable_bodies
+from wordpace.asgi.filtered import FilteredBody
 from wordpace.asgi.no_text import UnknownEvents
-from wordpace.asgi.protocol import App, Message, Receive, Scope, Send, header, without_old_bytes
-from wordpace.asgi.whole import WholeBody
+from wordpace.asgi.protocol import App, Headers, Message, Receive, Scope, Send, header, stream_headers
+from wordpace.asgi.shapes import label_of
+from wordpace.asgi.whole import WholeAnswers
 from wordpace.assembly import Assembly
 from wordpace.checks import checked_switch
 from wordpace.drivers.tasks import running_loop
+from wordpace.errors import UnreadableError
 from wordpace.options import checked_heartbeat
 from wordpace.transform import assembly_of
 
@@ -31,14 +34,14 @@ _STREAM_PARAMETER = re.compile(rb"(^|&)stream=true(&|$)", re.IGNORECASE)
 
 _OR_A_CHOOSER = "or a function of the request's scope that returns one or None"
 
-Body = SmoothedBody | WholeBody
+Body = SmoothedBody | FilteredBody
 Chooser = Callable[[Scope], SmoothTransform | None]
 
 
 class SmoothStreamMiddleware:
     """Smooths responses of server-sent events and JSON Lines. All else passes untouched.
 
-    If the transform has filters, they also cover a JSON answer that was not streamed.
+    If the transform has filters, a body that may be a model's answer is filtered or refused.
 
     Args:
         transform: The result of `smooth_stream(...)`. Or a function that is given the request's ASGI scope,
@@ -64,6 +67,10 @@ class SmoothStreamMiddleware:
         self._plain_text = checked_switch("plain_text", plain_text)
         self._heartbeat = checked_heartbeat(heartbeat_s)
         self._transform = transform or smooth_stream()
+        # A function is called only when the response begins, and may choose a filter then.
+        self._may_filter = not isinstance(self._transform, SmoothTransform) or bool(
+            assembly_of(self._transform).new_chain
+        )
         self._logged: set[frozenset[str]] = set()
         self._say_no_transform = cache(_say_no_transform)  # so that it is said once
 
@@ -71,14 +78,16 @@ class SmoothStreamMiddleware:
         if scope["type"] != "http" or scope.get("method") == "HEAD":
             await self.app(scope, receive, send)
             return
+        if self._may_filter:
+            ask_for_readable_bodies(scope)
         client = Client(receive)
         response = Response(partial(self._body_for, scope, client, send), send)
         try:
             try:
                 await self.app(scope, client.receive, response)
-            except UnreadableError:
-                pass  # with the response unfinished, the server breaks the connection
             except Exception:
+                if response.refusal:  # that has stopped the app, which may have wrapped it in another error
+                    return
                 await response.finish()
                 raise
             await response.finish()
@@ -87,29 +96,30 @@ class SmoothStreamMiddleware:
 
     def _body_for(self, scope: Scope, client: Client, send: Send, start: Message) -> Body | None:
         headers = start["headers"]
+        label = label_of(headers, plain_text=self._plain_text)
+        if not label or not (assembly := _chosen(self._transform, scope)):
+            return None
         codec = codec_for(headers, plain_text=self._plain_text)
-        is_json = header(headers, b"content-type").partition(b";")[0].strip() == b"application/json"
-        if not (codec or is_json) or not (assembly := _chosen(self._transform, scope)):
-            return None
-        if not codec:
-            return WholeBody(start, assembly, send) if assembly.new_chain else None
-        if header(headers, b"content-encoding") not in (b"", b"identity"):
-            if assembly.new_chain:
-                raise UnreadableError("it is compressed. Add the middleware inside the one that compresses")
-            return None
         forbids = b"no-transform" in header(headers, b"cache-control")
-        if forbids or start["status"] != 200 or _retrieves_a_response(scope):
-            if not assembly.new_chain:
-                if forbids:
-                    self._say_no_transform()
-                return None
-            assembly = assembly.unpaced()
-        running_loop()  # under trio, this says what is wrong
+        may_be_cut = not forbids and start["status"] == 200 and not _retrieves_a_response(scope)
+        if assembly.new_chain:
+            if not may_be_cut or (not codec and _is_a_file(headers)):
+                assembly = assembly.unpaced()
+            answers = WholeAnswers(assembly, plain_text=self._plain_text)
+            new_stream = partial(self._smoothed, scope, assembly=assembly, client=client, send=send)
+            return FilteredBody(start, label, answers, new_stream, send, plain_text=self._plain_text)
+        if not codec or header(headers, b"content-encoding") not in (b"", b"identity"):
+            return None
+        if forbids:
+            self._say_no_transform()
+        if not may_be_cut:
+            return None
         return self._smoothed(scope, codec, assembly, client, send)
 
     def _smoothed(
         self, scope: Scope, codec: Codec, assembly: Assembly, client: Client, send: Send
     ) -> SmoothedBody:
+        running_loop()  # under trio, this says what is wrong
         return SmoothedBody(codec, assembly, UnknownEvents(self._logged), client, send, self._heartbeat)
 
 
@@ -120,11 +130,11 @@ class Response:
         self._body_for = body_for
         self._send = send
         self._body: Body | None = None
-        self._unreadable: UnreadableError | None = None
+        self.refusal: UnreadableError | None = None
 
     async def __call__(self, message: Message) -> None:
-        if self._unreadable:  # the app has caught it
-            raise self._unreadable
+        if self.refusal:  # the app has caught it
+            raise self.refusal
         try:
             if self._body and message["type"] == "http.response.body":
                 await self._body.write(message)
@@ -133,12 +143,15 @@ class Response:
             ):
                 await self._start({**message, "headers": list(message.get("headers", ()))})
             else:
+                if isinstance(self._body, FilteredBody) and message["type"] in SENDING_FILES:
+                    raise UnreadableError("its body is a file that the server would send by itself")
                 await self.finish()  # before trailers, or a file sent by the server
                 await self._send(message)
         except UnreadableError as error:
-            logger.error("A response was broken off, since the filters cannot read it: %s.", error)
-            self._unreadable = error
-            raise
+            self.refusal = error
+            if self._body:
+                await self._body.refuse(error)
+            raise  # so that the app stops
 
     async def finish(self) -> None:
         if self._body:
@@ -150,12 +163,12 @@ class Response:
 
     async def _start(self, message: Message) -> None:
         self._body = self._body_for(message)
-        if isinstance(self._body, SmoothedBody):
-            message["headers"] = headers = without_old_bytes(message["headers"])
-            if not header(headers, b"x-accel-buffering"):
-                headers.append((b"x-accel-buffering", b"no"))  # or nginx gathers the pieces into lumps again
-        if not isinstance(self._body, WholeBody):
-            await self._send(message)
+        if isinstance(self._body, FilteredBody):
+            await self._body.begin()
+            return
+        if self._body:
+            message["headers"] = stream_headers(message["headers"])
+        await self._send(message)
 
 
 def _chosen(transform: SmoothTransform | Chooser, scope: Scope) -> Assembly | None:
@@ -166,6 +179,11 @@ def _chosen(transform: SmoothTransform | Chooser, scope: Scope) -> Assembly | No
     if inspect.iscoroutine(chosen):
         chosen.close()
     raise TypeError(f"transform must return a SmoothTransform or None, not a {type(chosen).__name__}")
+
+
+def _is_a_file(headers: Headers) -> bool:
+    is_attachment = header(headers, b"content-disposition").startswith(b"attachment")
+    return is_attachment or bool(header(headers, b"content-length"))
 
 
 def _say_no_transform() -> None:

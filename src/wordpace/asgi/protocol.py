@@ -23,5 +23,13 @@ def without_old_bytes(headers: Headers) -> list[tuple[bytes, bytes]]:
     return [pair for pair in headers if pair[0].lower() not in _OF_THE_OLD_BYTES]
 
 
+def stream_headers(headers: Headers) -> list[tuple[bytes, bytes]]:
+    """Return the headers for a body that is being smoothed."""
+    kept = without_old_bytes(headers)
+    if not header(kept, b"x-accel-buffering"):
+        kept.append((b"x-accel-buffering", b"no"))  # or nginx gathers the pieces into lumps again
+    return kept
+
+
 def body_message(data: bytes, *, more: bool = True) -> Message:
     return {"type": "http.response.body", "body": data, "more_body": more}

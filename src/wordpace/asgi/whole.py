@@ -1,77 +1,75 @@
-"""Filtering a JSON answer that was not streamed. Any other JSON passes byte for byte."""
+"""Filtering an answer that came as one JSON value, and knowing such an answer by its start.
 
-import logging
-import zlib
-from contextlib import suppress
+The value is an answer that was not streamed, or an array of a stream's chunks. The formats say which.
+JSON that none of them knows is no answer, and stays as it is.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
-from wordpace.asgi.codecs.framed import MAX_EVENT
-from wordpace.asgi.jsontext import dump_json, parse_json
-from wordpace.asgi.protocol import Message, Send, body_message, header, without_old_bytes
+from wordpace.asgi.cut_json import values_in
+from wordpace.asgi.jsontext import dump_json, parse_leniently
 from wordpace.assembly import Assembly
+from wordpace.dialects.base import Text
+from wordpace.dialects.fields import get
+from wordpace.dialects.format import Format, Plain
 from wordpace.dialects.repeats import Repeats
+from wordpace.errors import UnreadableError
+from wordpace.filters.chain import Chain
 
-_ANY_ZLIB_HEADER = 47  # gzip's or deflate's
 
+class WholeAnswers:
+    def __init__(self, assembly: Assembly, *, plain_text: bool) -> None:
+        assert assembly.new_chain
+        self._assembly, self._new_chain = assembly, assembly.new_chain
+        self._plain_text = plain_text
+        self._formats = assembly.new_formats()
 
-class WholeBody:
-    """Holds the response's start and its body until that is complete."""
-
-    def __init__(self, start: Message, assembly: Assembly, send: Send) -> None:
-        self._start: Message | None = start  # until it has been sent
-        self._assembly, self._send = assembly, send
-        self._body = bytearray()
-
-    async def write(self, message: Message) -> None:
-        if not (start := self._start):
-            await self._send(message)
-            return
-        self._body += message.get("body", b"")
-        if (has_more := message.get("more_body", False)) and len(self._body) <= MAX_EVENT:
-            return
-        body, self._body, self._start = bytes(self._body), bytearray(), None
-        if filtered := self._filtered(body, header(start["headers"], b"content-encoding")):
-            kept = [
-                pair for pair in without_old_bytes(start["headers"]) if pair[0].lower() != b"content-encoding"
-            ]
-            start, body = {**start, "headers": [*kept, (b"content-length", b"%d" % len(filtered))]}, filtered
-        await self._send(start)
-        await self._send(body_message(body, more=has_more))
-
-    async def finish(self) -> None:
-        """The app has sent a file in place of the body, or has left that unfinished and so unreadable."""
-        if start := self._start:
-            self._start = None
-            await self._send(start)
-
-    async def close(self) -> None:
-        pass
-
-    def _filtered(self, body: bytes, encoding: bytes) -> bytes | None:
-        is_plain = encoding in (b"", b"identity")
-        with suppress(zlib.error):
-            if not is_plain:
-                body, is_plain = zlib.decompressobj(_ANY_ZLIB_HEADER).decompress(body, MAX_EVENT + 1), True
-        if not is_plain or len(body) > MAX_EVENT:
-            logging.getLogger("wordpace").warning(
-                "A JSON response passes unfiltered: it has over %d MiB, or an encoding other than gzip.",
-                MAX_EVENT >> 20,
-            )
+    def filtered(self, body: bytes) -> bytes | None:
+        """Return the filtered body, or None if it may pass as it is."""
+        data = parse_leniently(body)
+        if data is None:
+            if self.begins_an_answer(body):
+                raise UnreadableError("it is an answer whose JSON is cut off or not valid")
             return None
-        data = parse_json(body)
-        filtered = self._filtered_chunks(data) if isinstance(data, list) else self._filtered_answer(data)
-        return None if filtered == data else dump_json(filtered)
+        filtered = self._filtered_value(data)
+        if filtered == data:
+            return None
+        return dump_json(filtered)
+
+    def begins_an_answer(self, start: bytes) -> bool:
+        if self._plain_text and start.lstrip().startswith(b'"'):
+            return True
+        return any(self._is_known(value) for value in values_in(start))
+
+    def _is_known(self, value: Any) -> bool:
+        if isinstance(value, list):
+            return any(self._is_known(each) for each in value if isinstance(each, dict))
+        # A format may know the shape before any text has come, as when an image is first.
+        return any(format.claims(value) or list(format.whole_answer(value)) for format in self._formats)
+
+    def _filtered_value(self, data: Any) -> Any:
+        if isinstance(data, str) and self._plain_text:
+            return _rewritten(self._new_chain, Plain(), data, [Text(())])
+        if not isinstance(data, list):
+            return self._filtered_answer(data)
+        if any(streamed_places(format, each) for each in data for format in self._formats):
+            return self._filtered_chunks(data)
+        return [self._filtered_answer(each) for each in data]
 
     def _filtered_answer(self, data: Any) -> Any:
-        for format in self._assembly.new_formats():
-            if self._assembly.new_chain and (places := list(format.whole_answer(data))):
-                return Repeats(self._assembly.new_chain).rewritten(format, data, places)[0]
+        if not isinstance(data, dict):
+            return data
+        for format in self._formats:
+            if places := list(format.whole_answer(data)):
+                return _rewritten(self._new_chain, format, data, places)
+        for format in self._formats:
+            if places := streamed_places(format, data):  # a stream of just one chunk
+                return _rewritten(self._new_chain, format, data, places)
         return data
 
     def _filtered_chunks(self, chunks: list[Any]) -> list[Any]:
-        """Gemini sends its stream as one array, unless it is asked for events."""
-        if not chunks or not isinstance(chunks[0], dict) or "candidates" not in chunks[0]:
-            return chunks
+        """Filter a stream that came as one array, as Gemini's does unless it is asked for events."""
         smoother, _ = self._assembly.unpaced().for_items()
         outputs = []
         for chunk in chunks:
@@ -80,3 +78,16 @@ class WholeBody:
         while not smoother.is_done():
             outputs += smoother.pull(0.0)
         return [output.to_item() for output in outputs]
+
+
+def streamed_places(format: Format, item: Any) -> list[Text]:
+    """Return where the item has text, if it is a chunk of a stream in this format."""
+    if not isinstance(item, dict) or not format.claims(item):
+        return []
+    places = format.for_stream({"text", "reasoning"}, parallel=False, is_filtered=True).texts(item)
+    return [place for place in places if get(item, *place.path)]
+
+
+def _rewritten(new_chain: Callable[[], Chain], format: Format, data: Any, places: list[Text]) -> Any:
+    """Return the answer with the text at these places filtered."""
+    return Repeats(new_chain).rewritten(format, data, places)[0]

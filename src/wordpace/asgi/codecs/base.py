@@ -1,14 +1,26 @@
 """An event of a response body, and what a codec does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Role, usual_role
+from wordpace.errors import UnreadableError
 
 
-class UnreadableError(Exception):
-    """A filter must see the response, and cannot. The message says why, and quotes none of it."""
+@dataclass(eq=False, slots=True)
+class Signal:
+    """An event of plain text that may be the server's own message. `signals.py` has the idea."""
+
+    text: str
+    raw: bytes
+    frame_before: "Frame"
+    """The frame of the ordinary text before it."""
+    next_character: str = ""
+    """The first character of the text after it, once that has come."""
+    is_settled: bool = False
+    """Whether it has been sent, or is known to have been changed."""
 
 
 class Frame(NamedTuple):
@@ -16,6 +28,11 @@ class Frame(NamedTuple):
 
     event_line: bytes = b""
     newline: bytes = b"\n"
+
+    # Only plain text under a filter has these.
+    is_quoted: bool = False
+    signal: Signal | None = None
+    earlier_signals: tuple[Signal, ...] = ()
 
     @property
     def name(self) -> bytes:
@@ -26,7 +43,7 @@ class Frame(NamedTuple):
 class Event:
     raw: bytes
     data: Any = None
-    """The event's JSON, if that is an object or array, or its plain text."""
+    """The event's JSON, if that is an object or array, or its plain text, or an `UnreadableError`."""
     frame: Frame = Frame()  # noqa: RUF009 (it is a tuple)
     id_line: bytes = b""
     other_lines: bytes = b""
@@ -34,6 +51,8 @@ class Event:
     """What dispatches no event, such as a comment or a blank line."""
     is_fragment: bool = False
     """Not a whole event, so nothing may be sent in the middle of it."""
+    is_done: bool = False
+    """Whether it is exactly `[DONE]`. Only the codecs for filters look for that."""
 
     @property
     def is_keep_alive(self) -> bool:
@@ -53,6 +72,9 @@ class Codec(ABC):
     reads_all = False
     """Whether nothing may pass unread, since a filter must see it."""
 
+    has_text: Callable[[Any], bool]
+    """Says whether a format finds text in an event's JSON. `FilteredEvents` sets it."""
+
     @abstractmethod
     def feed(self, data: bytes) -> list[Event]:
         """The events that these bytes complete."""
@@ -71,3 +93,11 @@ class Codec(ABC):
     @abstractmethod
     def encode(self, data: Any, frame: Frame, lines: bytes) -> bytes:
         """An event with this data, and with these other lines if the format has any."""
+
+    def unsent(self) -> bytes:
+        """Return what `encode` has kept back, now that the text has ended."""
+        return b""
+
+    def refusal(self, error: UnreadableError) -> bytes | None:
+        """Return an event that tells the client of this error, or None if the format has no such event."""
+        return None

@@ -11,7 +11,7 @@ ASIDE = re.compile(rb"(?:(?::[^\r\n]*+)?[\r\n])++")
 """Comments and blank lines."""
 
 # What a server says among the text: [DONE], [done], <END>, __END__, or "[ERROR] rate limit".
-_SIGNAL = re.compile(
+SIGNAL = re.compile(
     r"\s*(\[\w{3,}\]|<[A-Z_]{3,}>)\s*|[A-Z_]{3,}|\[[A-Z_]{3,}\].+|ERROR:.+", re.ASCII | re.DOTALL
 )
 
@@ -38,9 +38,9 @@ class EventStream(Framed):
         if not (text := self._with_spaces_as_sent(data)):
             return b""
         events = b""
-        while _SIGNAL.fullmatch(text):  # the model wrote it, so it must not pass for the server's
-            events, text = events + frame.event_line + self._lines(text[:2], frame.newline), text[2:]
-        return events + head + self._lines(text, frame.newline)
+        while SIGNAL.fullmatch(text):  # the model wrote it, so it must not pass for the server's
+            events, text = events + frame.event_line + self._lines(text[:2], frame), text[2:]
+        return events + head + self._lines(text, frame)
 
     def _with_spaces_as_sent(self, piece: str) -> str:
         """If no event ends with a space, the client may well strip its lines. So no piece does either."""
@@ -50,9 +50,12 @@ class EventStream(Framed):
         self._held_spaces = text[len(kept) :]
         return kept
 
-    def _lines(self, text: str, newline: bytes) -> bytes:
-        data = dump_json(text) if self._quotes_text else text.encode()
-        return b"".join(b"data: " + line + newline for line in data.split(b"\n")) + newline
+    def _is_quoted(self, frame: Frame) -> bool:
+        return bool(self._quotes_text)
+
+    def _lines(self, text: str, frame: Frame) -> bytes:
+        data = dump_json(text) if self._is_quoted(frame) else text.encode(errors="replace")
+        return b"".join(b"data: " + line + frame.newline for line in data.split(b"\n")) + frame.newline
 
     def _parse(self, raw: bytes) -> Event:
         newline = b"\r\n" if raw.endswith(b"\r\n") else raw[-1:]
@@ -67,29 +70,35 @@ class EventStream(Framed):
                 id_line = line + newline
             else:
                 others.append(line + newline)
-        if (event_line, newline) != self._frame:
+        if event_line != self._frame.event_line or newline != self._frame.newline:
             self._frame = Frame(event_line, newline)
-        parsed = parse_json(joined := b"\n".join(data))
-        if not isinstance(parsed, (dict, list)):
-            self._omits_space |= parsed is None and b"data:" + joined[:1] in raw and bool(joined[:1].strip())
-            is_wanted = (
-                self.plain_text
-                and self._frame.name in (b"", b"message")
-                and (self.reads_all or not self._omits_space)
-            )
-            parsed = self._text_in(joined, parsed) if is_wanted else None
         is_aside = not (data or id_line or event_line)  # such as a lone `retry`
-        return Event(raw, parsed, self._frame, id_line, b"".join(others), is_aside)
+        event = Event(raw, None, self._frame, id_line, b"".join(others), is_aside)
+        self._read_data(event, b"\n".join(data))
+        return event
+
+    def _read_data(self, event: Event, data: bytes) -> None:
+        """Give the event its JSON, or its plain text if that is to be smoothed."""
+        parsed = parse_json(data)
+        if isinstance(parsed, (dict, list)):
+            event.data = parsed
+            return
+        self._omits_space |= parsed is None and b"data:" + data[:1] in event.raw and bool(data[:1].strip())
+        if self.plain_text and event.frame.name in (b"", b"message") and not self._omits_space:
+            event.data = self._text_in(data, parsed)
+
+    def _note_spaces(self, text: str) -> None:
+        self._spaces_lead |= text.startswith(" ")
+        self._spaces_trail |= text.endswith(" ")
 
     def _text_in(self, data: bytes, unquoted: str | None) -> str | None:
         try:
             text = data.decode() if unquoted is None else unquoted
         except UnicodeDecodeError:
             return None
-        if not text or _SIGNAL.fullmatch(text):
+        if not text or SIGNAL.fullmatch(text):
             return None
         if self._quotes_text is None:
             self._quotes_text = unquoted is not None
-        self._spaces_lead |= text.startswith(" ")
-        self._spaces_trail |= text.endswith(" ")
+        self._note_spaces(text)
         return text if self._quotes_text == (unquoted is not None) else None

@@ -9,7 +9,9 @@ import re
 from abc import abstractmethod
 from codecs import BOM_UTF8
 
-from wordpace.asgi.codecs.base import Codec, Event, UnreadableError
+from wordpace.asgi.codecs.base import Codec, Event
+from wordpace.asgi.jsontext import parse_json
+from wordpace.errors import UnreadableError
 
 MAX_EVENT = 16 * 1024 * 1024
 """A larger event is passed on unparsed."""
@@ -24,6 +26,7 @@ class Framed(Codec):
     """At most its first byte may have come before the rest is looked for."""
     _beginnings: tuple[bytes, ...]
     _ending: bytes
+    _parse_json = staticmethod(parse_json)
 
     def __init__(self, plain_text: bool) -> None:
         self.plain_text = plain_text
@@ -67,13 +70,12 @@ class Framed(Codec):
     def end(self) -> list[Event]:
         if not self.reads_all or not self._buffer:
             return self.give_up()
-        # The last event lacks its end. If its JSON is cut off too, no filter could read it.
-        event = self._parse(self._take(len(self._buffer)).rstrip(b"\r\n") + self._ending)
-        return [] if event.data is None and b"{" in event.raw else [event]
+        # The last event lacks its end.
+        return [self._parse(self._take(len(self._buffer)).rstrip(b"\r\n") + self._ending)]
 
     def _unread(self, raw: bytes) -> Event:
         if self.reads_all:
-            raise UnreadableError(f"it has an event of more than {MAX_EVENT >> 20} MiB")
+            return Event(b"", UnreadableError(f"it has an event of more than {MAX_EVENT >> 20} MiB"))
         return Event(raw, is_fragment=True)
 
     def _next_fragment(self) -> Event:

@@ -5,7 +5,7 @@ from typing import Any
 
 from wordpace.asgi.codecs.base import Event, Frame
 from wordpace.asgi.codecs.framed import Framed
-from wordpace.asgi.jsontext import dump_json, parse_json
+from wordpace.asgi.jsontext import dump_json
 
 
 class JsonLines(Framed):
@@ -26,7 +26,7 @@ class JsonLines(Framed):
         return dump_json(data) + frame.newline
 
     def _parse(self, raw: bytes) -> Event:
-        data = parse_json(raw)
+        data = self._parse_json(raw)
         if isinstance(data, str) and not (data and self.plain_text):
             data = None
         if raw.endswith(b"\n"):

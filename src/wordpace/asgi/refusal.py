@@ -1,0 +1,29 @@
+"""Telling the client that the filters cannot read a response. A refusal never quotes the text."""
+
+import logging
+
+from wordpace.asgi.jsontext import dump_json
+from wordpace.asgi.protocol import Send, body_message
+from wordpace.errors import UnreadableError
+
+
+def log_refusal(error: UnreadableError) -> None:
+    logging.getLogger("wordpace").error(
+        "A response was refused, since the filters cannot read it: %s.", error
+    )
+
+
+def message_for(error: UnreadableError) -> str:
+    return f"wordpace: the filters cannot read the response: {error}"
+
+
+def details_of(error: UnreadableError) -> dict[str, str]:
+    return {"type": "unreadable_response", "message": message_for(error)}
+
+
+async def send_bad_gateway(send: Send, error: UnreadableError) -> None:
+    """Send a 502 in place of a response that has not begun."""
+    body = dump_json({"error": details_of(error)})
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": 502, "headers": headers})
+    await send(body_message(body, more=False))
