@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 
 from wordpace.chunking.base import Chunker
+from wordpace.core.answers import Answers
 from wordpace.core.filtering import CumulativeFiltering, Filtering
 from wordpace.core.items import Items
 from wordpace.core.lane import Lane, SharedLane
@@ -16,7 +17,7 @@ from wordpace.dialects.cumulative import Changes, Cumulative
 from wordpace.dialects.format import Format
 from wordpace.dialects.translator import Translator
 from wordpace.dialects.watchers import UnknownItems, Watcher
-from wordpace.filters.chain import Chain
+from wordpace.filters.chain import NewChain
 from wordpace.pacing import AdaptivePace, FixedPace, Pace
 from wordpace.stats import OnStats
 
@@ -26,7 +27,7 @@ class Assembly:
     new_formats: Callable[[], Sequence[Format]]
     new_chunker: Callable[[], Chunker]
     new_pace: Callable[[], Pace]
-    new_chain: Callable[[], Chain] | None
+    new_chain: NewChain | None
     read_ahead: bool
     parallel: bool
     cumulative: bool
@@ -59,12 +60,15 @@ class Assembly:
 
     def smoother(self, adapter: Adapter) -> Smoother:
         lanes = ParallelLanes(self._lane) if self.parallel and self.kinds else self._shared_lane()
+        answers = Answers(adapter.translator, parallel=self.parallel)
+        meter = Meter() if self.on_stats else None
         filtering = None
         if self.new_chain:
             patience = self.new_pace().patience.other if self.read_ahead else inf
             new_filtering = CumulativeFiltering if self.cumulative else Filtering
-            filtering = new_filtering(self.new_chain, adapter.translator, self.kinds, patience)
-        return Smoother(adapter, lanes, filtering, Meter() if self.on_stats else None)
+            note_wait = meter.note_held if meter else None
+            filtering = new_filtering(self.new_chain, adapter.translator, self.kinds, patience, note_wait)
+        return Smoother(adapter, answers, lanes, filtering, meter)
 
     def unpaced(self) -> "Assembly":
         """The same, for a stream that must be filtered and may not be cut."""

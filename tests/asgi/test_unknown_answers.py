@@ -64,3 +64,9 @@ def test_a_refusal_does_not_release_a_possible_match():
     cards = smooth_stream(filters=[Replace(re.compile(r"\d{16}"), "#")])
     body = exchange([event("Card 4242424242424"), BROKEN], cards).body
     assert (b"4242" in body, b"event: error" in body) == (False, True)
+
+
+def test_unknown_events_that_spread_a_thought_are_refused():
+    script = [b'data: {"say": "<thi"}\n\n', b'data: {"say": "nk>secret"}\n\n']
+    body = exchange(script, smooth_stream(filters=[HideTags("think")])).body
+    assert (b"secret" in body, b"event: error" in body, b"--text-field" in body) == (False, True, True)

@@ -237,8 +237,8 @@ async def test_a_writer_holds_only_what_is_new():
 
 @given(st.lists(st.lists(st.sampled_from(["a", " ", "<b>", "</b>", "<"])).map("".join), min_size=1))
 def test_a_filtered_text_ends_as_the_last_one_does(snapshots):
-    shown = recut(["x", *snapshots], filters=[hide := HideTags("b")], cumulative=True)
-    assert shown[-1] == hide.feed(snapshots[-1]) + hide.end()
+    shown = recut(["x", *snapshots], filters=[HideTags("b")], cumulative=True)
+    assert shown[-1] == "".join(recut(snapshots[-1:], filters=[HideTags("b")]))
 
 
 def test_a_filtered_text_steps_back_no_further_than_it_changed():

@@ -8,17 +8,17 @@ from tests.kit import formats
 from tests.kit.chunks import chat_chunk, chunk
 from tests.kit.formats import FORMATS
 from tests.kit.runs import at_once, both_drivers, recut
-from wordpace.dialects.format import Meaning
+from wordpace.dialects.format import ENDS, Meaning
 from wordpace.dialects.formats import BUILT_IN
 
-# The meaning that a sample must have, and those that it may have too.
+# The meanings of which a sample must have one, and those that it may have too.
 EXPECTED = {
     "keep_alive": ({Meaning.KEEP_ALIVE}, set()),
     "usage": (set(), set()),
-    "tool_call": ({Meaning.TOOL_CALL}, {Meaning.RESPONSE_END, Meaning.PROGRESS}),
+    "tool_call": ({Meaning.TOOL_CALL}, {Meaning.RESPONSE_END, Meaning.PROGRESS, Meaning.RECAP}),
     "block_end": ({Meaning.BLOCK_END}, {Meaning.PROGRESS}),
-    "end": ({Meaning.RESPONSE_END}, set()),
-    "failure": ({Meaning.FAILURE}, {Meaning.RESPONSE_END}),
+    "end": (ENDS, set()),
+    "failure": ({Meaning.FAILURE}, ENDS),
 }
 TOOL_USAGE = {"toolUsePromptTokenCount": 5, "toolUsePromptTokensDetails": [{"modality": "TEXT"}]}
 NOT_TOOL_CALLS = [
@@ -79,7 +79,9 @@ def read_when_shown(result, item):
 @pytest.mark.parametrize(("name", "sample"), [(name, each) for each in EXPECTED for name in having(each)])
 def test_a_sample_has_its_meaning(name, sample):
     needed, allowed = EXPECTED[sample]
-    assert format_of(name).meanings_of(FORMATS[name].samples()[sample]) - allowed == needed
+    found = format_of(name).meanings_of(FORMATS[name].samples()[sample]) - allowed
+    assert found <= needed
+    assert bool(found) == bool(needed)
 
 
 @pytest.mark.parametrize("name", having("end"))

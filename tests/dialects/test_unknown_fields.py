@@ -139,7 +139,8 @@ OPENS, STOPS = {"role": "assistant", "content": ""}, {"finish_reason": "stop"}
         ([("x", {"role": "assistant", "content": "-"})], {}, ["Rain-bow"]),
         ([], {"parallel": True}, ["Rain", "bow"]),
         ([("a", STOPS)], {}, ["Rain", "bow"]),
-        ([("b", OPENS)], {}, ["Rain", "bow"]),
+        ([("b", OPENS)], {}, ["Rainbow"]),
+        ([("a", {"content": ""}), ("b", OPENS)], {}, ["Rain", "bow"]),
     ],
 )
 def test_when_a_new_id_begins_a_new_response(between, options, expected):

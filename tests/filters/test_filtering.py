@@ -9,7 +9,7 @@ from tests.kit.chunks import chat_chunk, chunk, delta, texts
 from tests.kit.pushed import pulled_and_pushed
 from tests.kit.runs import at_once, both_drivers, recut, run_async, spaced
 from wordpace import TextField, smooth_stream
-from wordpace.core import filtering
+from wordpace.core import answers
 from wordpace.filters import Filter, HideTags, StripMarkdown
 
 THINK = {"filters": [HideTags("think")]}
@@ -96,7 +96,7 @@ def test_each_lane_and_each_stream_has_its_own_copy(parallel, caplog):
 
 
 def test_the_oldest_lane_gives_up_its_text_and_its_filter(monkeypatch):
-    monkeypatch.setattr(filtering, "MAX_OPEN_LANES", 1)
+    monkeypatch.setattr(answers, "MAX_OPEN_LANES", 1)
     shown = recut([said(0, "a"), said(1, "b"), said(0, "c")], filters=[Numbering(), Holding()], text={})
     assert shown == ["1a", "1c", "\n\n1b"]
 

@@ -15,6 +15,7 @@ from wordpace.dialects.parts import Output, Part, Passing
 from wordpace.dialects.split import Splitter
 from wordpace.dialects.translator import Translator
 from wordpace.errors import UnreadableError
+from wordpace.filters.hidden import Hidden
 
 
 class FilteredEvents(Events):
@@ -65,6 +66,6 @@ class FilteredEvents(Events):
 
     def _is_left_unchanged(self, text: str) -> bool:
         assert self._assembly.new_chain
-        chain = self._assembly.new_chain()
+        chain = self._assembly.new_chain(Hidden())
         segments = chain.feed(text) + chain.end()
         return "".join(said for is_reasoning, said in segments if not is_reasoning) == text

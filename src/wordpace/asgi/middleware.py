@@ -26,7 +26,7 @@ from wordpace.transform import assembly_of
 
 logger = logging.getLogger("wordpace")
 
-_ANSWERS = range(200, 204)  # statuses; only 200 is paced, but a filter must see them all
+_ANSWERS = (200, 201, 202, 203, 206)  # statuses; only 200 is paced, but a filter must see them all
 
 # OpenAI's SDK resumes such a stream by dropping events up to a number, and pieces share their numbers.
 _RETRIEVED_RESPONSE = re.compile(r"/responses/[^/]+$")

@@ -4,7 +4,6 @@ The value is an answer that was not streamed, or an array of a stream's chunks. 
 JSON that none of them knows is no answer, and stays as it is.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from wordpace.asgi.cut_json import values_in
@@ -15,7 +14,7 @@ from wordpace.dialects.fields import get
 from wordpace.dialects.format import Format, Plain
 from wordpace.dialects.repeats import Repeats
 from wordpace.errors import UnreadableError
-from wordpace.filters.chain import Chain
+from wordpace.filters.chain import NewChain
 
 
 class WholeAnswers:
@@ -88,6 +87,6 @@ def streamed_places(format: Format, item: Any) -> list[Text]:
     return [place for place in places if get(item, *place.path)]
 
 
-def _rewritten(new_chain: Callable[[], Chain], format: Format, data: Any, places: list[Text]) -> Any:
+def _rewritten(new_chain: NewChain, format: Format, data: Any, places: list[Text]) -> Any:
     """Return the answer with the text at these places filtered."""
-    return Repeats(new_chain).rewritten(format, data, places)[0]
+    return Repeats(new_chain).rewritten(format, data, places).item

@@ -1,266 +1,355 @@
-"""Running text through the filters, before it is cut into pieces.
+"""Running a stream's parts through the filters, before the text is cut into pieces.
 
-An answer is one speaker's text in one response of the model. Each answer has its own copy of the filters,
-and they see it as one text. They give up what they hold at a tool call and at the end of a block, and are
-forgotten at the end of the response. Any other item of a built-in format passes them by.
+Each answer has its own copy of the filters (`filtered_answer.py`). They give up what they hold at a tool call
+and at the end of a block, and are forgotten when the answer closes.
 
-A shape of the user's own does not say which item is its last. So there an item waits behind any held text,
-until the next text, the end of the source or the lag bound.
+It is not always known yet whether held text may show. Then the answer's items wait behind it, in a `Wait`:
+
+    after a finish reason, because some servers put one on every chunk
+    after the end of a block that has a doubtful tag, because that depends on how the answer ends
+    after an item in a shape of the user's own, because such a shape does not say which item is its last
+
+An item is filtered when it goes out, and so repeats the text as it was streamed.
 """
 
 from collections.abc import Callable, Sequence, Set
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
+from typing import NamedTuple
 
-from wordpace.core.limits import MAX_OPEN_LANES
-from wordpace.core.marks import rejoined
+from wordpace.core.filtered_answer import FilteredAnswer, Shared
 from wordpace.dialects.base import Role, Text
+from wordpace.dialects.copies import Context
 from wordpace.dialects.cumulative import Cumulative, StepBack, common_length
-from wordpace.dialects.fields import are_equal
-from wordpace.dialects.format import Meaning, ToolInput, Unpaced
+from wordpace.dialects.format import Meaning, ToolInput
 from wordpace.dialects.own import UsersFormat
-from wordpace.dialects.parts import Delta, LaneName, Part, Passing
-from wordpace.dialects.repeats import Repeats, unspelled
-from wordpace.dialects.split import Splitter
-from wordpace.dialects.template import Template, Unwritten
+from wordpace.dialects.parts import NO_ITEM, Answer, Arrival, Delta, LaneName, Part, Passing, are_related
+from wordpace.dialects.repeats import Repeats
 from wordpace.dialects.translator import Translator
-from wordpace.filters.base import Segment
-from wordpace.filters.chain import Chain
+from wordpace.dialects.unread import UnreadItems
+from wordpace.endings import Ending
+from wordpace.errors import UnreadableError
+from wordpace.filters.chain import Chain, NewChain
 
 _MOST_WAITING = 1000  # items
+_MOST_SET_ASIDE = 64
 
 
 @dataclass(eq=False)
-class _Answer:
-    chain: Chain
-    lane: LaneName
-    latest: Template
-    """Of its latest delta."""
-    text: Template | None = None
-    """Of its latest delta that was not reasoning."""
-    thought: tuple[Template, Template] | None = None
-    """A text's template, and the one that was made from it for a thought."""
-    half: str = ""
-    """Of a surrogate pair."""
-    is_thinking: bool = False
-    """Whether the last that came out was a thought from within the text."""
-    is_unsaid: bool = False
-    """Whether nothing has gone on of its latest delta."""
+class _Progress:
+    """How far an answer has come."""
+
+    text: FilteredAnswer
+    deltas: int = 0
+    ending: Ending | None = None
+    """The latest that was reported, unless text has followed it."""
+    has_gone_on: bool = False
+    """Whether text has ever followed an ending."""
+    is_block_over: bool = False
+    """Whether a block has ended while a tag was in doubt."""
+
+    def is_surely_over(self) -> bool:
+        """Return whether it has a finish reason, from a server that does not put one on every chunk."""
+        return self.ending not in (None, "failed", "stopped") and self.deltas > 1 and not self.has_gone_on
+
+
+class _WaitingItem(NamedTuple):
+    passing: Passing
+    answers: list[_Progress]
+    changes: dict[str, str]
+    is_unread: bool
+
+
+@dataclass
+class Wait:
+    """The items that wait, and the answers that they wait for."""
+
+    items: list[_WaitingItem] = field(default_factory=list)
+    until: dict[_Progress, float] = field(default_factory=dict)
+    unread_until: float = inf
 
 
 class Filtering:
     def __init__(
         self,
-        new_chain: Callable[[], Chain],
+        new_chain: NewChain,
         translator: Translator | Cumulative,
         kinds: Set[str],
         patience: float,
+        note_wait: Callable[[list[Arrival], float], None] | None,
     ) -> None:
         """Text of other `kinds` passes at once. `patience` is how long time lets anything be held."""
-        self._new_chain, self._translator, self._kinds, self.patience = new_chain, translator, kinds, patience
+        self._new_chain = new_chain
+        self._translator = translator
+        self.patience = patience
         self._repeats = Repeats(new_chain)
-        self._answers: dict[LaneName, _Answer] = {}
-        self._between_blocks: dict[LaneName, _Answer] = {}  # by group, where each block has a lane of its own
-        self._holding: dict[_Answer, float] = {}  # each since when, the oldest first
-        self._waiting: list[Passing] = []
+        self._unread = UnreadItems(self._repeats.copies)
+        self._shared = Shared(kinds, self._repeats.copies, {}, note_wait)
+        self._answers: dict[Answer | None, _Progress] = {}
+        self._set_aside: dict[LaneName, Chain] = {}  # of message ids that may come back
+        self._holding: dict[_Progress, float] = {}  # each since when, the oldest first
+        self._wait = Wait()
         self._has_failed = False
 
     def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
-        result: list[Part] = []
+        """Filter the parts of one item."""
         self._has_failed = True  # unless this returns
+        self._note_texts(parts)
+        result: list[Part] = []
         for part in parts:
-            result += self._filtered(part, now) if isinstance(part, Delta) else self._passed(part, now)
+            if isinstance(part, Delta):
+                result += self._filtered(part, now)
+            else:
+                result += self._passed(part, now)
         self._has_failed = False
         return result
 
-    def end(self) -> list[Part]:
-        """End all the answers. After a filter has raised, a possible match stays held for good."""
+    def end(self, closing: Passing, now: float, broken_off: Ending | None = None) -> list[Part]:
+        """Close all the answers. If the stream was broken off, only a sure finish reason counts."""
+        format = self._translator.format
+        endings = dict(closing.ends)
+        parts: list[Part] = []
         try:
-            return self._give_up((), only_users=self._has_failed) + self._take_waiting()
+            self._check_unread(self._unread.end)
+            for answer, progress in self._answers.items():
+                ending = endings.get(answer) if answer else None
+                if broken_off and not progress.is_surely_over():
+                    ending = broken_off
+                if self._has_failed:  # a filter has raised, so a possible match stays held for good
+                    parts += progress.text.end_users_filters(format, now)
+                else:
+                    parts += progress.text.end_block(format, now, ending or progress.ending)
+            self._wait.until = {}
+            return parts + self._take_free_items()
         finally:
             self.forget()
 
-    def stop(self) -> list[Part]:
-        """What may be told of a stream that was stopped: all but a possible tag or match."""
-        parts = self._give_up((), only_users=True)
-        for answer in self._answers.values():
-            parts += self._parts(answer, answer.chain.release())
-        return parts + self._take_waiting()
-
     def forget(self) -> None:
-        self._answers, self._between_blocks, self._holding, self._waiting = {}, {}, {}, []
-        self._repeats = Repeats(self._new_chain)
+        """Drop all that is held."""
+        self._answers = {}
+        self._set_aside = {}
+        self._holding = {}
+        self._wait = Wait()
 
     def wake_at(self) -> float:
-        since = min(
-            next(iter(self._holding.values()), inf), self._waiting[0].came_at if self._waiting else inf
-        )
-        return since + self.patience
+        wake_at = self._wait.unread_until
+        if self._holding:
+            wake_at = min(wake_at, next(iter(self._holding.values())) + self.patience)
+        if self._wait.until:
+            wake_at = min(wake_at, *self._wait.until.values())
+        return wake_at
 
     def overdue(self, now: float) -> list[Part]:
-        """What has been held for too long, and may go out."""
+        """Return what has been held for too long, and may go out."""
+        self._has_failed = True  # unless this returns
         parts: list[Part] = []
-        self._has_failed = True
-        for answer in [each for each, since in self._holding.items() if since + self.patience <= now]:
-            del self._holding[answer]
-            self._repeats.note(self._translator.format, answer, "", segments := answer.chain.release())
-            parts += self._parts(answer, segments)
+        for progress, since in list(self._holding.items()):
+            if since + self.patience <= now:
+                del self._holding[progress]
+                parts += progress.text.release(self._translator.format, now)
+        for progress, until in list(self._wait.until.items()):
+            if until <= now:
+                del self._wait.until[progress]
+                if progress.is_surely_over():
+                    parts += self._end_block(progress, now)
+        if self._wait.unread_until <= now:
+            self._wait.unread_until = inf
+        parts += self._take_free_items()
         self._has_failed = False
-        return parts + (self._take_waiting() if self.wake_at() <= now else [])
+        return parts
 
     # Text
 
+    def _note_texts(self, parts: Sequence[Part]) -> None:
+        """Until a text of the item has been filtered, its copies beside the earlier texts must not show."""
+        texts = [part.text for part in parts if isinstance(part, Delta)]
+        if texts:
+            self._shared.changes.clear()
+            self._shared.changes.update(dict.fromkeys(texts[1:], ""))
+
     def _filtered(self, delta: Delta, now: float) -> list[Part]:
-        template, place, format = delta.template, delta.template.run.text, self._translator.format
-        if isinstance(place, ToolInput):
-            return [*self._give_up(template.run.lane, may_go_on=True), *self._take_waiting(), delta]
-        answer, parts = self._answer_for(template)
-        before = answer.text
-        if not place.reasoning and answer.latest.run.text.reasoning:
-            parts += self._parts(answer, answer.chain.end_reasoning())
-        if not place.reasoning and before and not are_equal(before.run.text, place):
-            # Another block has begun. In a user's shape, it may only be that a field has changed.
-            parts += self._end_block(answer, only_users=isinstance(format, UsersFormat))
-        text, answer.half = rejoined(answer.half, delta.text)
-        held, segments = answer.chain.held(), answer.chain.feed(text, is_reasoning=place.reasoning)
-        if not place.reasoning:
-            self._repeats.note(format, answer, text, segments)
-            self._note_holding(answer, now, is_new=bool(segments))
-            if held and segments and not segments[0][0] and segments[0][1].startswith(held):
-                # It was no tag or match after all, and belongs to the earlier delta.
-                parts += self._parts(answer, [(False, held)]) + self._take_waiting()
-                segments[0] = False, segments[0][1].removeprefix(held)
-            answer.text = template
-        answer.latest = template
-        if segments != [(place.reasoning, delta.text)]:
-            delta.first, delta.last = (
-                unspelled(each, format.spellings) for each in (delta.first, delta.last)
-            )
-        has_news = not are_equal(template.run.unknown, before.run.unknown if before else {})
-        said = self._with_metadata(answer, self._deltas(answer, segments), delta, is_kept=has_news)
-        answer.is_unsaid = not said
-        return parts + said + self._take_waiting()
+        format = self._translator.format
+        self._shared.changes.pop(delta.text, None)
+        if isinstance(delta.template.run.text, ToolInput):
+            progress = self._answers.get(delta.answer)
+            parts = self._give_up(progress, now) if progress else []
+            return [*parts, *self._take_free_items(), delta]
+        if not delta.answer and not delta.text:
+            return [delta] if self._shared.kinds else [delta.template.passing("", delta.first | delta.last)]
+        progress = self._progress_of(delta)
+        parts = self._before_more_text(progress, delta, now)
+        earlier, own = progress.text.feed(delta, format, now)
+        if earlier or own or not progress.text.chain.is_holding():
+            self._holding.pop(progress, None)
+        if progress.text.chain.is_holding():
+            self._holding.setdefault(progress, now)
+        return parts + earlier + self._take_free_items() + own
 
-    def _with_metadata(
-        self, answer: _Answer, deltas: list[Delta], source: Delta, *, is_kept: bool
-    ) -> list[Part]:
-        """The source's metadata stays, even if its text has gone. With `is_kept`, so does an empty item."""
-        if own := [each for each in deltas if each.template is source.template]:
-            own[0].first, own[-1].last = source.first, source.last
-        elif is_kept or (answer.is_thinking and (source.first or source.last)):
-            empty = source.template.passing("", source.first | source.last)
-            empty.role = Role.BYSTANDER if answer.is_thinking else Role.BARRIER  # it must not cut the thought
-            return [empty, *map(self._at_its_pace, deltas)]
-        elif source.first or source.last:
-            deltas.append(replace(source, text=""))
-        return list(map(self._at_its_pace, deltas))
+    def _progress_of(self, delta: Delta) -> _Progress:
+        lane = delta.template.run.lane
+        progress = self._answers.get(delta.answer)
+        if not progress:
+            chain = self._set_aside.pop(lane, None) or self._new_chain(self._repeats.copies.hidden)
+            progress = _Progress(FilteredAnswer(delta.answer, chain, delta.template, self._shared))
+            self._answers[delta.answer] = progress
+        elif self._translator.format.ids_are_speakers and progress.text.latest.run.lane != lane:
+            self._change_id(progress.text, lane)
+        return progress
 
-    def _parts(self, answer: _Answer, segments: list[Segment]) -> list[Part]:
-        return list(map(self._at_its_pace, self._deltas(answer, segments)))
+    def _change_id(self, text: FilteredAnswer, lane: LaneName) -> None:
+        """A new id goes on in the last one's state. A copy is kept, in case the last id comes back."""
+        self._set_aside[text.latest.run.lane] = deepcopy(text.chain)
+        text.chain = self._set_aside.pop(lane, text.chain)
+        if len(self._set_aside) > _MOST_SET_ASIDE:
+            del self._set_aside[next(iter(self._set_aside))]
 
-    def _deltas(self, answer: _Answer, segments: list[Segment]) -> list[Delta]:
-        deltas = []
-        for is_reasoning, text in segments:
-            template = answer.latest if is_reasoning else answer.text or answer.latest
-            answer.is_thinking = is_reasoning and not template.run.text.reasoning
-            if text:
-                deltas.append(
-                    Delta(text, self._for_thought(answer) if answer.is_thinking else template, {}, {})
-                )
-        return deltas
+    def _before_more_text(self, progress: _Progress, delta: Delta, now: float) -> list[Part]:
+        """More text tells what the items before it meant."""
+        parts: list[Part] = []
+        if not delta.text:
+            return parts
+        if progress.is_block_over:
+            progress.ending = None
+            parts += self._end_block(progress, now) + self._take_free_items()
+        progress.deltas += 1
+        progress.has_gone_on = progress.has_gone_on or progress.ending is not None
+        progress.ending = None
+        if self._wait.items:
+            self._check_unread(self._unread.end)
+            self._wait.until.pop(progress, None)
+            for other in [each for each in self._wait.until if each.is_surely_over()]:
+                parts += self._end_block(other, now)
+        return parts
 
-    def _for_thought(self, answer: _Answer) -> Template:
-        """The template for reasoning that came within the latest text."""
-        text, format = answer.latest, self._translator.format
-        if not answer.thought or answer.thought[0].levels is not text.levels:
-            item = format.with_thought(text.write("", {}), text.run.text.path, "?")
-            parts = [] if item is None else Splitter(format).split(item, text.run.frame)
-            nowhere = Unwritten([], text.run._replace(text=Text((), reasoning=True)), {}, False, [], {})
-            answer.thought = text, next((part.template for part in parts if isinstance(part, Delta)), nowhere)
-        return replace(answer.thought[1], varying=text.varying)
+    def _give_up(self, progress: _Progress, now: float) -> list[Part]:
+        if progress.is_block_over:
+            return self._end_block(progress, now)
+        self._holding.pop(progress, None)
+        self._wait.until.pop(progress, None)
+        return progress.text.give_up(self._translator.format, now, progress.ending)
 
-    def _at_its_pace(self, delta: Delta) -> Part:
-        place = delta.template.run.text
-        is_paced = ("reasoning" if place.reasoning else "text") in self._kinds and not isinstance(
-            place, Unpaced
-        )
-        return delta if is_paced else delta.template.passing(delta.text, delta.first | delta.last)
-
-    def _answer_for(self, template: Template) -> tuple[_Answer, list[Part]]:
-        """With what the oldest answer holds, if that has to make room."""
-        if answer := self._answers.get(lane := template.run.lane):
-            return answer, []
-        parts = []
-        if len(self._answers) >= MAX_OPEN_LANES:
-            parts = self._end_block(self._answers.pop(next(iter(self._answers))))
-        if not template.run.text.reasoning and (answer := self._between_blocks.pop(lane[:-1], None)):
-            self._answers.pop(answer.lane, None)
-            answer.lane = lane
-        self._answers[lane] = answer or _Answer(self._new_chain(), lane, template)
-        return self._answers[lane], parts
-
-    def _note_holding(self, answer: _Answer, now: float, *, is_new: bool) -> None:
-        if is_new or not answer.chain.held():
-            self._holding.pop(answer, None)
-        if answer.chain.held():
-            self._holding.setdefault(answer, now)
+    def _end_block(self, progress: _Progress, now: float) -> list[Part]:
+        self._holding.pop(progress, None)
+        self._wait.until.pop(progress, None)
+        progress.is_block_over = False
+        return progress.text.end_block(self._translator.format, now, progress.ending)
 
     # Items without text
 
     def _passed(self, passing: Passing, now: float) -> list[Part]:
-        format, meanings, parts = self._translator.format, passing.meanings, []
+        answers = [self._answers[answer] for answer in passing.concerns if answer in self._answers]
+        waiting = _WaitingItem(passing, answers, dict(self._shared.changes), self._is_unread(passing))
+        if waiting.is_unread:
+            self._check_unread(lambda: self._filter_unread(passing, now))
         if passing.role in (Role.BYSTANDER, Role.PROGRESS):
-            return [self._repeats.filtered(format, passing)]
-        is_declared = not isinstance(format, UsersFormat) and format.claims(passing.item)
-        if not meanings.isdisjoint((Meaning.TOOL_CALL, Meaning.BLOCK_END, Meaning.RESPONSE_END)):
-            may_go_on = meanings.isdisjoint((Meaning.BLOCK_END, Meaning.RESPONSE_END))
-            parts = self._give_up(passing.lane, may_go_on=may_go_on)
-            for answer in self._answers_in(passing.lane):
-                if Meaning.RESPONSE_END in meanings:
-                    self._between_blocks.pop(self._answers.pop(answer.lane).lane[:-1], None)
-                elif Meaning.BLOCK_END in meanings and format.has_a_lane_for_each_block:
-                    if answer.text:
-                        self._between_blocks[answer.lane[:-1]] = answer
-                    else:  # a block of reasoning must not take the text's place
-                        del self._answers[answer.lane]
-        elif passing.role is Role.URGENT or not is_declared:  # a source may go on even after an error
-            parts = self._give_up(passing.lane, only_users=True)
-            is_behind = any(each.chain.is_holding() for each in self._answers_in(passing.lane))
-            if is_behind and len(self._waiting) < _MOST_WAITING:
-                passing.came_at = now
-                self._waiting.append(self._repeats.filtered(format, passing))
-                return parts
-        return [*parts, *self._take_waiting(), self._repeats.filtered(format, passing)]
+            return [self._filtered_item(waiting)]
+        parts: list[Part] = []
+        for progress in answers:
+            parts += self._at_item(progress, passing, now)
+        self._wait.items.append(waiting)
+        if len(self._wait.items) > _MOST_WAITING:
+            self._wait = Wait(self._wait.items)
+        return parts + self._take_free_items()
 
-    def _answers_in(self, group: LaneName) -> list[_Answer]:
-        return [answer for lane, answer in self._answers.items() if lane[: len(group)] == group]
+    def _at_item(self, progress: _Progress, passing: Passing, now: float) -> list[Part]:
+        """Return what the answer's filters give up at this item, or let the item wait for them."""
+        format, text, meanings = self._translator.format, progress.text, passing.meanings
+        endings = [end.ending for end in passing.ends if end.answer is text.answer]
+        if passing.role is Role.URGENT and not progress.is_surely_over():
+            endings.append(passing.ending or "failed")
+        if endings:
+            progress.ending = endings[-1]
+        if text.answer in passing.closes:
+            del self._answers[text.answer]
+            return self._end_block(progress, now)
+        if passing.role is Role.URGENT:  # a source may go on even after an error, so the text stays held
+            self._wait.until.pop(progress, None)
+            parts = self._end_block(progress, now) if progress.is_surely_over() else []
+            return parts + text.end_users_filters(format, now)
+        if Meaning.TOOL_CALL in meanings:
+            return self._give_up(progress, now)
+        if Meaning.BLOCK_END in meanings or Meaning.RESPONSE_END in meanings:
+            return self._at_block_end(progress, passing, now)
+        if endings and text.chain.may_say_more():
+            self._wait.until[progress] = now + self.patience
+        elif not progress.ending and (isinstance(format, UsersFormat) or not format.claims(passing.item)):
+            parts = text.end_users_filters(format, now)
+            if text.chain.is_holding():
+                self._wait.until.setdefault(progress, now + self.patience)
+            return parts
+        return []
 
-    def _give_up(self, group: LaneName, *, only_users: bool = False, may_go_on: bool = False) -> list[Part]:
-        return [
-            part
-            for each in self._answers_in(group)
-            for part in self._end_block(each, only_users=only_users, may_go_on=may_go_on)
-        ]
+    def _at_block_end(self, progress: _Progress, passing: Passing, now: float) -> list[Part]:
+        format, text = self._translator.format, progress.text
+        is_of_a_block = format.has_a_lane_for_each_block and Meaning.BLOCK_END in passing.meanings
+        if is_of_a_block and text.text and text.text.run.lane != passing.lane:
+            return text.end_reasoning(format, now)
+        if not text.chain.is_in_doubt() or progress.ending:
+            return self._end_block(progress, now)
+        progress.is_block_over = True
+        self._wait.until[progress] = inf
+        return []
 
-    def _end_block(self, answer: _Answer, *, only_users: bool = False, may_go_on: bool = False) -> list[Part]:
-        """A block may go on after a tool call, and is then repeated as one."""
-        half, answer.half = ("", answer.half) if only_users else (answer.half, "")
-        segments = answer.chain.feed(half, is_reasoning=answer.latest.run.text.reasoning)
-        segments += answer.chain.end(only_users=only_users)
-        is_complete = not (only_users or may_go_on)
-        self._repeats.note(self._translator.format, answer, "", segments, is_complete=is_complete)
-        parts = self._parts(answer, segments)
-        if not only_users:
-            self._holding.pop(answer, None)
-            if answer.is_unsaid and not parts and answer.latest.latest_wins:
-                parts.append(answer.latest.passing("", {}))  # its other fields are the last word
-            answer.is_unsaid = False
-        return parts
+    def _take_free_items(self) -> list[Part]:
+        """Return the items that no longer wait, filtered. Those of one speaker keep their order."""
+        wait = self._wait
+        if not wait.items:
+            return []
+        free: list[Part] = []
+        items = wait.items
+        wait.items = []
+        for each in items:
+            lane = each.passing.lane
+            is_kept = any(progress in wait.until for progress in each.answers)
+            is_kept = is_kept or (each.is_unread and wait.unread_until < inf)
+            if is_kept or any(are_related(lane, ahead.passing.lane) for ahead in wait.items):
+                wait.items.append(each)
+            else:
+                free.append(self._filtered_item(each))
+        return free
 
-    def _take_waiting(self) -> list[Part]:
-        waiting, self._waiting = self._waiting, []
-        return [*waiting]
+    def _filtered_item(self, waiting: _WaitingItem) -> Passing:
+        passing = waiting.passing
+        if passing.item is None or passing.item is NO_ITEM:
+            return passing
+        texts = [progress.text for progress in waiting.answers]
+        transcripts = [transcript for text in texts for transcript in text.transcripts()]
+        held = [each for text in texts for each in text.chain.all_held()]
+        self._repeats.filter(passing, Context(self._translator.format, transcripts, waiting.changes, held))
+        return passing
+
+    # Items in no known format
+
+    def _is_unread(self, passing: Passing) -> bool:
+        """Among known text, a Python source's other items are the app's. On the wire, they are a server's."""
+        if not passing.is_unclaimed or passing.meanings or passing.item is None:
+            return False
+        is_on_the_wire = passing.frame is not None and not isinstance(self._translator.format, UsersFormat)
+        return is_on_the_wire or not self._translator.format_name()
+
+    def _filter_unread(self, passing: Passing, now: float) -> None:
+        item = passing.to_item()
+        for format in self._translator.formats:
+            places: list[Text] = list(format.whole_answer(item))
+            if places:
+                filtered = self._repeats.rewritten(format, item, places).item
+                break
+        else:
+            filtered = self._unread.filtered(item, self._translator.format)
+        if filtered is not item:
+            passing.with_item(filtered)
+        is_holding = self._unread.is_holding() and self.patience < inf
+        self._wait.unread_until = min(self._wait.unread_until, now + self.patience) if is_holding else inf
+
+    def _check_unread(self, check: Callable[[], None]) -> None:
+        try:
+            check()
+        except UnreadableError:
+            self._wait = Wait()  # these items have the start of what is hidden
+            raise
+        if not self._unread.is_holding():
+            self._wait.unread_until = inf
 
 
 class CumulativeFiltering(Filtering):
@@ -269,34 +358,58 @@ class CumulativeFiltering(Filtering):
     After a step back, the answer goes on from that copy, and what then differs from before goes out.
     """
 
-    _text = _said = _settled_said = ""
+    _text = ""
+    _said = ""
     _settled: Chain | None = None
     _settled_length = 0
+    _settled_said = ""
 
     def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
-        if not parts or not isinstance(step := parts[0], StepBack) or not self._answers:
-            return super().apply(parts, now)
-        if not self._settled or step.kept < self._settled_length:
-            self._settled, self._settled_length, self._settled_said = self._new_chain(), 0, ""
-        segments = self._settled.feed(self._text[self._settled_length : step.kept])
-        self._settled_said += "".join(text for is_reasoning, text in segments if not is_reasoning)
-        self._settled_length, self._text = step.kept, self._text[: step.kept]
-        answer, earlier, self._said = self._answers[()], self._said, self._settled_said
-        answer.chain = deepcopy(self._settled)
-        super().apply(parts[1:], now)
+        step = parts[0] if parts else None
+        if not isinstance(step, StepBack) or not self._answers:
+            return self._noted(super().apply(parts, now))
+        text = next(iter(self._answers.values())).text
+        text.chain = deepcopy(self._settled_up_to(step.kept))
+        earlier = self._said
+        self._said = self._settled_said
+        self._noted(super().apply(parts[1:], now))
         step.kept = common_length(earlier, self._said)
         step.is_shown = step.kept == len(self._said)
-        new = Delta(self._said[step.kept :], answer.latest, {}, {})
-        return [step] if step.is_shown else [step, self._at_its_pace(new)]
+        self._filtered_item(_WaitingItem(step, list(self._answers.values()), {}, is_unread=False))
+        if step.is_shown:
+            return [step]
+        return [step, text.at_its_pace(Delta(self._said[step.kept :], text.latest, {}, {}, text.answer))]
+
+    def overdue(self, now: float) -> list[Part]:
+        return self._noted(super().overdue(now))
 
     def forget(self) -> None:
         super().forget()
-        self._text, self._said, self._settled = "", "", None
+        self._text = ""
+        self._said = ""
+        self._settled = None
 
     def _filtered(self, delta: Delta, now: float) -> list[Part]:
         self._text += delta.text
+        progress, within = self._answers.get(delta.answer), delta.template.within
+        if progress and within:  # the fields of the item before, which have been filtered since
+            within = replace(progress.text.latest, within=None, run=within.run)
+            delta.template = replace(delta.template, within=within)
         return super()._filtered(delta, now)
 
-    def _deltas(self, answer: _Answer, segments: list[Segment]) -> list[Delta]:
-        self._said += "".join(text for is_reasoning, text in segments if not is_reasoning)
-        return super()._deltas(answer, segments)
+    def _settled_up_to(self, length: int) -> Chain:
+        if not self._settled or length < self._settled_length:
+            self._settled = self._new_chain(self._repeats.copies.hidden)
+            self._settled_length = 0
+            self._settled_said = ""
+        segments = self._settled.feed(self._text[self._settled_length : length])
+        self._settled_said += "".join(text for is_reasoning, text in segments if not is_reasoning)
+        self._settled_length = length
+        self._text = self._text[:length]
+        return self._settled
+
+    def _noted(self, parts: list[Part]) -> list[Part]:
+        for part in parts:
+            texts = [(part.template.run.text, part.text)] if isinstance(part, Delta) else part.texts
+            self._said += "".join(text for place, text in texts if not place.reasoning)
+        return parts

@@ -106,7 +106,7 @@ def sliced(parts: Iterable[Part]) -> Iterator[Part]:
         while start < len(text):
             end = _slice_end(text, start)
             first, last = {} if start else part.first, part.last if end == len(text) else {}
-            yield Delta(text[start:end], part.template, first, last)
+            yield Delta(text[start:end], part.template, first, last, part.answer)
             start = end
 
 

@@ -115,7 +115,7 @@ class MarkedText:
         loose = []
         while self.marks and self.marks[-1].end > self.received:
             delta = self.marks.pop().delta
-            loose.append(delta.template.passing("", delta.first | delta.last))
+            loose.append(delta.template.passing("", delta.first | delta.last, delta.answer))
         return loose[::-1]
 
     def finish(self, position: int) -> None:

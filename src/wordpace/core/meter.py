@@ -51,6 +51,12 @@ class Meter:
                     self._source_pause = now - self._arrived_at
                 self._arrived_at = now
 
+    def note_held(self, arrivals: Iterable[Arrival], now: float) -> None:
+        """Count the time for which a filter has held this text, before it was paced."""
+        for arrived_at, size in arrivals:
+            self._total_lag += (now - arrived_at) * size
+            self._worst_lag = max(self._worst_lag, now - arrived_at)
+
     def note_shown(self, arrivals: Iterable[Arrival], now: float) -> None:
         for arrived_at, size in arrivals:
             self._characters += size

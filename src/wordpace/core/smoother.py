@@ -12,15 +12,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from math import inf
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
+from wordpace.core.answers import Answers
 from wordpace.core.filtering import Filtering
 from wordpace.core.lane import Lane
 from wordpace.core.limits import Limits, is_huge, sliced
 from wordpace.core.meter import Ending, Meter
 from wordpace.core.parallel import ParallelLanes
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.parts import Delta, Output, Part, Passing
+from wordpace.dialects.parts import NO_ITEM, Delta, Output, Part, Passing
 from wordpace.dialects.translator import Translator
 from wordpace.stats import Outcome, Stats
 
@@ -74,9 +75,16 @@ class ToolWait:
 
 class Smoother:
     def __init__(
-        self, adapter: Adapter, lanes: Lane | ParallelLanes, filtering: Filtering | None, meter: Meter | None
+        self,
+        adapter: Adapter,
+        answers: Answers,
+        lanes: Lane | ParallelLanes,
+        filtering: Filtering | None,
+        meter: Meter | None,
     ) -> None:
         self._adapter, self._lanes, self._filtering, self._meter = adapter, lanes, filtering, meter
+        self._answers = answers
+        self._fed_at = 0.0
         self.translator = adapter.translator
         self._limits = Limits(self._size, self.translator.held)
         self.ending = Ending()
@@ -96,15 +104,15 @@ class Smoother:
         if self._has_ended:  # a filter has failed meanwhile
             return True
         parts = [item] if type(item) is Signal else self._adapter.read(item)
+        parts = self._answers.label(parts)
         if self.ending.bad or not parts or type(parts[-1]) is not Delta:
             self.ending.note_arrival(parts)
         if self._meter:
             self._meter.note_arrival(parts, now)
-        if self._filtering and type(item) is Signal:  # either ends the answer
-            if item.clear:
+        if self._filtering:
+            if type(item) is Signal and item.clear:
                 self._filtering.forget()
-            parts = [*self._filtering.end(), item]
-        elif self._filtering:
+            self._fed_at = now
             parts = self._filtering.apply(parts, now)
         if len(parts) == 1 and type(delta := parts[0]) is Delta and len(delta.text) <= _TOKEN:
             self._lanes.add_delta(delta, now)
@@ -119,8 +127,10 @@ class Smoother:
 
     def end(self, now: float, error: BaseException | None = None) -> None:
         """The source has ended, or has failed with `error`. If this raises, call it again with that."""
+        broken_off: Literal["failed"] | None = "failed" if error else None
+        closing = self._answers.close_all(broken_off)
         with suppress(Exception) if error else nullcontext():  # a second failure must not hide the first
-            for part in self._filtering.end() if self._filtering else ():
+            for part in self._filtering.end(closing, now, broken_off) if self._filtering else ():
                 self._add(part, now)
         self._lanes.end(now)
         if error is not None:
@@ -160,7 +170,10 @@ class Smoother:
         self.stop_pacing()
         parts, self._slices = list(self._slices or ()), None
         with suppress(Exception):  # the user's filter or chunker may raise, and the rest is still wanted
-            for part in [*parts, *(self._filtering.stop() if self._filtering else ())]:
+            for part in parts:
+                self._add(part, 0.0)
+            closing = self._answers.close_all("stopped")
+            for part in self._filtering.end(closing, self._fed_at, "stopped") if self._filtering else ():
                 self._add(part, 0.0)
         self._lanes.end(0.0)
         outputs, self._ready = [*self._ready, *self._lanes.flush(0.0)], deque()
@@ -227,6 +240,10 @@ class Smoother:
     def _add(self, part: Part, now: float) -> None:
         if isinstance(part, Delta):
             self._lanes.add_delta(part, now)
+            return
+        if part.item is NO_ITEM and not (
+            part.ends or part.texts
+        ):  # it only told the filters of a closed answer
             return
         part.came_at = now
         self._ready += self._lanes.add_item(part, now)

@@ -92,7 +92,7 @@ class Cumulative:
         self._shown = ""
         self._held: Any = None
         self._taken_back = 0  # since the last item that went out
-        self.end, self.format_name = translator.end, translator.format_name
+        self.end, self.format_name, self.formats = translator.end, translator.format_name, translator.formats
 
     @property
     def format(self) -> Format:

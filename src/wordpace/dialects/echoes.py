@@ -2,9 +2,11 @@
 
 from collections import defaultdict, deque
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from wordpace.dialects.fields import Path, put
+from wordpace.dialects.walk import LEAVE, edited
 
 
 class Echoes:
@@ -15,11 +17,16 @@ class Echoes:
         self.shown: defaultdict[object, str] = defaultdict(str)
         self._owed: deque[tuple[str, Mapping[Path, Any]]] = deque()
 
-    def take(self, kind: str, echo: Any) -> list[Any]:
-        """The first of a kind stays in the stream, as the cue for echoes that had no model yet."""
+    def take(self, kind: str, echo: Any, *, hides: str | None = None) -> list[Any]:
+        """Return the first echo of a kind, which stays in the stream as the cue for those that had no model.
+
+        With filters, `hides` is the echo's text. The model must have no copy of it.
+        """
         if kind in self.models:
             return []
         self.models[kind] = echo
+        if hides and isinstance(hides, str):
+            self.models[kind] = edited(echo, partial(_without_copy, hides))
         return [echo]
 
     def extend(self, run: object, text: str) -> str:
@@ -39,6 +46,12 @@ class Echoes:
                 echo = put(echo, path, value)
             echoes.append(echo)
         return echoes
+
+
+def _without_copy(text: str, name: str, value: Any) -> Any:
+    if name in ("type", "agent"):  # a label, and Strands' whole agent
+        return LEAVE
+    return "" if isinstance(value, str) and value == text else value
 
 
 def parse_partial(text: str) -> Any:

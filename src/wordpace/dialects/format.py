@@ -1,5 +1,6 @@
 """What a built-in format declares, beyond what a `Dialect` does. Nothing here is public."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
@@ -8,16 +9,27 @@ from typing import Any, NamedTuple, Self
 
 from wordpace.dialects.base import Dialect, Text
 from wordpace.dialects.fields import Path, elements, fields, get, put, type_of
+from wordpace.endings import ENDINGS, Ending, is_a_reason, plain_word
 
 KINDS = ("text", "reasoning", "tool-input")
 _ADDED_UP = (  # the tables that a wrapper adds to those of its inner format
     *("envelope", "varying", "metadata", "opening", "closing", "copies", "blanks", "joins"),
-    *("thoughts", "spellings"),
+    *("thoughts", "spellings", "app_fields"),
 )
+
+# How every format names a tool's input and result: in a field's name, or in the kind of what holds them.
+_TOOL_FIELD = re.compile(r"(invalid_|current_)?tool|function_?(call|response)", re.IGNORECASE)
+_TOOL_KIND = re.compile(r"tool|function_?call|_call(_|\.|$)|mcp_", re.IGNORECASE)
+_KIND_FIELDS = ("type", "event", "event_kind", "part_kind", "block_type")
+_OTHERS_ROLES = ("user", "human", "system", "developer", "tool")
 
 
 class ToolInput(Text):
     """The arguments of a tool call. They count as text only if `kinds` has them."""
+
+
+class Refusal(Text):
+    """Text with which the model declines to answer."""
 
 
 class Unpaced(Text):
@@ -36,8 +48,18 @@ class Meaning(StrEnum):
     """What an item says, besides any text. It may say several things, or none of these."""
 
     TOOL_CALL = auto()
+    HOSTED_TOOL = auto()
+    """The call may be one that the provider runs by itself, while the response goes on."""
+    RECAP = auto()
+    """The call may be one that the response before this item has streamed already."""
+    TOOL_RESULT = auto()
+    """The response that made the call is over, though no item has said so."""
     BLOCK_END = auto()
+    RESPONSE_START = auto()
+    FINISH_REASON = auto()
+    """The response is over, unless its server puts a finish reason on every chunk."""
     RESPONSE_END = auto()
+    """The response is over for certain."""
     FAILURE = auto()
     """The answer has failed. Not a retry or a failed tool, from which the source recovers."""
     ABORT = auto()
@@ -47,6 +69,9 @@ class Meaning(StrEnum):
     """Other work goes on beside the text."""
     TOTALS = auto()
     """Nothing but a running total, such as usage so far."""
+
+
+ENDS = frozenset({Meaning.FINISH_REASON, Meaning.RESPONSE_END})
 
 
 class Bookmark(NamedTuple):
@@ -76,10 +101,13 @@ class Format(Dialect):
     """The list of tool calls. A call's id and name go with its first character, whatever `envelope` says."""
 
     meanings: Mapping[Meaning, Set[str]] = {}
-    """For each meaning, the `names` and the finish reasons of the items that have it."""
+    """For each meaning, the `names` of the items that have it."""
 
     finish_reasons: Sequence[Path] = ()
     """Where an item that ends a response may have the provider's word for why."""
+
+    own_endings: Mapping[str, Ending] = {}
+    """The finish reasons that mean something else here than in `endings.py`."""
 
     restatements: Mapping[str, Set[str]] = {}
     """Where items repeat streamed text: a pattern for `found`, and the `names` of the items that have it."""
@@ -89,6 +117,15 @@ class Format(Dialect):
 
     spellings: Set[str] = {"logprobs"}
     """Fields that spell the text out again, and so go when a filter changes it."""
+
+    app_fields: Set[str] = frozenset()
+    """Fields that are the app's own, such as a run's result. Filters do not look for copies in them."""
+
+    ids_are_speakers = False
+    """Whether a lane ends in a message's id, which some sources make anew for each chunk."""
+
+    hosts_tools = False
+    """Whether a tool's streamed input may be for a call that the provider runs by itself."""
 
     has_a_lane_for_each_block = False
     """Whether one speaker's next block has another lane."""
@@ -114,6 +151,8 @@ class Format(Dialect):
     latest_wins = False
     """Whether a piece has the envelope of its last delta, and not of its first."""
 
+    is_filtered = False
+
     def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
         own = copy(self)
         own.kinds, own.parallel, own.is_filtered = kinds, parallel, is_filtered
@@ -121,10 +160,20 @@ class Format(Dialect):
         return own
 
     def start(self) -> None:
-        """Set up what is to be remembered. These three tell of the stream's options."""
-        self.is_filtered: bool
+        """Set up what is to be remembered. These and `is_filtered` tell of the stream's options."""
         self.kinds: Set[str]
         self.parallel: bool
+
+    def note(self, item: Any) -> None:
+        """Remember what an item says about later ones. A delta like an earlier one may be left out."""
+
+    def needs_every_note(self) -> bool:
+        """Return True while `note` must see every delta."""
+        return False
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Return the part of a lane that is the same in each response of one agent or choice."""
+        return lane
 
     def names(self, item: Any) -> Iterable[object]:
         """The words by which `meanings` knows an item. It may be given one that the format does not claim."""
@@ -132,22 +181,66 @@ class Format(Dialect):
 
     def meanings_of(self, item: Any) -> Set[Meaning]:
         names = {name for name in self.names(item) if isinstance(name, str)}
-        if not names.isdisjoint(self.meanings.get(Meaning.RESPONSE_END, ())):
-            names.add(self.finish_reason(item) or "")
-        return {meaning for meaning, table in self.meanings.items() if not names.isdisjoint(table)}
+        meanings = {meaning for meaning, table in self.meanings.items() if not names.isdisjoint(table)}
+        if meanings.isdisjoint(ENDS):
+            return meanings
+        ending = self.ending_of(item)
+        if ending is None:
+            meanings.discard(Meaning.FINISH_REASON)
+        elif ending == "failed" and Meaning.ABORT not in meanings:
+            meanings.add(Meaning.FAILURE)
+        elif ending == "stopped":
+            meanings.add(Meaning.ABORT)
+        return meanings
+
+    def reason_in(self, item: Any) -> object:
+        """Return the item's finish reason, which a server may give as anything, or None."""
+        for path in self.finish_reasons:
+            reason = get(item, *path)
+            reason = getattr(reason, "value", reason)  # some SDKs have an enum for it
+            if is_a_reason(reason):
+                return reason
+        return None
 
     def finish_reason(self, item: Any) -> str | None:
-        for path in self.finish_reasons:
-            if (reason := get(item, *path)) and isinstance(reason, str):
-                return str(getattr(reason, "value", reason))  # some SDKs have an enum for it
-        return None
+        reason = self.reason_in(item)
+        return reason if isinstance(reason, str) else None
+
+    def ending_of(self, item: Any) -> Ending | None:
+        """Return what the item's finish reason means, or None if it has none."""
+        reason = self.reason_in(item)
+        return None if reason is None else self.ending_for(reason)
+
+    def ending_for(self, reason: object) -> Ending:
+        if not isinstance(reason, str):
+            return "unknown"
+        word = plain_word(reason)
+        return self.own_endings.get(word) or ENDINGS.get(word, "unknown")
+
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        """Return what it means if this item ends a response and gives no reason. None if a later one may."""
+        return "finished"
+
+    def has_endings(self) -> bool:
+        return not ENDS.isdisjoint(self.meanings)
+
+    def is_the_apps(self, name: str, value: Any) -> bool:
+        """Return whether a field has a tool's input or result, or anything else that is not the model's."""
+        if name in self.app_fields or _TOOL_FIELD.match(name):
+            return True
+        if isinstance(value, str | list | tuple):
+            return False
+        own = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+        kinds = [type(value).__name__, *(own.get(field) for field in _KIND_FIELDS)]
+        if any(isinstance(kind, str) and _TOOL_KIND.search(kind) for kind in kinds):
+            return True
+        return any(
+            isinstance(who, str) and who in _OTHERS_ROLES for who in (own.get("role"), own.get("type"))
+        )
 
     def restated(self, item: Any) -> Iterable[Text]:
         names = set(map(str, self.names(item))) if self.restatements else set()
         return self.found(item, *(pattern for pattern, its in self.restatements.items() if its & names))
-
-    def repeats_answers(self) -> bool:
-        return bool(self.restatements) or self.has_whole_answers
 
     def may_repeat(self, lane: tuple[Any, ...], streamed_in: tuple[Any, ...]) -> bool:
         """Whether a whole answer in this lane may be what was streamed in the other."""
@@ -204,6 +297,7 @@ class Wrapper(Format):
         for table in _ADDED_UP:
             setattr(own, table, getattr(inner, table) | getattr(own, table))
         own.calls = inner.calls
+        own.hosts_tools = inner.hosts_tools
         return own
 
     def claims(self, item: Any) -> bool:
@@ -220,9 +314,26 @@ class Wrapper(Format):
         inner = self.unwrap(item)
         return super().meanings_of(item) if inner is None else self.inner.meanings_of(inner)
 
-    def finish_reason(self, item: Any) -> str | None:
+    def note(self, item: Any) -> None:
         inner = self.unwrap(item)
-        return super().finish_reason(item) if inner is None else self.inner.finish_reason(inner)
+        if inner is not None:
+            self.inner.note(inner)
+
+    def needs_every_note(self) -> bool:
+        return self.inner.needs_every_note()
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return self.inner.speaker_of(lane)
+
+    def reason_in(self, item: Any) -> object:
+        inner = self.unwrap(item)
+        return super().reason_in(item) if inner is None else self.inner.reason_in(inner)
+
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        return self.inner.ending_without_reason(self.unwrap(item))
+
+    def has_endings(self) -> bool:
+        return True
 
     def restated(self, item: Any) -> Iterable[Text]:
         if (at := self.locate(item)) is None:

@@ -102,6 +102,9 @@ class UsersFormat(Format):
     def is_metadata(self, path: Path) -> bool:
         return True
 
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        return self.texts(item) if isinstance(item, dict) and self.claims(item) else ()
+
     def explain_silence(self, names: str) -> str:
         return f"{self.name} found no text. The fields were: {names}"
 
@@ -206,6 +209,10 @@ class TextFieldFormat(UsersFormat):
 
     def varies(self, path: Path) -> bool:
         return self.dialect._varies(path)
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        path = _resolved(item, self.dialect._path)
+        return [Text(path)] if isinstance(get(item, *path), str) and self.dialect._is_wanted(item) else ()
 
     def explain_silence(self, names: str) -> str:
         path, when = self.dialect._path, self.dialect._when

@@ -10,11 +10,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Path
 from wordpace.dialects.format import Meaning, Whole
+from wordpace.endings import Ending
 
 if TYPE_CHECKING:
     from wordpace.dialects.saved import Saved
@@ -30,6 +31,37 @@ RECEIPTS: Path = ()
 
 UNBUILT: Any = object()
 
+NO_ITEM: Any = object()
+"""Stands for the item of an output that only a view can show."""
+
+
+def are_related(one: LaneName, other: LaneName) -> bool:
+    """Return whether two lanes are the same, or one is a group of the other."""
+    return one[: len(other)] == other[: len(one)]
+
+
+@dataclass(eq=False, slots=True)
+class Answer:
+    """One speaker's part in one response. Its fields tell of what has arrived, and not of what is shown."""
+
+    lane: LaneName
+    speaker: LaneName
+    """Equal for the answers of one agent or choice."""
+    ending: Ending | None = None
+    """None while it goes on."""
+    awaits_ending: bool = False
+    """Whether its text is over, and a later item will say how it ended."""
+    has_call: bool = False
+    has_refusal: bool = False
+    has_come_whole: bool = False
+    open_block: LaneName | None = None
+    """The lane of its unfinished text, in a format that has a lane for each block."""
+
+
+class End(NamedTuple):
+    answer: Answer
+    ending: Ending
+
 
 @dataclass(slots=True)
 class Delta:
@@ -38,6 +70,7 @@ class Delta:
     first: Values
     """The metadata that goes with the first character."""
     last: Values
+    answer: Answer | None = None
 
 
 class Output(ABC):
@@ -46,6 +79,11 @@ class Output(ABC):
     item: Any = UNBUILT
     meanings: Set[Meaning] = frozenset()
     finish_reason: str | None = None
+    answer: Answer | None = None
+    ends: Sequence[End] = ()
+    """The answers that it ends."""
+    closes: Sequence[Answer] = ()
+    """The answers of which no more text can follow it."""
     taken_back = 0
     """How many characters a cumulative source has withdrawn before this."""
 
@@ -87,6 +125,12 @@ class Passing(Output):
     """Whether it is an object of the kind that an SDK makes anew for each event."""
     stops_reader: bool = False
     """Whether nothing may be read until the consumer has gone past it, as with a tool call."""
+    is_unclaimed: bool = False
+    """Whether it is in no known format."""
+    ending: Ending | None = None
+    """How it says that an answer ended."""
+    concerns: Sequence[Answer] = ()
+    """The open answers that it is about."""
 
     def to_item(self) -> Any:
         return self.saved.restored() if self.saved else self.item

@@ -1,112 +1,121 @@
-"""Filtering the items that repeat an answer, or give it whole, and the fields that spell it out."""
+"""Filtering the places where a format's tables say that an item repeats an answer, or gives it whole."""
 
-from collections.abc import Callable, Iterable, Set
-from dataclasses import dataclass, field
-from typing import Any
-from zlib import crc32
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Text
+from wordpace.dialects.copies import Context, Copies
 from wordpace.dialects.fields import Path, fields, get, put
 from wordpace.dialects.format import Format, SoFar, Whole
 from wordpace.dialects.parts import Passing
 from wordpace.dialects.template import Values
-from wordpace.filters.base import Segment
-from wordpace.filters.chain import Chain
+from wordpace.dialects.transcripts import Transcript
+from wordpace.endings import Ending
+from wordpace.filters.chain import Chain, NewChain
 
-_MOST_BLOCKS = 64
+
+class FilteredText(NamedTuple):
+    place: Text
+    said: str
+    thought: str = ""
+    """What a filter has moved from the text to the reasoning."""
 
 
-@dataclass
-class _Block:
-    """The source's text is known only by its size and checksum, since a hidden element may be huge."""
-
-    size: int = 0
-    checksum: int = 0
-    said: list[str] = field(default_factory=list)
+class Rewritten(NamedTuple):
+    item: Any
+    texts: list[FilteredText]
 
 
 class Repeats:
-    """A block that was streamed is repeated as it was streamed. It may have begun inside an element."""
+    """A text that was streamed is repeated as it was streamed, since it may have begun inside an element."""
 
-    def __init__(self, new_chain: Callable[[], Chain]) -> None:
+    def __init__(self, new_chain: NewChain) -> None:
         self._new_chain = new_chain
-        self._open: dict[object, _Block] = {}
-        self._said: dict[tuple[int, int], str] = {}
+        self.copies = Copies(new_chain)
 
-    def note(
-        self, format: Format, answer: object, text: str, segments: list[Segment], *, is_complete: bool = False
-    ) -> None:
-        """What the filters have made of more of an answer's text."""
-        if not format.repeats_answers():
-            return
-        block = self._open.setdefault(answer, _Block())
-        block.size, block.checksum = block.size + len(text), _checksum(text, block.checksum)
-        block.said += (text for is_thought, text in segments if not is_thought)
-        if is_complete and self._open.pop(answer).size:
-            self._said[block.size, block.checksum] = "".join(block.said)
-            if len(self._said) > _MOST_BLOCKS:
-                del self._said[next(iter(self._said))]
-
-    def filtered(self, format: Format, passing: Passing) -> Passing:
+    def filter(self, passing: Passing, context: Context, more_places: Iterable[Text] = ()) -> None:
+        """Filter all that an item without smoothed text has of the model's text."""
         shown = {place.path: place for place, _ in passing.texts}
-        if places := {place.path: place for place in format.restated(passing.item)} | shown:
-            item, texts = self.rewritten(format, passing.to_item(), places.values())
-            passing.texts = [(place, text) for place, text in texts if place.path in shown and text]
+        repeated = [*context.format.restated(passing.item), *more_places]
+        places = {place.path: place for place in repeated} | shown
+        original = passing.to_item()
+        item, texts = self._rewritten(original, places.values(), context, passing.ending)
+        if item is not original:
             passing.with_item(item)
-        return passing
+        passing.texts = _texts_for_views([text for text in texts if text.place.path in shown])
 
-    def rewritten(
-        self, format: Format, item: Any, places: Iterable[Text]
-    ) -> tuple[Any, list[tuple[Text, str]]]:
-        """The item with these texts filtered, and each new text. A thought has the path of its text."""
+    def rewritten(self, format: Format, item: Any, places: Iterable[Text]) -> Rewritten:
+        """Filter an answer that was not streamed."""
+        return self._rewritten(item, places, Context(format), format.ending_of(item))
+
+    def _rewritten(
+        self, item: Any, places: Iterable[Text], context: Context, ending: Ending | None
+    ) -> Rewritten:
+        format = context.format
         chains: dict[str, Chain] = {}
-        texts, thoughts = [], []
+        texts = []
         for place in places:
-            if not isinstance(text := get(item, *place.path), str) or not text:
-                continue
-            said = None if place.reasoning else self._said.get((len(text), _checksum(text)))
-            if said is None:
-                # The blocks of one whole answer are one text.
-                answer = "" if isinstance(place, Whole) else repr(place.run)
-                chain = chains[answer] = chains.get(answer) or self._new_chain()
-                segments = chain.feed(text, is_reasoning=place.reasoning)
-                segments += [] if isinstance(place, SoFar) else chain.end()
-                said = "".join(each for kind, each in segments if kind == place.reasoning)
-                if thought := "".join(each for kind, each in segments if kind != place.reasoning):
-                    thoughts.append((place.path, thought))
-                    texts.append(
-                        (place._replace(run=place.run and (place.run, "thought"), reasoning=True), thought)
-                    )
-            texts.append((place, said))
-            if said != text:
-                item = _unspelled_along(put(item, place.path, said), place.path, format.spellings)
-        for path, thought in reversed(thoughts):  # one may be put in a list ahead of its text
-            item = format.with_thought(item, path, thought) or item
-        return item, texts
+            source = get(item, *place.path)
+            if isinstance(source, str) and source:
+                texts.append(self._filtered(place, source, chains, context, ending))
+        changed = [text for text in texts if text.said != get(item, *text.place.path)]
+        for text in changed:
+            item = put(item, text.place.path, text.said)
+        thoughts = [text for text in texts if text.thought]
+        filtered = {*(text.said for text in texts), *(text.thought for text in thoughts)}
+        item = self.copies.filtered_item(item, replace(context, filtered=filtered))
+        spellings = format.spellings - {step for text in texts for step in text.place.path}
+        for text in changed:
+            item = _unspelled_along(item, text.place.path, spellings)
+        for text in reversed(thoughts):  # one may be put in a list ahead of its text
+            item = format.with_thought(item, text.place.path, text.thought) or item
+        return Rewritten(item, texts)
+
+    def _filtered(
+        self, place: Text, source: str, chains: dict[str, Chain], context: Context, ending: Ending | None
+    ) -> FilteredText:
+        said = self.copies.said_for(source, context)
+        if said is not None:
+            return FilteredText(place, said)
+        # The blocks of one whole answer are one text.
+        answer = "" if isinstance(place, Whole) else repr(place.run)
+        if answer not in chains:
+            chains[answer] = self._new_chain(self.copies.hidden)
+        segments = chains[answer].feed(source, is_reasoning=place.reasoning)
+        if not isinstance(place, SoFar):
+            segments += chains[answer].end(ending)
+        said = "".join(text for is_reasoning, text in segments if is_reasoning == place.reasoning)
+        thought = "".join(text for is_reasoning, text in segments if is_reasoning != place.reasoning)
+        if isinstance(place, SoFar) or thought:  # another item may have the same text, and need more of it
+            self.copies.finished.has_changes |= said != source
+        else:
+            transcript = Transcript()
+            transcript.add(source, said)
+            self.copies.finished.add(transcript)
+        return FilteredText(place, said, thought)
+
+
+def _texts_for_views(texts: Sequence[FilteredText]) -> list[tuple[Text, str]]:
+    found = []
+    for place, said, thought in texts:
+        if thought:
+            run = place.run and (place.run, "thought")
+            found.append((place._replace(run=run, reasoning=True), thought))
+        if said:
+            found.append((place, said))
+    return found
 
 
 def unspelled(metadata: Values, spellings: Set[str]) -> Values:
-    """Without the fields that spell out the text, such as its logprobs."""
-    kept = (path for path in metadata if not path or path[-1] not in spellings)
-    return {
-        path: _blanked(each, spellings) if type(each := metadata[path]) is dict else each for path in kept
-    }
+    """Return a delta's metadata without the fields that spell out its text, such as its logprobs."""
+    return {path: value for path, value in metadata.items() if not path or path[-1] not in spellings}
 
 
 def _unspelled_along(item: Any, path: Path, spellings: Set[str]) -> Any:
+    """Empty the fields that spell out the text, on the way to it."""
     for depth in range(len(path)):
-        item = put(item, path[:depth], _blanked(get(item, *path[:depth]), spellings))
+        for name, value in fields(get(item, *path[:depth])).items():
+            if name in spellings and value:
+                item = put(item, (*path[:depth], name), [] if isinstance(value, list) else None)
     return item
-
-
-def _blanked(node: Any, spellings: Set[str]) -> Any:
-    for name, value in fields(node).items():
-        if name in spellings and value:
-            node = put(node, (name,), [] if isinstance(value, list) else None)
-        elif name == "response_metadata":  # where LangChain has its logprobs
-            node = put(node, (name,), _blanked(value, spellings))
-    return node
-
-
-def _checksum(text: str, before: int = 0) -> int:
-    return crc32(text.encode("utf-8", "surrogatepass"), before)

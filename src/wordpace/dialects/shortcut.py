@@ -13,7 +13,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from wordpace.dialects.fields import Path, copied, fields, get, is_model, is_record
-from wordpace.dialects.format import Meaning, Unpaced
+from wordpace.dialects.format import ENDS, Unpaced
 from wordpace.dialects.parts import Delta, LaneName, Part, Passing
 from wordpace.dialects.split import Splitter
 from wordpace.dialects.template import ANY_NUMBER, Template, Values
@@ -41,7 +41,8 @@ class Shortcut:
         return None
 
     def split(self, item: Any, frame: Any) -> list[Part]:
-        lane = self._splitter.lane(item) if len(self._by_lane) > 1 else None
+        may_be_another_lane = len(self._by_lane) > 1 or self._splitter.format.needs_every_note()
+        lane = self._splitter.lane(item) if may_be_another_lane else None
         if found := self.match(item, frame, lane):
             return found
         parts = self._splitter.split(item, frame)
@@ -54,7 +55,7 @@ class Shortcut:
         if isinstance(last := parts[-1], Delta):
             if len(parts) == 1:
                 self._learn(item, last, None)
-        elif Meaning.RESPONSE_END in last.meanings:
+        elif not last.meanings.isdisjoint(ENDS):
             size = len(last.lane)
             self._by_lane = {lane: each for lane, each in self._by_lane.items() if lane[:size] != last.lane}
         elif len(parts) == len(last.texts) == 1 and not isinstance(last.texts[0][0], Unpaced):

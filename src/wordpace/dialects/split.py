@@ -30,7 +30,7 @@ from wordpace.dialects.fields import (
     put,
     without,
 )
-from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Whole
+from wordpace.dialects.format import ENDS, Format, Meaning, ToolInput, Unpaced, Whole
 from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
 from wordpace.dialects.template import ANY_NUMBER, Run, Template, Values, has_news, levels_of
 
@@ -53,6 +53,18 @@ class Field(Enum):
 
 def role_for(meanings: Set[Meaning]) -> Role:
     return next((role for meaning, role in _ROLES.items() if meaning in meanings), Role.BARRIER)
+
+
+def note_ending(passing: Passing, format: Format) -> None:
+    """Say on an item how it ends an answer, if it does."""
+    meanings = passing.meanings
+    if not meanings.isdisjoint(ENDS):
+        passing.finish_reason = format.finish_reason(passing.item)
+        passing.ending = format.ending_of(passing.item) or format.ending_without_reason(passing.item)
+    if Meaning.ABORT in meanings:
+        passing.ending = "stopped"
+    elif Meaning.FAILURE in meanings:
+        passing.ending = "failed"
 
 
 def texts_in(format: Format, item: Any, places: Iterable[Text]) -> list[tuple[Text, str]]:
@@ -114,7 +126,7 @@ class Splitter:
         passing = Passing(
             item, frame, role_for(meanings), self.lane(item), meanings, texts, is_from_sdk=is_from_sdk
         )
-        passing.finish_reason = self.format.finish_reason(item) if Meaning.RESPONSE_END in meanings else None
+        note_ending(passing, self.format)
         return passing
 
     def _is_paced(self, text: Text) -> bool:

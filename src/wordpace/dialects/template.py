@@ -6,13 +6,24 @@ from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, Step, are_equal, get, put, replaced
-from wordpace.dialects.parts import RECEIPTS, LaneName, Passing
+from wordpace.dialects.parts import NO_ITEM, RECEIPTS, Answer, LaneName, Passing
+
+__all__ = [
+    "ANY_NUMBER",
+    "NO_ITEM",
+    "Level",
+    "Run",
+    "Template",
+    "Unwritten",
+    "Values",
+    "has_news",
+    "levels_of",
+]
 
 Values = dict[Path, Any]
 """Some of an item's fields, by their paths."""
 
 ANY_NUMBER = object()
-NO_ITEM = object()
 
 
 class Run(NamedTuple):
@@ -95,11 +106,13 @@ class Template:
             item = put(item, at, replaced(get(item, *at), changes[at]))
         return item
 
-    def passing(self, text: str, metadata: Values) -> Passing:
+    def passing(self, text: str, metadata: Values, answer: Answer | None = None) -> Passing:
         """An item that goes out as it is."""
         run, texts = self.run, [(self.run.text, text)] if text else []
         item = self.write(text, metadata)
-        return Passing(item, run.frame, lane=run.lane, texts=texts, receipts=metadata.get(RECEIPTS, ()))
+        passing = Passing(item, run.frame, lane=run.lane, texts=texts, receipts=metadata.get(RECEIPTS, ()))
+        passing.answer = answer
+        return passing
 
     def merge(self, metadata: Values, more: Values) -> bool:
         """Add `more` to `metadata`, unless they have a field in common that cannot be joined."""

@@ -18,7 +18,7 @@ from wordpace.dialects.own import UsersFormat, usual_meanings
 from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
-from wordpace.dialects.split import Splitter, role_for, texts_in
+from wordpace.dialects.split import Splitter, note_ending, role_for, texts_in
 from wordpace.dialects.template import NO_ITEM
 from wordpace.dialects.watchers import Growth, Watcher
 
@@ -33,7 +33,7 @@ class Translator:
         parallel: bool,
         is_filtered: bool,
     ) -> None:
-        self._formats, self._kinds, self._parallel, self._is_filtered = formats, kinds, parallel, is_filtered
+        self.formats, self._kinds, self._parallel, self._is_filtered = formats, kinds, parallel, is_filtered
         self._watcher: Watcher | None = watcher
         self._growth, self._report_snapshots = Growth(), watcher.report_snapshots
         self._converters: dict[str, _Converter] = {}
@@ -78,7 +78,7 @@ class Translator:
     def _read_other(self, item: Any, frame: Any) -> list[Part]:
         if self._is_stray_string(item):
             return [Passing(item, frame, texts=[] if item in ("", "[DONE]") else [(Unpaced(()), item)])]
-        format = next((each for each in self._formats if each.claims(item)), None)
+        format = next((each for each in self.formats if each.claims(item)), None)
         if not format or (self._speaking and not any(get(item, *text.path) for text in format.texts(item))):
             return [self._unclaimed(item, frame)]
         converter = self._converters.get(format.name) or self._add_converter(format)
@@ -92,11 +92,11 @@ class Translator:
 
     def _is_stray_string(self, item: Any) -> bool:
         """Some frameworks mix bare strings with their own items. A user's `Dialect` decides for itself."""
-        if not isinstance(item, str) or type(self._formats[0]) is UsersFormat:
+        if not isinstance(item, str) or type(self.formats[0]) is UsersFormat:
             return False
         if item == "[DONE]" and self._converters.keys() - {"str"}:
             return True
-        is_wanted = any(format.name == "str" for format in self._formats)
+        is_wanted = any(format.name == "str" for format in self.formats)
         return not is_wanted or (
             "str" not in self._converters and bool(self._speaking) and not self._is_filtered
         )
@@ -107,8 +107,8 @@ class Translator:
         meanings = (is_built_in and self.format.meanings_of(item)) or usual_meanings(item)
         if self._watcher and Meaning.FAILURE not in meanings:
             self._watcher.note(item, None)
-        passing = Passing(item, frame, role_for(meanings), meanings=meanings)
-        passing.finish_reason = self.format.finish_reason(item) if Meaning.RESPONSE_END in meanings else None
+        passing = Passing(item, frame, role_for(meanings), meanings=meanings, is_unclaimed=True)
+        note_ending(passing, self.format)
         return passing
 
     def _add_converter(self, format: Format) -> "_Converter":
@@ -129,12 +129,15 @@ class _Converter:
         self.splitter, self.format = splitter, splitter.format
         self.shortcut = Shortcut(splitter)
         self._split = self.shortcut.split if self.format.is_pure else splitter.split
-        self.is_direct = not (self.format.kinds and self.format.reads_every_item)
+        self._may_be_direct = not (self.format.kinds and self.format.reads_every_item)
+        self.is_direct = False
         """Whether an item with a precedent needs nothing more, not even to be claimed."""
         self._bookmarks = Bookmarks()
         self.rewrites = self.format.rewrites and bool(self.format.kinds)
 
     def read(self, item: Any, frame: Any) -> list[Part]:
+        self.format.note(item)
+        self.is_direct = self._may_be_direct and not self.format.needs_every_note()
         if not self.format.kinds:
             return self._split(item, frame)
         parts: list[Part] = []
@@ -142,7 +145,8 @@ class _Converter:
             parts += self._split(each, frame)
             if bookmark := self.format.bookmark(each):
                 self._bookmarks.note(bookmark, each, parts[-1])
-                self.rewrites, self.is_direct = True, False
+                self.rewrites = True
+                self.is_direct = self._may_be_direct = False
         return parts
 
     def write(self, item: Any, output: Output) -> list[Output]:
@@ -160,6 +164,7 @@ class _Rewritten(Passing):
     def __init__(self, item: Any, format: Format, original: Output) -> None:
         super().__init__(item, meanings=original.meanings)
         self._format, self._original = format, original
+        self.answer = original.answer
 
     def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
         format, item = self._format, self.item

@@ -4,76 +4,134 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import partial
 
+from wordpace.endings import Ending
 from wordpace.filters.base import BuiltIn, Filter, Segment
+from wordpace.filters.hidden import Hidden
 from wordpace.filters.replace import Replace
 from wordpace.filters.speech import StripMarkdown
 from wordpace.filters.tags import ExtractReasoning, HideTags
 
 
 class Chain:
-    def __init__(self, filters: Sequence[Filter]) -> None:
-        self._stages = list(map(_Stage, filters))
+    def __init__(self, filters: Sequence[Filter], hidden: Hidden) -> None:
+        self._stages = [_Stage(each, hidden) for each in filters]
+        self._built_in = [each for stage in self._stages for each in stage.built_in]
+        self._has_had_text = False
 
     def feed(self, text: str, *, is_reasoning: bool = False) -> list[Segment]:
-        segments = [(is_reasoning, text)] if text else []
+        if not text:
+            return []
+        if is_reasoning and not self._has_had_text:
+            self.begin_outside()  # the server has taken the thought out of the text already
+        self._has_had_text = self._has_had_text or not text.isspace()
+        segments = [(is_reasoning, text)]
         for stage in self._stages:
             segments = stage.feed(segments)
         return segments
 
-    def end(self, *, only_users: bool = False) -> list[Segment]:
-        return self._drained(lambda stage: [] if only_users and stage.built_in else stage.end())
+    def begin_outside(self) -> None:
+        """Cancel `starts_inside`."""
+        for each in self._built_in:
+            if isinstance(each, HideTags):
+                each._begin_outside()
+
+    def end(self, ending: Ending | None = None) -> list[Segment]:
+        """Give up what is held, apart from what must not show if the answer has ended in this way."""
+        return self._drained(lambda stage: stage.end(ending))
+
+    def end_users_filters(self) -> list[Segment]:
+        return self._drained(lambda stage: [] if stage.built_in else stage.end(None))
 
     def end_reasoning(self) -> list[Segment]:
         return self._drained(_Stage.end_reasoning)
 
     def release(self) -> list[Segment]:
-        """What time alone frees."""
-        return self._drained(lambda stage: [(False, stage.built_in._release())] if stage.built_in else [])
+        """Give up what time alone frees."""
+        return self._drained(_Stage.release)
 
     def held(self) -> str:
-        """The text that the built-in filters hold, the oldest first."""
-        return "".join([stage.built_in._held for stage in reversed(self._stages) if stage.built_in])
+        """Return the text that the built-in filters hold, the oldest first. Reasoning is left out."""
+        text = ""
+        for stage in self._stages:
+            if stage.built_in:
+                text = stage.built_in[0]._held + text
+        return text
+
+    def all_held(self) -> list[str]:
+        return [each._held for each in self._built_in if each._held]
 
     def is_holding(self) -> bool:
-        return bool(self.held()) or any(
-            stage.for_reasoning and stage.for_reasoning._held for stage in self._stages
-        )
+        return any(each._held for each in self._built_in)
+
+    def may_say_more(self) -> bool:
+        """Return whether `end` may give any text."""
+        return self.is_holding() or any(stage.may_hold_unseen() for stage in self._stages)
+
+    def is_in_doubt(self) -> bool:
+        return any(each._is_in_doubt() for each in self._built_in)
 
     def _drained(self, drain: Callable[["_Stage"], list[Segment]]) -> list[Segment]:
-        """What each filter gives up, after it has been through the later ones."""
+        """Return what each filter gives up, after it has been through the later ones."""
         segments: list[Segment] = []
         for stage in self._stages:
-            segments = [each for each in stage.feed(segments) + drain(stage) if each[1]]
+            segments = stage.feed(segments) + drain(stage)
+            segments = [segment for segment in segments if segment[1]]
         return segments
 
 
+NewChain = Callable[[Hidden], Chain]
+
+
 class _Stage:
-    def __init__(self, original: Filter) -> None:
-        self._filter, self._is_fed = deepcopy(original), False
-        self.built_in = self._filter if isinstance(self._filter, BuiltIn) else None
-        self.for_reasoning = deepcopy(original) if isinstance(original, Replace) else None
+    """One filter. `Replace` also covers the reasoning, for which it has a second copy."""
+
+    def __init__(self, original: Filter, hidden: Hidden) -> None:
+        self._filter = deepcopy(original)
+        self._for_reasoning = deepcopy(original) if isinstance(original, Replace) else None
+        self._extracts = self._filter if isinstance(self._filter, ExtractReasoning) else None
+        self._is_fed = False
+        self.built_in = [each for each in (self._filter, self._for_reasoning) if isinstance(each, BuiltIn)]
+        for each in self.built_in:
+            each._hidden = hidden
 
     def feed(self, segments: list[Segment]) -> list[Segment]:
         result: list[Segment] = []
         for is_reasoning, text in segments:
-            if is_reasoning:
-                result.append((True, self.for_reasoning.feed(text) if self.for_reasoning else text))
-            else:
+            if not is_reasoning:
                 self._is_fed = True
-                result += self.end_reasoning() + self._call(text)
+                result += self.end_reasoning()
+                result += self._call(text)
+            elif self._for_reasoning:
+                result.append((True, self._for_reasoning.feed(text)))
+            else:
+                result.append((True, text))
         return [segment for segment in result if segment[1]]
 
-    def end(self) -> list[Segment]:
-        is_fed, self._is_fed = self._is_fed, False
-        return (self._call(None) if is_fed else []) + self.end_reasoning()
+    def end(self, ending: Ending | None) -> list[Segment]:
+        if ending:
+            for each in self.built_in:
+                each._break_off(ending)
+        was_fed = self._is_fed
+        self._is_fed = False
+        segments = self._call(None) if was_fed else []
+        return segments + self.end_reasoning()
 
     def end_reasoning(self) -> list[Segment]:
-        return [(True, self.for_reasoning.end())] if self.for_reasoning and self.for_reasoning._held else []
+        if self._for_reasoning and self._for_reasoning._held:
+            return [(True, self._for_reasoning.end())]
+        return []
+
+    def release(self) -> list[Segment]:
+        return [(each is self._for_reasoning, each._release()) for each in self.built_in]
+
+    def may_hold_unseen(self) -> bool:
+        """A user's filter does not tell what it holds, and `StripMarkdown` may owe a line break."""
+        return self._is_fed and (not self.built_in or isinstance(self._filter, StripMarkdown))
 
     def _call(self, text: str | None) -> list[Segment]:
         """Feed the filter, or with None end it."""
-        if isinstance(self._filter, ExtractReasoning):
-            return self._filter._split(text or "", is_final=text is None)
+        if self._extracts:
+            return self._extracts._split(text or "", is_final=text is None)
         result: object = self._filter.end() if text is None else self._filter.feed(text)
         if not isinstance(result, str):
             name = type(self._filter).__name__
@@ -81,7 +139,7 @@ class _Stage:
         return [(False, result)]
 
 
-def chain_factory(filters: Sequence[Filter]) -> Callable[[], Chain] | None:
+def chain_factory(filters: Sequence[Filter]) -> NewChain | None:
     """Check the `filters` option, and return what makes each answer's copy of them."""
     if not isinstance(filters, list | tuple) or not all(map(_is_filter, filters)):
         raise TypeError(

@@ -5,8 +5,8 @@ The filters report each thought and each match here. The memory is bounded: it h
 """
 
 import json
-from collections import deque
-from os.path import commonprefix
+from itertools import chain, takewhile
+from operator import eq
 from typing import Self
 
 MOST_REMEMBERED = 256
@@ -15,6 +15,7 @@ SHORTEST_COPY = 8
 
 _LONGEST_KEPT = 16_384  # characters of one thought or match
 _MARK = 32  # characters by which the start or the end of a long thought is known
+_LONGEST_BLANK_START = 32
 
 
 class Thought:
@@ -29,19 +30,28 @@ class Thought:
 
     def add(self, text: str) -> None:
         self._hidden.findings += len(text)
+        is_mark_growing = len(self._start) < _LONGEST_BLANK_START + _MARK
         self._start += text[: _LONGEST_KEPT - len(self._start)]
+        if is_mark_growing:
+            self._hidden.update_marks(self)
         self._end = (self._end + text[-2 * _MARK :])[-2 * _MARK :]
 
     def close(self) -> None:
         self._is_closed = True
+        self._hidden.update_marks(self)
 
-    def is_in(self, string: str) -> bool:
-        """Return whether the string has this thought's start, with its tag or without."""
-        if self._opening_tag and self._opening_tag in string:
-            tagged = self._opening_tag + self._start[:_MARK]
-            if tagged in string or json.dumps(tagged)[1:-1] in string:  # a raw chunk may be JSON text
-                return True
-        return self._position_in(string) is not None
+    def marks(self) -> list[str]:
+        """Return what gives away a copy: the start with its tag, and if long enough without."""
+        tagged = self._opening_tag + self._start[:_MARK]
+        marks = [tagged, _as_in_json(tagged)] if self._opening_tag else []
+        if self._bare_mark():
+            marks.append(self._bare_mark())
+        return marks
+
+    def whole(self) -> str | None:
+        """Return the thought if it is too short to be known within another string."""
+        text = self._start.strip()
+        return text if self._is_closed and 0 < len(text) < SHORTEST_COPY else None
 
     def has_excerpt(self, string: str) -> bool:
         """Return whether the string is a long quotation from this thought, as a citation is."""
@@ -49,27 +59,24 @@ class Thought:
 
     def cut_from(self, string: str) -> str:
         """Return the string without the copies of this thought that have no tags around them."""
+        if string.strip() == self.whole():
+            return ""
+        mark = self._bare_mark()
         kept = []
-        while (start := self._position_in(string)) is not None:
+        while mark and mark in string:
+            start = string.index(mark)
             kept.append(string[:start])
             string = string[self._end_of_copy(string, start) :]
         return "".join(kept) + string
 
-    def _position_in(self, string: str) -> int | None:
+    def _bare_mark(self) -> str:
         mark = self._start.strip()[:_MARK]
-        if not mark:
-            return None
-        if self._is_closed and string.strip() == mark:
-            return string.index(mark)
-        # The first few tokens of a thought are common words.
-        shortest = SHORTEST_COPY if self._is_closed else _MARK
-        if len(mark) < shortest or mark not in string:
-            return None
-        return string.index(mark)
+        shortest = SHORTEST_COPY if self._is_closed else _MARK  # the first few tokens are common words
+        return mark if len(mark) >= shortest else ""
 
     def _end_of_copy(self, string: str, start: int) -> int:
         known = self._start.strip()
-        same = len(commonprefix([string[start : start + len(known)], known]))
+        same = sum(takewhile(bool, map(eq, string[start : start + len(known)], known)))  # characters
         is_all_known = len(self._start) < _LONGEST_KEPT
         if same == len(known) and is_all_known:
             return start + same
@@ -84,7 +91,8 @@ class Hidden:
     """All the answers of a stream share one."""
 
     def __init__(self) -> None:
-        self._thoughts: deque[Thought] = deque(maxlen=MOST_REMEMBERED)
+        self._thoughts: dict[Thought, list[str]] = {}  # each with its marks
+        self._short_thoughts: dict[str, Thought] = {}
         self._replacements: dict[str, str] = {}  # by match
         self.findings = 0
         """How many characters have been reported."""
@@ -97,26 +105,46 @@ class Hidden:
     def begin_thought(self, opening_tag: str) -> Thought:
         """Return a record for the filter to add the element's content to. The tag may be empty."""
         if len(self._thoughts) == MOST_REMEMBERED:
+            oldest = next(iter(self._thoughts))
+            del self._thoughts[oldest]
+            if self._short_thoughts.get(oldest.whole() or "") is oldest:
+                del self._short_thoughts[oldest.whole() or ""]
             self.has_forgotten = True
         thought = Thought(opening_tag, self)
-        self._thoughts.append(thought)
+        self._thoughts[thought] = []
         return thought
+
+    def update_marks(self, thought: Thought) -> None:
+        if thought in self._thoughts:
+            self._thoughts[thought] = thought.marks()
+            if whole := thought.whole():
+                self._short_thoughts[whole] = thought
 
     def note_match(self, match: str, replacement: str) -> None:
         """Remember text that was replaced. Text that was dropped has an empty replacement."""
         if len(match) < SHORTEST_COPY or match == replacement:
             return
         self.findings += len(match)
-        self._replacements[match[:_LONGEST_KEPT]] = replacement[:_LONGEST_KEPT]
-        if len(self._replacements) > MOST_REMEMBERED:
+        match = match[:_LONGEST_KEPT]
+        replacement = replacement[:_LONGEST_KEPT]
+        self._replacements[match] = replacement
+        self._replacements[_as_in_json(match)] = _as_in_json(replacement)
+        while len(self._replacements) > MOST_REMEMBERED:
             del self._replacements[next(iter(self._replacements))]
             self.has_forgotten = True
 
     def is_in(self, string: str) -> bool:
         """Return whether the string holds a copy of a thought or of a match."""
-        if any(match in string for match in self._replacements):
+        if self.has_short_thought([string]):
             return True
-        return any(thought.is_in(string) for thought in self._thoughts)
+        for mark in chain(self._replacements, *self._thoughts.values()):  # noqa: SIM110 (any() is slower)
+            if mark in string:
+                return True
+        return False
+
+    def has_short_thought(self, strings: list[str]) -> bool:
+        """Return whether one of the strings is just a thought that is too short to have a mark."""
+        return bool(self._short_thoughts) and any(each.strip() in self._short_thoughts for each in strings)
 
     def has_excerpt(self, string: str) -> bool:
         return any(thought.has_excerpt(string) for thought in self._thoughts)
@@ -129,3 +157,8 @@ class Hidden:
             if match not in replacement:
                 string = string.replace(match, replacement)
         return string
+
+
+def _as_in_json(text: str) -> str:
+    """A raw chunk may be kept as JSON text, in which some characters are escaped."""
+    return json.dumps(text)[1:-1]

@@ -87,6 +87,8 @@ class HideTags(BuiltIn):
 
     def _break_off(self, ending: Ending) -> None:
         self._ending = ending
+        if ending == "stopped" and not self._holds_tag:
+            self._held = ""  # half a tag
 
     def _begin_outside(self) -> None:
         """Cancel `starts_inside`, unless text that is not blank has been fed."""

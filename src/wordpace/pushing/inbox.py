@@ -10,6 +10,7 @@ from wordpace.core.smoother import Signal
 from wordpace.dialects.base import Role
 from wordpace.dialects.cumulative import Changes
 from wordpace.dialects.fields import fields
+from wordpace.dialects.format import Meaning
 from wordpace.dialects.saved import Saver
 
 MAX_ITEMS, MAX_CHARACTERS = 250_000, 16 * 1024 * 1024
@@ -62,17 +63,24 @@ class Inbox:
         if was_empty:
             self._on_change()
 
-    def flush(self) -> None:
+    def flush(self, *, continues: bool) -> None:
+        signal = Signal(None, meanings={Meaning.TOOL_CALL, Meaning.HOSTED_TOOL})
+        if not continues:
+            signal = Signal(None, meanings={Meaning.RESPONSE_END}, ending="finished")
         with self._lock:
-            if not self._is_closed and not (self._items and type(self._items[-1][0]) is Signal):
-                self._items.append((Signal(None), 0))
+            last = self._items[-1][0] if self._items else None
+            is_needless = type(last) is Signal and (continues or last.ending is not None)
+            if not self._is_closed and not is_needless:
+                self._items.append((signal, 0))
         self._on_change()
 
     def clear(self, drop_until: Callable[[Signal], None]) -> None:
         """Empty the inbox. What has already been read is for `drop_until` to deal with."""
         with self._lock:
             self._clears += 1
-            drop_until(signal := Signal(None, role=Role.URGENT, clear=self._clears))
+            signal = Signal(None, role=Role.URGENT, meanings={Meaning.RESPONSE_END}, ending="stopped")
+            signal.clear = self._clears
+            drop_until(signal)
             self._items, self._characters = deque([(signal, 0)]), 0
             self._changes = self._new_changes() if self._new_changes else None
         self._on_change()

@@ -9,7 +9,7 @@ from threading import Condition, Thread
 from typing import Any, Generic, TypeVar
 
 from wordpace.assembly import Assembly
-from wordpace.checks import is_async_function
+from wordpace.checks import checked_switch, is_async_function
 from wordpace.drivers.base import CLOSE_TIMEOUT
 from wordpace.drivers.tasks import running_loop
 from wordpace.pushing.inbox import EMPTY, BlockFailedError, Inbox, NewChanges
@@ -65,9 +65,13 @@ class _Writing(Generic[T]):
         """Add an item, from any thread. It never waits, and raises what the callback has raised."""
         self._inbox.put(item)
 
-    def flush(self) -> None:
-        """End the piece in hand, as a tool call would. It never waits, and the writer stays open."""
-        self._inbox.flush()
+    def flush(self, *, continues: bool = False) -> None:
+        """End the piece in hand, and the answer. It never waits, and the writer stays open.
+
+        Args:
+            continues: The answer goes on, as it does after a tool call. So a hidden element stays open.
+        """
+        self._inbox.flush(continues=checked_switch("continues", continues))
 
     def clear(self) -> None:
         """Drop all that the callback has not had yet. It never waits, and the writer stays open."""

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from wordpace.dialects.format import Meaning
+from wordpace.dialects.format import ENDS, Meaning
 from wordpace.dialects.parts import LaneName, Output
 
-_ENDS = {Meaning.BLOCK_END, Meaning.RESPONSE_END, Meaning.TOOL_CALL, Meaning.FAILURE, Meaning.ABORT}
+_ENDS = {*ENDS, Meaning.BLOCK_END, Meaning.TOOL_RESULT, Meaning.TOOL_CALL, Meaning.FAILURE, Meaning.ABORT}
 
 
 class Entry(NamedTuple):

@@ -24,9 +24,10 @@ class AGUI(Format):
     meanings = {
         Meaning.TOOL_CALL: {"TOOL_CALL_START", "TOOL_CALL_ARGS", "TOOL_CALL_END", "TOOL_CALL_CHUNK"},
         Meaning.BLOCK_END: {"TEXT_MESSAGE_END", "REASONING_MESSAGE_END", "THINKING_TEXT_MESSAGE_END"},
-        Meaning.RESPONSE_END: {"RUN_FINISHED", "SUBAGENT_FINISHED", "TOOL_CALL_RESULT"},
+        Meaning.TOOL_RESULT: {"TOOL_CALL_RESULT"},
+        Meaning.RESPONSE_START: {"RUN_STARTED"},
+        Meaning.RESPONSE_END: {"RUN_FINISHED", "SUBAGENT_FINISHED"},
         Meaning.FAILURE: {"RUN_ERROR"},
-        Meaning.ABORT: {"cancelled"},
         Meaning.PROGRESS: set(_PROGRESS),
     }
     finish_reasons = [("outcome", "type")]
@@ -69,6 +70,19 @@ class AGUI(Format):
             message = self._parents.get(str(either_case(item, "tool_call_id")))
         # A chunk event belongs to the one before it, so an agent's chunks must stay in one order.
         return (agent,) if message is None or kind.endswith("_CHUNK") else (agent, message)
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return lane[:1]
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        messages = self.found(item, "messages.*.content") if type_of(item) == "MESSAGES_SNAPSHOT" else ()
+        for text in messages:
+            role = get(item, *text.path[:2], "role")
+            if role in ("assistant", "reasoning"):
+                yield Text(text.path, run=text.path, reasoning=role == "reasoning")
+
+    def is_the_apps(self, name: str, value: Any) -> bool:
+        return type_of(value).startswith("STATE_") or super().is_the_apps(name, value)
 
     def names(self, item: Any) -> Iterable[object]:
         return type_of(item), *filter(type_of(item).startswith, _PROGRESS)

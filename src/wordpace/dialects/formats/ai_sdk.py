@@ -6,6 +6,7 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import either_case, get, in_both_cases, spelling, type_of
 from wordpace.dialects.format import Format, Meaning, ToolInput
+from wordpace.endings import Ending
 
 _OF_A_PART = {f"{part}-{step}" for part in ("text", "reasoning") for step in ("start", "delta", "end")}
 _OTHERS = ("start-step", "finish-step", "tool-input-", "tool-output-", "tool-approval-")
@@ -16,6 +17,8 @@ class AISDK(Format):
     metadata = in_both_cases("provider_metadata")
     meanings = {
         Meaning.TOOL_CALL: {"tool-input-start", "tool-input-delta", "tool-input-available"},
+        Meaning.HOSTED_TOOL: {"hosted", "tool-input-delta"},
+        Meaning.RESPONSE_START: {"start", "start-step"},
         Meaning.BLOCK_END: {"text-end", "reasoning-end"},
         Meaning.RESPONSE_END: {"finish-step", "finish"},
         Meaning.FAILURE: {"error"},
@@ -23,7 +26,8 @@ class AISDK(Format):
         Meaning.PROGRESS: {"transient"},
     }
     finish_reasons = [("finish_reason",), ("finishReason",)]
-    has_a_lane_for_each_block = True
+    own_endings = {"other": "unknown"}
+    has_a_lane_for_each_block = hosts_tools = True
 
     def claims(self, item: Any) -> bool:
         if (kind := type_of(item)) in _OF_A_PART:
@@ -39,6 +43,14 @@ class AISDK(Format):
     def lane(self, item: Any) -> Hashable:
         return (part,) if type_of(item) in _OF_A_PART and (part := get(item, "id")) else None
 
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return ()
+
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        return None if type_of(item) == "finish-step" else "finished"  # only `finish` has the reason
+
     def names(self, item: Any) -> Iterable[object]:
         # Data that is not transient is a part of the message, and must keep its place among the parts.
-        return ["transient" if get(item, "transient") else type_of(item)]
+        if get(item, "transient"):
+            return ["transient"]
+        return type_of(item), either_case(item, "provider_executed") and "hosted"

@@ -18,19 +18,22 @@ class Anthropic(Format):
     metadata = {"estimated_tokens"}
     meanings = {
         Meaning.TOOL_CALL: {"tool_use", "server_tool_use", "mcp_tool_use", "input_json_delta"},
+        Meaning.HOSTED_TOOL: {"server_tool_use", "mcp_tool_use", "input_json_delta"},
         Meaning.BLOCK_END: {"content_block_stop"},
-        Meaning.RESPONSE_END: {"message_delta", "message_stop"},
-        Meaning.FAILURE: {"error", "schema_enforcement_failed"},
+        Meaning.RESPONSE_START: {"message_start"},
+        Meaning.FINISH_REASON: {"message_delta"},
+        Meaning.RESPONSE_END: {"message_stop"},
+        Meaning.FAILURE: {"error"},
         Meaning.KEEP_ALIVE: {"ping", "echo"},
     }
-    finish_reasons = [("delta", "stop_reason"), ("message", "stop_reason")]
+    finish_reasons = [("delta", "stop_reason"), ("message", "stop_reason"), ("stop_reason",)]
     restatements = {
         "content_block.text|thinking": {"content_block_start", "content_block_stop"},
         "message.content.*.text|thinking": {"message_start", "message_stop"},
     }
     thoughts = {"thinking"}
     spellings = {"parsed_output"}
-    reads_every_item = rewrites = True
+    reads_every_item = rewrites = hosts_tools = True
 
     def start(self) -> None:
         self._echoes = Echoes()
@@ -52,12 +55,13 @@ class Anthropic(Format):
         return kind, get(item, "content_block", "type"), get(item, "delta", "type")
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        return self.found(item, "content.*.text|thinking") if type_of(item) == "message" else ()
+        is_message = type_of(item) == "message" or type_of(get(item, "content", 0)) in ("text", "thinking")
+        return self.found(item, "content.*.text|thinking") if is_message else ()
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if (kind := type_of(item)) in self._echo_types:
             self._texts_unechoed = 0
-            return self._echoes.take(kind, item)
+            return self._echoes.take(kind, item, hides=get(item, kind) if self.is_filtered else None)
         if self._texts_unechoed < 2 and not self._echoes.models and self._paced_field(item):
             self._texts_unechoed += 1
         return (item,)
@@ -93,6 +97,8 @@ class ClaudeAgent(Wrapper):
     varying = {"uuid"}
     meanings = {
         Meaning.TOOL_CALL: {"ToolUseBlock", "ServerToolUseBlock", "tool_use", "server_tool_use"},
+        Meaning.HOSTED_TOOL: {"ServerToolUseBlock", "server_tool_use"},
+        Meaning.RECAP: {"ToolUseBlock", "ServerToolUseBlock", "tool_use", "server_tool_use"},
         Meaning.BLOCK_END: {"TextBlock", "text"},  # a block's message may come ahead of its last event
         Meaning.RESPONSE_END: {"result"},
         Meaning.FAILURE: {"failed"},
@@ -117,6 +123,17 @@ class ClaudeAgent(Wrapper):
             for position, _ in elements(item, *at, "content"):
                 yield Whole((*at, "content", position, "thinking"), reasoning=True)
                 yield Whole((*at, "content", position, "text"))
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        """A sub-agent's message and the result are the model's text too, though a view does not show them."""
+        at = ("message",) if isinstance(item, dict) else ()
+        if get(item, *at, "model"):
+            blocks = self.found(get(item, *at), "content.*.text|thinking")
+            return [text._replace(path=at + text.path) for text in blocks]
+        return [Text(("result",))] if get(item, "num_turns") is not None else super().restated(item)
+
+    def is_the_apps(self, name: str, value: Any) -> bool:
+        return type(value).__name__ == "UserMessage" or super().is_the_apps(name, value)
 
     def lane(self, item: Any) -> Hashable:
         """A sub-agent is known by the tool call that started it."""

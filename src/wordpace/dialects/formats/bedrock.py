@@ -32,10 +32,12 @@ class Bedrock(Format):
     meanings = {
         Meaning.TOOL_CALL: {"toolUse"},
         Meaning.BLOCK_END: {"contentBlockStop"},
+        Meaning.RESPONSE_START: {"messageStart"},
         Meaning.RESPONSE_END: {"messageStop"},
-        Meaning.FAILURE: {*_EXCEPTIONS, "malformed_model_output", "malformed_tool_use"},
+        Meaning.FAILURE: _EXCEPTIONS,
     }
-    finish_reasons = [("messageStop", "stopReason")]
+    finish_reasons = [("messageStop", "stopReason"), ("stopReason",)]
+    thoughts = {"reasoningContent"}
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, dict) and not _CLAIMED.isdisjoint(item)
@@ -50,6 +52,10 @@ class Bedrock(Format):
         block = get(item, "contentBlockStart", "start") or get(item, "contentBlockDelta", "delta")
         return [*fields(item), *fields(block)]
 
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        blocks = "output.message.content.*"
+        return self.found(item, f"{blocks}.reasoningContent.reasoningText.text", f"{blocks}.text")
+
 
 class Strands(Wrapper):
     """Strands' events. Some wrap Bedrock's, an echo follows each text, and a graph wraps its nodes'."""
@@ -58,9 +64,9 @@ class Strands(Wrapper):
     envelope = {"type", "node_id"}
     meanings = {
         Meaning.TOOL_CALL: {"toolUse", "current_tool_use"},
+        Meaning.RECAP: {"toolUse", "current_tool_use"},
         Meaning.RESPONSE_END: {"result"},
         Meaning.FAILURE: {"force_stop"},
-        Meaning.ABORT: {"cancelled"},
         Meaning.KEEP_ALIVE: {"echo"},
     }
     finish_reasons = [("result", "stop_reason")]
@@ -68,7 +74,10 @@ class Strands(Wrapper):
         "message.content.*.text": {"message"},
         "message.content.*.reasoningContent.reasoningText.text": {"message"},
     }
-    thoughts = {"reasoningContent"}
+    app_fields = {
+        *("agent", "model", "messages", "system_prompt", "request_state"),
+        *("event_loop_cycle_trace", "event_loop_cycle_span", "event_loop_parent_span"),
+    }
     rewrites = True
 
     def start(self) -> None:
@@ -108,7 +117,10 @@ class Strands(Wrapper):
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if name := _echo_field(item):
-            return self._echoes[self.lane(item)][-1].take(name, item)
+            text = get(item, *_agents_event(item), name)
+            return self._echoes[self.lane(item)][-1].take(
+                name, item, hides=text if self.is_filtered else None
+            )
         if "messageStart" in (self.unwrap(item) or ()):
             self._echoes[self.lane(item)].append(Echoes())
         return (item,)

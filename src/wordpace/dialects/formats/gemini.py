@@ -17,7 +17,9 @@ from wordpace.dialects.fields import (
     put,
     type_of,
 )
-from wordpace.dialects.format import Format, Meaning, Whole
+from wordpace.dialects.format import Format, Meaning, Unpaced, Whole
+from wordpace.dialects.response_ids import ResponseIds
+from wordpace.endings import Ending
 
 _PART_METADATA = in_both_cases(
     *("thought_signature", "part_metadata", "function_call", "function_response", "tool_call"),
@@ -26,12 +28,7 @@ _PART_METADATA = in_both_cases(
     *("spreadsheet_metadata", "audio_metadata", "image_metadata", "tool_response"),
 )
 _TOOL_CALLS = in_both_cases("function_call", "tool_call", "executable_code")
-FAILED = {
-    "MALFORMED_FUNCTION_CALL",
-    "MALFORMED_RESPONSE",
-    "UNEXPECTED_TOOL_CALL",
-    "MISSING_THOUGHT_SIGNATURE",
-}
+_HOSTED_TOOLS = in_both_cases("tool_call", "executable_code")
 _SPELLINGS = in_both_cases("logprobs_result", "parsed")
 _QUOTED = "grounding_metadata|groundingMetadata.grounding_supports|groundingSupports.*.segment.text"
 
@@ -48,10 +45,20 @@ class Gemini(Format):
         *("avg_logprobs", "logprobs_result"),
     )
     varying = in_both_cases("create_time", "sdk_http_response")
-    meanings = {Meaning.TOOL_CALL: _TOOL_CALLS, Meaning.RESPONSE_END: closing, Meaning.FAILURE: FAILED}
+    meanings = {
+        Meaning.TOOL_CALL: _TOOL_CALLS,
+        Meaning.HOSTED_TOOL: _HOSTED_TOOLS,
+        Meaning.FINISH_REASON: closing,
+    }
     finish_reasons = [("candidates", 0, "finish_reason"), ("candidates", 0, "finishReason")]
     restatements = {f"candidates.*.{_QUOTED}": in_both_cases("grounding_metadata")}
     spellings = _SPELLINGS
+    app_fields = in_both_cases(
+        "automatic_function_calling_history", "executable_code", "code_execution_result"
+    )
+
+    def start(self) -> None:
+        self._ids = ResponseIds()
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "candidates"), list)
@@ -60,10 +67,25 @@ class Gemini(Format):
         for position, _ in elements(item, "candidates"):
             yield from _texts_of_parts(item, ("candidates", position, "content", "parts"))
 
+    def note(self, item: Any) -> None:
+        # Every chunk has a role, so none is an opening chunk.
+        self._ids.note(
+            str(either_case(item, "response_id")),
+            str(_candidate(item)),
+            has_text=any(get(item, *text.path) for text in self.texts(item)),
+            has_role=False,
+            has_reason=self.reason_in(item) is not None,
+        )
+
     def lane(self, item: Any) -> Hashable:
-        response, candidates = either_case(item, "response_id"), get(item, "candidates")
-        is_one = isinstance(candidates, list) and len(candidates) == 1
-        return (response, get(candidates, 0, "index") or 0) if is_one else (response,)
+        response = either_case(item, "response_id") if self.parallel else self._ids.response
+        return response, *_candidate(item)
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return lane[1:]
+
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        return "unknown"
 
     def names(self, item: Any) -> Iterable[object]:
         for _, candidate in elements(item, "candidates"):
@@ -74,6 +96,13 @@ class Gemini(Format):
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         return _with_thought(item, path, thought)
+
+
+def _candidate(item: Any) -> tuple[object, ...]:
+    """Return the index of the chunk's only candidate, or nothing if the chunk is about them all."""
+    candidates = get(item, "candidates")
+    is_one = isinstance(candidates, list) and len(candidates) == 1
+    return (get(candidates, 0, "index") or 0,) if is_one else ()
 
 
 def _with_thought(item: Any, path: Path, thought: str) -> Any:
@@ -100,10 +129,12 @@ class GeminiInteractions(Format):
     metadata = {"annotations"}
     meanings = {
         Meaning.TOOL_CALL: {"call", "arguments_delta"},
+        Meaning.HOSTED_TOOL: {"hosted", "arguments_delta"},
         Meaning.BLOCK_END: {"step.stop", "content.stop"},
+        Meaning.RESPONSE_START: {"interaction.created", "interaction.start"},
         Meaning.RESPONSE_END: {"interaction.completed", "interaction.complete"},
-        Meaning.FAILURE: {"error", "failed"},
-        Meaning.ABORT: {"interaction.cancelled", "cancelled"},
+        Meaning.FAILURE: {"error"},
+        Meaning.ABORT: {"interaction.cancelled"},
     }
     finish_reasons = [("interaction", "status"), ("status",)]
     restatements = {"interaction.steps.*.content|summary.*.text": {"interaction.completed"}}
@@ -118,12 +149,27 @@ class GeminiInteractions(Format):
             yield Text(("delta", "text"), get(item, "index"))
         elif kind == "thought_summary":
             yield Text(("delta", "content", "text"), get(item, "index"), reasoning=True)
+        elif get(item, "event_type") == "step.start":
+            # Its text is not cut, since a second start would erase the step.
+            for text in self.found(item, "step.content|summary.*.text"):
+                is_the_models = type_of(get(item, "step")) in ("model_output", "thought")
+                if is_the_models:
+                    yield Unpaced(text.path, get(item, "index"), text.reasoning)
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        texts = self.found(item, "steps.*.content|summary.*.text", "outputs.*.text", "output_text")
+        is_interaction = get(item, "object") == "interaction" or get(item, "status") is not None
+        return [
+            text for text in texts if is_interaction and type_of(get(item, *text.path[:2])) != "user_input"
+        ]
 
     def names(self, item: Any) -> Iterable[object]:
         if self.finish_reason(item) == "requires_continuation":  # the SDK goes on by itself
             return ()
         step = type_of(get(item, "step") or get(item, "delta"))
-        return get(item, "event_type"), "call" if step.endswith("_call") else step
+        if not step.endswith("_call"):
+            return get(item, "event_type"), step
+        return get(item, "event_type"), "call", step != "function_call" and "hosted"
 
 
 _NOT_FAILED = ("INVOCATION_ABORTED", "SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "MODEL_ARMOR", "JAILBREAK")
@@ -147,13 +193,16 @@ class GoogleADK(Format):
     varying = {"id", "timestamp"}
     meanings = {
         Meaning.TOOL_CALL: _TOOL_CALLS,
-        Meaning.RESPONSE_END: {"whole", *in_both_cases("finish_reason", "turn_complete")},
-        Meaning.FAILURE: {"failed", *FAILED},
+        Meaning.HOSTED_TOOL: _HOSTED_TOOLS,
+        Meaning.FINISH_REASON: in_both_cases("finish_reason"),
+        Meaning.RESPONSE_END: {"whole", *in_both_cases("turn_complete")},
+        Meaning.FAILURE: {"failed"},
         Meaning.ABORT: {"INVOCATION_ABORTED"},
     }
     finish_reasons = [("finish_reason",), ("finishReason",)]
     restatements = {_QUOTED: in_both_cases("grounding_metadata")}
     spellings = _SPELLINGS
+    app_fields = {"actions", "output", *in_both_cases("executable_code", "code_execution_result")}
     has_whole_answers = True
 
     def claims(self, item: Any) -> bool:

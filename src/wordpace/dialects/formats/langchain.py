@@ -6,9 +6,10 @@ from typing import Any
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Path, Slot, Step, elements, get, given, is_blank, latest, put, type_of
 from wordpace.dialects.format import Bookmark, Format, Meaning, SoFar, ToolInput, Unpaced, Whole, Wrapper
-from wordpace.dialects.formats.gemini import FAILED
 from wordpace.dialects.own import usual_meanings
-from wordpace.errors import FAILED_REASONS
+from wordpace.endings import Ending
+
+_MOST_MESSAGES = 1000
 
 
 class LangChain(Format):
@@ -25,13 +26,31 @@ class LangChain(Format):
     calls = "tool_call_chunks"
     meanings = {
         Meaning.TOOL_CALL: {"tool_call_chunks", "tool_calls", "server_tool_call", "server_tool_use"},
-        Meaning.RESPONSE_END: {"ai", "chunk_position", "has a reason"},
-        Meaning.FAILURE: {*FAILED_REASONS, *FAILED, "failed"},  # each provider has its own words
+        Meaning.HOSTED_TOOL: {"server_tool_call", "server_tool_use"},
+        Meaning.FINISH_REASON: {"has a reason"},
+        Meaning.RESPONSE_END: {"ai", "chunk_position"},
     }
     finish_reasons = [
-        ("response_metadata", name) for name in ("finish_reason", "stop_reason", "stopReason", "done_reason")
+        *(
+            ("response_metadata", name)
+            for name in ("finish_reason", "stop_reason", "stopReason", "done_reason")
+        ),
+        ("response_metadata", "incomplete_details", "reason"),
+        ("response_metadata", "status"),
     ]
-    has_whole_answers = True
+    has_whole_answers = ids_are_speakers = True
+    _has_provider = False
+
+    def note(self, item: Any) -> None:
+        if get(item, "response_metadata", "model_provider"):
+            self._has_provider = True
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return ()
+
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        """LangChain marks a last chunk however the stream ended, and a real provider would give a reason."""
+        return "unknown" if self._has_provider and type_of(item) != "ai" else "finished"
 
     def claims(self, item: Any) -> bool:
         kind = type_of(item)
@@ -47,7 +66,7 @@ class LangChain(Format):
 
     def names(self, item: Any) -> Iterable[object]:
         blocks = (type_of(block) for _, block in elements(item, "content"))
-        return type_of(item), self.finish_reason(item) and "has a reason", *given(item), *blocks
+        return type_of(item), "has a reason", *given(item), *blocks
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         more = get(item, "additional_kwargs") or {}
@@ -113,7 +132,12 @@ class LangChainEvents(Wrapper):
     inner = LangChain()
     envelope = {"event", "run_id", "tags", "metadata", "parent_ids"}
     metadata = {"generation_info"}
-    meanings = {**LangChain.meanings, Meaning.RESPONSE_END: {"on_chat_model_end", "on_llm_end"}}
+    meanings = {
+        Meaning.TOOL_CALL: {"tool_calls"},
+        Meaning.RECAP: {"tool_calls"},
+        Meaning.RESPONSE_END: {"on_chat_model_end", "on_llm_end"},
+    }
+    app_fields = {"input"}
     finish_reasons = [("data", "output", *path) for path in LangChain.finish_reasons]
     has_whole_answers = True
 
@@ -132,6 +156,14 @@ class LangChainEvents(Wrapper):
 
     def lane(self, item: Any) -> Hashable:
         return (item.get("run_id"),) if _event_name(item).startswith(_OF_A_MODEL) else None
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return ()
+
+    def is_the_apps(self, name: str, value: Any) -> bool:
+        """The events of a chain, a parser or a tool have what the app has made of the text."""
+        is_the_apps = _event_name(value).startswith("on_") and not _event_name(value).startswith(_OF_A_MODEL)
+        return is_the_apps or super().is_the_apps(name, value)
 
     def names(self, item: Any) -> Iterable[object]:
         return [_event_name(item), *given(get(item, "data", "output")) & {"tool_calls"}]
@@ -155,20 +187,24 @@ class LangGraph(Wrapper):
 
     inner = LangChain()
     envelope = {"ns"}
-    has_whole_answers = True
+    has_whole_answers = ids_are_speakers = True
 
     def start(self) -> None:
         self._marks_ends = False  # whether each message has a last chunk that says so
-        self._speaking: set[str] = set()  # the ids of messages
+        self._speaking: dict[str, None] = {}  # the ids of messages
 
-    def incoming(self, item: Any) -> Iterable[Any]:
-        """Notes what tells which model call an item without text ends, for lanes and filters."""
-        if self.parallel or self.is_filtered:
-            chunk = self.unwrap(item)
-            self._marks_ends = self._marks_ends or get(chunk, "chunk_position") == "last"
-            if get(chunk, "content") and (message := self.inner.lane(chunk)):
-                self._speaking.add(str(message))
-        return (item,)
+    def note(self, item: Any) -> None:
+        """Remember what tells which model call an item without text ends."""
+        super().note(item)
+        chunk = self.unwrap(item)
+        if get(chunk, "chunk_position") == "last":
+            self._marks_ends = True
+        message = self.inner.lane(chunk)
+        says_something = given(chunk) & {"content", "additional_kwargs", "tool_call_chunks"}
+        if message and says_something:
+            self._speaking[str(message)] = None
+            if len(self._speaking) > _MOST_MESSAGES:
+                del self._speaking[next(iter(self._speaking))]
 
     def locate(self, item: Any) -> Path | None:
         if isinstance(item, dict):
@@ -200,6 +236,13 @@ class LangGraph(Wrapper):
         node = _namespace(item), get(about, "langgraph_node"), get(about, "langgraph_checkpoint_ns")
         # LangChain may close a call with a chunk of another id, which must wait for all the node's calls.
         return (*node, message) if (message := super().lane(item)) in self._speaking else node
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return lane[:3]  # one run of a node
+
+    def is_the_apps(self, name: str, value: Any) -> bool:
+        is_state = not name and _other_mode(value) in _OTHER_MODES
+        return is_state or super().is_the_apps(name, value)
 
     def meanings_of(self, item: Any) -> Set[Meaning]:
         if super().claims(item):
@@ -256,8 +299,10 @@ class _ContentBlocks(Format):
     meanings = {
         Meaning.TOOL_CALL: {"tool_call", "tool_call_chunk", "server_tool_call", "server_tool_call_chunk"},
         Meaning.BLOCK_END: {"content-block-finish"},
+        Meaning.HOSTED_TOOL: {"server_tool_call", "server_tool_call_chunk"},
+        Meaning.RESPONSE_START: {"message-start"},
         Meaning.RESPONSE_END: {"message-finish"},
-        Meaning.FAILURE: LangChain.meanings[Meaning.FAILURE],
+        Meaning.FAILURE: {"error", "failed"},
     }
     finish_reasons = [("finish_reason",), ("normalized_finish_reason",)]
     restatements = {"content.text|reasoning": {"content-block-start", "content-block-finish"}}
@@ -294,6 +339,10 @@ class LangChainV3(Wrapper):
         return super().claims(item) or (
             type_of(item) == "event" and get(item, "params", "namespace") is not None
         )
+
+    def is_the_apps(self, name: str, value: Any) -> bool:
+        is_state = not name and type_of(value) == "event" and get(value, "method") != "messages"
+        return is_state or super().is_the_apps(name, value)
 
     def lane(self, item: Any) -> Hashable:
         return get(item, "params", "data", 1, "run_id") if self.locate(item) else None

@@ -5,9 +5,8 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, elements, get, given, latest, put, type_of
-from wordpace.dialects.format import Format, Meaning, Whole
+from wordpace.dialects.format import ENDS, Format, Meaning, Whole
 from wordpace.dialects.formats.openai_responses import RESTATEMENTS, THOUGHTS
-from wordpace.errors import FAILED_REASONS
 
 
 class LlamaIndex(Format):
@@ -17,14 +16,21 @@ class LlamaIndex(Format):
     joins = {"raw": latest, "additional_kwargs": latest, "tool_calls": latest, "logprobs": concatenated}
     meanings = {
         Meaning.TOOL_CALL: {"tool_calls", "tool_call", "tool_kwargs"},
-        Meaning.RESPONSE_END: {"AgentOutput", "has a reason", "response.completed", "response.incomplete"},
-        Meaning.FAILURE: {"WorkflowFailedEvent", "WorkflowTimedOutEvent", "response.failed", *FAILED_REASONS},
+        Meaning.RECAP: {"tool_kwargs"},
+        Meaning.FINISH_REASON: {"has a reason"},
+        Meaning.RESPONSE_END: {"AgentOutput", "response.completed", "response.incomplete"},
+        Meaning.FAILURE: {"WorkflowFailedEvent", "WorkflowTimedOutEvent", "response.failed"},
         Meaning.ABORT: {"WorkflowCancelledEvent"},
     }
-    finish_reasons = [("raw", "choices", 0, "finish_reason"), ("raw", "response", "status")]
+    finish_reasons = [
+        ("raw", "choices", 0, "finish_reason"),
+        ("raw", "response", "incomplete_details", "reason"),
+        ("raw", "response", "status"),
+    ]
     restatements = {f"raw.{pattern}": names for pattern, names in RESTATEMENTS.items()}
     thoughts = THOUGHTS
     spellings = {"logprobs", "raw"}
+    app_fields = {"input"}
     rewrites = True
     has_whole_answers = True
 
@@ -73,7 +79,7 @@ class LlamaIndex(Format):
                 goes_on = not self._has_only_deltas and (self.is_filtered or get(item, *at).startswith(shown))
                 self._shown[agent, reasoning] = shown = shown + piece if goes_on else piece
                 item = put(item, at, shown)
-        if self.is_filtered and Meaning.RESPONSE_END in self.meanings_of(item):
+        if self.is_filtered and not self.meanings_of(item).isdisjoint(ENDS):
             self._shown = {key: shown for key, shown in self._shown.items() if key[0] != agent}
         return (item,)
 

@@ -24,11 +24,13 @@ class Mastra(Format):
     meanings = {  # even a ping is a barrier, as in Mastra
         Meaning.TOOL_CALL: {"tool-call-input-streaming-start", "tool-call-delta", "tool-call"},
         Meaning.BLOCK_END: {"text-end", "reasoning-end"},
+        Meaning.RESPONSE_START: {"start", "step-start"},
         Meaning.RESPONSE_END: {"step-finish", "finish"},
         Meaning.FAILURE: {"error"},
         Meaning.ABORT: {"abort"},
     }
     finish_reasons = [("payload", "step_result", "reason"), ("payload", "stepResult", "reason")]
+    own_endings = {"other": "unknown", "aborted": "stopped", "retry": "unknown"}
     restatements = {f"payload.{place}text": {"step-finish", "finish"} for place in _RESTATED}
     thoughts = {"reasoning"}
     absorbs_empty = True

@@ -35,7 +35,10 @@ class Ollama(Format):
         return given(item, get(item, "message"))
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        return self.texts(item) if self.claims(item) else ()
+        # The start of a large answer does not have `done` yet.
+        has_text = any(isinstance(get(item, *text.path), str) for text in self.texts(item))
+        is_answer = self.claims(item) or (has_text and get(item, "model") and get(item, "created_at"))
+        return self.texts(item) if is_answer else ()
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         at = (*path[:-1], "thinking")

@@ -18,10 +18,9 @@ from wordpace.dialects.fields import (
     replaced,
     type_of,
 )
-from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced, Wrapper
-from wordpace.errors import FAILED_REASONS
-
-_MOST_RESPONSES = 1000
+from wordpace.dialects.format import Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
+from wordpace.dialects.response_ids import ResponseIds
+from wordpace.endings import Ending
 
 
 class OpenAICompletions(Format):
@@ -42,18 +41,13 @@ class OpenAICompletions(Format):
         "matched_stop",
         "prompt_logprobs",
     }
-    meanings: Mapping[Meaning, Set[str]] = {
-        Meaning.RESPONSE_END: {"finish_reason"},
-        Meaning.FAILURE: FAILED_REASONS,
-    }
+    meanings: Mapping[Meaning, Set[str]] = {Meaning.FINISH_REASON: {"finish_reason"}}
     finish_reasons = [("choices", 0, "finish_reason")]
     spellings = {"logprobs", "token_ids", "token_id", "reasoning_details", "thinking_blocks", "parsed"}
 
     def start(self) -> None:
         self.varying = set() if self.parallel else {"id"}
-        self._chunk_id = self._response = ""
-        self._responses: set[str] = set()  # the ids that have begun one
-        self._finished: set[str] = set()  # the choices of this one
+        self._ids = ResponseIds()
 
     def claims(self, item: Any) -> bool:
         if get(item, "object") == "text_completion":
@@ -66,26 +60,29 @@ class OpenAICompletions(Format):
     def texts(self, item: Any) -> Iterable[Text]:
         return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]
 
+    def note(self, item: Any) -> None:
+        lane = _named_lane(item)
+        if self.parallel or not isinstance(lane, tuple):
+            return
+        self._ids.note(
+            str(lane[0]),
+            str(lane[1:]),
+            has_text=any(get(item, *text.path) for text in self.texts(item)),
+            has_role=bool(get(item, "choices", 0, "delta", "role")),
+            has_reason=self.reason_in(item) is not None,
+        )
+
+    def needs_every_note(self) -> bool:
+        return not self.parallel and not self._ids.are_predictable()
+
     def lane(self, item: Any) -> Hashable:
-        """Some servers make an id for each chunk, so a new id alone does not begin a new response."""
         lane = _named_lane(item)
         if self.parallel or not isinstance(lane, tuple):
             return lane
-        chunk_id, choice = str(lane[0]), str(lane[1:])
-        if chunk_id != self._chunk_id:
-            self._chunk_id = chunk_id
-            if (
-                not self._responses
-                or chunk_id in self._responses
-                or choice in self._finished
-                or self._opens(item)
-            ):
-                self._response, self._finished = chunk_id, set()
-                self._responses = self._responses if len(self._responses) < _MOST_RESPONSES else set()
-                self._responses.add(chunk_id)
-        if get(item, "choices", 0, "finish_reason"):
-            self._finished.add(choice)
-        return self._response, *lane[1:]
+        return self._ids.response, *lane[1:]
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return lane[1:]
 
     def names(self, item: Any) -> Iterable[object]:
         return given(item, *(choice for _, choice in elements(item, "choices")))
@@ -94,9 +91,8 @@ class OpenAICompletions(Format):
         texts = self.texts(item) if get(item, "object") == "text_completion" else ()
         return [text._replace(run=text.path[1]) for text in texts]
 
-    def _opens(self, item: Any) -> bool:
-        has_text = any(get(item, *text.path) for text in self.texts(item))
-        return bool(get(item, "choices", 0, "delta", "role")) and not has_text
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        return "unknown"
 
 
 def _named_lane(item: Any) -> Hashable:
@@ -149,7 +145,10 @@ class OpenAIChat(OpenAICompletions):
     def texts(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
             if delta := fields(get(choice, "delta")):
-                yield from _texts_of(delta, ("choices", position, "delta"))
+                at = ("choices", position, "delta")
+                if self.is_filtered:  # a filter must see all text
+                    yield from _further_reasoning(delta, at)
+                yield from _texts_of(delta, at)
 
     def names(self, item: Any) -> Iterable[object]:
         choices = [choice for _, choice in elements(item, "choices")]
@@ -163,15 +162,32 @@ class OpenAIChat(OpenAICompletions):
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or (name == "extra_content" and value == {"google": {"thought": True}})
 
+    def restated(self, item: Any) -> Iterable[Text]:
+        return self.whole_answer(item)  # some servers add the whole message to the last chunk
+
     def whole_answer(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
-            for text in _texts_of(fields(get(choice, "message")), ("choices", position, "message")):
+            message, at = fields(get(choice, "message")), ("choices", position, "message")
+            for text in (*_further_reasoning(message, at), *_texts_of(message, at)):
                 if not isinstance(text, ToolInput):
                     yield Text(text.path, position, text.reasoning)
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         at = (*path[:-1], "reasoning_content")
         return put(item, at, (get(item, *at) or "") + thought) if path[-1] == "content" else None
+
+
+def _further_reasoning(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
+    """Yield those of several `reasoning_details` that are no part of the plain reasoning field."""
+    details = delta.get("reasoning_details")
+    if not isinstance(details, list) or len(details) < 2:
+        return
+    plain = "".join(str(delta.get(name) or "") for name in _REASONING_FIELDS)
+    for number, detail in enumerate(details):
+        for name in ("text", "summary"):
+            text = get(detail, name)
+            if isinstance(text, str) and text not in plain:
+                yield Text((*at, "reasoning_details", number, name), get(detail, "index"), reasoning=True)
 
 
 def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
@@ -191,7 +207,7 @@ def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
             for number, _ in elements(part, "thinking"):
                 yield Text((*at, "content", position, "thinking", number, "text"), reasoning=True)
     if "refusal" in delta:
-        yield Text((*at, "refusal"))
+        yield Refusal((*at, "refusal"))
     if "audio" in delta:
         yield Unpaced((*at, "audio", "transcript"))
     for number, call in elements(delta, "tool_calls"):
@@ -234,8 +250,12 @@ class OpenAIChatEvents(Wrapper):
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if self._is_echo(item):
-            return self._echoes.take(type_of(item), item)
-        texts = (text for text in self.texts(item) if "tool-input" in self.kinds or type(text) is Text)
+            return self._echoes.take(
+                type_of(item), item, hides=get(item, "delta") if self.is_filtered else None
+            )
+        texts = (
+            text for text in self.texts(item) if "tool-input" in self.kinds or type(text) in (Text, Refusal)
+        )
         if any(get(item, *text.path) for text in texts) and get(item, "snapshot", "choices"):
             # The SDK goes on changing its one snapshot while we read ahead.
             item = put(item, ("snapshot", "choices"), list(map(copy.copy, get(item, "snapshot", "choices"))))

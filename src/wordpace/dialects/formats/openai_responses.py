@@ -6,7 +6,7 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, get, put, stored, type_of
-from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput, Unpaced, Wrapper
+from wordpace.dialects.format import Bookmark, Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
 
 _REASONING = {"response.reasoning_text.delta", "response.reasoning_summary_text.delta"}
 _TEXT = {"response.output_text.delta", "response.text.delta", "response.refusal.delta", *_REASONING}
@@ -18,11 +18,20 @@ _TRANSCRIPTS = {
     f"response.{name}.delta" for name in ("audio.transcript", "audio_transcript", "output_audio_transcript")
 }
 _ENDS = {"response.completed", "response.failed", "response.incomplete", "response.done"}
+_APP_CALLS = {
+    *("function_call", "custom_tool_call", "computer_call", "local_shell_call", "shell_call"),
+    *("apply_patch_call", "mcp_approval_request"),
+}
 _OF_AN_ITEM = "content|summary.*.text|refusal|transcript"
 RESTATEMENTS = {
     "text|refusal|transcript": {name.replace(".delta", ".done") for name in _TEXT | _TRANSCRIPTS},
     "part.text|refusal|transcript": {"response.content_part.done", "response.reasoning_summary_part.done"},
-    f"item.{_OF_AN_ITEM}": {"response.output_item.done", "conversation.item.done"},
+    f"item.{_OF_AN_ITEM}": {
+        "response.output_item.done",
+        "response.output_item.added",
+        "conversation.item.done",
+        "conversation.item.retrieved",
+    },
     f"response.output.*.{_OF_AN_ITEM}": _ENDS,
     "response.output_text": _ENDS,
 }
@@ -47,23 +56,29 @@ class OpenAIResponses(Format):
     joins = {"logprobs": concatenated, "obfuscation": concatenated}
     meanings = {
         Meaning.TOOL_CALL: {"call", *_TOOL_INPUT},
+        Meaning.HOSTED_TOOL: {"hosted", "response.mcp_call_arguments.delta"},
+        Meaning.RESPONSE_START: {"response.created"},
         Meaning.BLOCK_END: {
             "response.content_part.done",
             *(name.replace(".delta", ".done") for name in _TEXT),
         },
         Meaning.RESPONSE_END: _ENDS,
-        Meaning.FAILURE: {"response.failed", "response.error", "error", "failed"},
-        Meaning.ABORT: {"cancelled"},
+        Meaning.FAILURE: {"response.failed", "response.error", "error"},
         Meaning.KEEP_ALIVE: {"keepalive"},
         Meaning.PROGRESS: {
             "conversation.item.input_audio_transcription.failed"
         },  # it has an `error` of its own
     }
-    finish_reasons = [("response", "incomplete_details", "reason"), ("response", "status")]
+    finish_reasons = [
+        ("response", "incomplete_details", "reason"),
+        ("response", "status"),
+        ("incomplete_details", "reason"),
+        ("status",),
+    ]
     restatements = RESTATEMENTS
     thoughts = THOUGHTS
     spellings = {"logprobs", "parsed"}
-    reads_every_item = rewrites = True
+    reads_every_item = rewrites = hosts_tools = True
 
     def start(self) -> None:
         self._paced = _TEXT | _TOOL_INPUT if "tool-input" in self.kinds else _TEXT
@@ -74,8 +89,13 @@ class OpenAIResponses(Format):
         return (kind := type_of(item)).startswith("response.") or kind == "keepalive"
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) in _TEXT or kind in _TOOL_INPUT:
-            return [(Text if kind in _TEXT else ToolInput)(("delta",), _run(item), kind in _REASONING)]
+        kind = type_of(item)
+        if kind == "response.refusal.delta":
+            return [Refusal(("delta",), _run(item))]
+        if kind in _TEXT:
+            return [Text(("delta",), _run(item), kind in _REASONING)]
+        if kind in _TOOL_INPUT:
+            return [ToolInput(("delta",), _run(item))]
         return [Unpaced(("delta",))] if kind in _TRANSCRIPTS else ()
 
     def lane(self, item: Any) -> Hashable:
@@ -86,14 +106,15 @@ class OpenAIResponses(Format):
         return _speaker(item)
 
     def names(self, item: Any) -> Iterable[object]:
-        return type_of(item), type_of(stored(item, "item")).endswith("_call") and "call"
+        return type_of(item), *_names_of_call(stored(item, "item"))
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return lane[:1] + lane[2:]  # without the response's id
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        return (
-            self.found(item, f"output.*.{_OF_AN_ITEM}", "output_text")
-            if get(item, "object") == "response"
-            else ()
-        )
+        if get(item, "object") != "response":
+            return ()
+        return [*self.found(item, f"output.*.{_OF_AN_ITEM}"), Text(("output_text",), run="all")]
 
     def bookmark(self, item: Any) -> Bookmark | None:
         is_numbered = isinstance(stored(item, "sequence_number"), int)
@@ -121,6 +142,14 @@ class OpenAIResponses(Format):
         return has_strings and type_of(item) in self._paced
 
 
+def _names_of_call(output: Any) -> list[str]:
+    """Return "call" if an output item is a call, and "hosted" too unless the app has to answer it."""
+    kind = type_of(output)
+    if kind in _APP_CALLS or (kind.endswith("_call") and get(output, "execution") == "client"):
+        return ["call"]
+    return ["call", "hosted"] if kind.endswith("_call") else []
+
+
 def _speaker(item: Any) -> Hashable:
     stream, response = stored(item, "stream_id"), stored(item, "response_id")
     if (agent := stored(item, "agent")) is not None and stored(item, "response") is None:
@@ -136,11 +165,15 @@ def _stream(item: Any) -> str:
     return str(stored(item, "stream_id"))
 
 
+_AGENTS_CALLS = {"tool_called", "tool_search_called", "handoff_requested", "mcp_approval_requested"}
+
+
 class OpenAIAgents(Wrapper):
     """The OpenAI Agents SDK's events, of which the raw ones wrap those of Responses."""
 
     inner = OpenAIResponses()
-    meanings = {Meaning.TOOL_CALL: {"tool_called", "tool_search_called", "handoff_requested"}}
+    meanings = {Meaning.TOOL_CALL: _AGENTS_CALLS, Meaning.RECAP: _AGENTS_CALLS}
+    app_fields = {"agent", "new_agent", "source_agent", "target_agent"}
     restatements = {f"item.raw_item.{_OF_AN_ITEM}": {"message_output_created", "reasoning_item_created"}}
 
     def locate(self, item: Any) -> Path | None:
@@ -165,10 +198,10 @@ class OpenAISessions(Format):
     joins = {"obfuscation": concatenated}
     meanings = {
         Meaning.TOOL_CALL: {"call", "requires_action"},
+        Meaning.HOSTED_TOOL: {"hosted"},
         Meaning.BLOCK_END: {"turn.output_text.done", "turn.reasoning_summary_text.done"},
-        Meaning.RESPONSE_END: {"turn.completed", "turn.failed", "turn.cancelled"},
+        Meaning.RESPONSE_END: {"turn.completed", "turn.failed", "turn.cancelled", "requires_action"},
         Meaning.FAILURE: {"failed", "error"},
-        Meaning.ABORT: {"cancelled"},
     }
     finish_reasons = [("turn", "status")]
     restatements = {
@@ -194,4 +227,7 @@ class OpenAISessions(Format):
         name = type_of(item).removeprefix("agent.session.")
         if get(item, "turn", "subagent_id"):  # its parent goes on, however it has ended
             return ()
-        return name, type_of(get(item, "item")).endswith("_call") and "call"
+        return name, *_names_of_call(get(item, "item"))
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        return lane[:1]

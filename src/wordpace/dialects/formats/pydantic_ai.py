@@ -7,13 +7,14 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, elements, get, latest, put
 from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
-from wordpace.errors import FAILED_REASONS
+from wordpace.endings import Ending
 
 _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
     "text": ("text", "content", "TextPartDelta", "content_delta", "text"),
     "thinking": ("reasoning", "content", "ThinkingPartDelta", "content_delta", "thinking"),
     "tool-call": ("tool-input", "args", "ToolCallPartDelta", "args_delta", "tool_call"),
 }
+_OF_AN_ORIGIN = ("run_id", "run_step", "attempt", "execution_attempt")
 
 
 class PydanticAI(Format):
@@ -29,6 +30,8 @@ class PydanticAI(Format):
             "function_tool_call",
             "output_tool_call",
         },
+        Meaning.HOSTED_TOOL: {"builtin-tool-call", "tool_call"},
+        Meaning.RECAP: {"function_tool_call", "output_tool_call"},
         Meaning.BLOCK_END: {"part_end"},
         Meaning.RESPONSE_END: {
             "last part",
@@ -36,19 +39,22 @@ class PydanticAI(Format):
             "agent_run_result",
             "realtime_turn_complete",
         },
-        Meaning.FAILURE: {*FAILED_REASONS, "failed", "unrecoverable"},
+        Meaning.FAILURE: {"unrecoverable"},
         Meaning.KEEP_ALIVE: {"final_result"},
     }
     finish_reasons = [
         ("result", "response", "provider_details", "finish_reason"),
         ("result", "response", "finish_reason"),
     ]
+    app_fields = {"_state"}  # of a run's result, with the history that goes back to the model
+    hosts_tools = True
 
     def claims(self, item: Any) -> bool:
         return isinstance(get(item, "event_kind"), str)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        kind, run = get(item, "delta", "part_delta_kind"), (get(item, "index"), get(item, "origin"))
+        kind = get(item, "delta", "part_delta_kind")
+        run = get(item, "index"), *(get(item, "origin", name) for name in _OF_AN_ORIGIN)
         if kind in ("text", "thinking"):
             yield Text(("delta", "content_delta"), run, reasoning=kind == "thinking")
         elif kind == "tool_call":
@@ -83,8 +89,11 @@ class PydanticAI(Format):
                     (*at, "transcript" if kind == "speech" else "content"), reasoning=kind == "thinking"
                 )
 
-    def repeats_answers(self) -> bool:
-        return True
+    def ending_without_reason(self, item: Any) -> Ending | None:
+        kind = get(item, "event_kind")
+        if kind == "part_end":  # only the run's result has the reason
+            return None
+        return "finished" if kind == "realtime_turn_complete" else "unknown"
 
     def incoming(self, item: Any) -> Iterable[Any]:
         """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
