@@ -1,7 +1,7 @@
 # Each target sets up what it needs: .venv, and for some another .venv-*, Node and a browser.
 PYTHON ?= python3
 RECORDINGS ?= $(firstword $(wildcard ../shared/traces) benchmarks/recordings)
-BASELINE ?= 803aa2f
+BASELINE ?= b6b58f3
 BIN := .venv/bin
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 QUICK_TESTS := pytest --numprocesses auto --dist worksteal -m "not slow"

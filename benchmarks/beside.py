@@ -6,6 +6,7 @@ python -m benchmarks.beside COMMIT RECORDINGS [FORMAT ...]
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,9 +16,12 @@ from tempfile import TemporaryDirectory
 from benchmarks import calls, objects, pacing, words
 from tests.kit.objects import OF_SDKS
 from wordpace import smooth_stream
+from wordpace.filters import HideTags, Replace
 
 ROUNDS = 3
 FORMATS = ("openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "langgraph")
+WITH_OPTIONS = ("openai-chat with HideTags", "openai-chat with Replace", "anthropic with HideTags")
+FILTERS = {"HideTags": HideTags("think"), "Replace": Replace(re.compile(r"\bs[a-z]{7,}"), "[word]")}
 
 
 def counted(folder: str) -> dict[str, float]:
@@ -36,8 +40,14 @@ def timed(case: str) -> dict[str, float]:
     if case in words.CASES:
         seconds, pieces = asyncio.run(words.cost(*words.CASES[case]))
         return {f"Mastra dicts: {case}, µs": seconds / pieces * 1e6}
-    tokens = objects.tokens_of(OF_SDKS[case])
-    raw, smoothed = (asyncio.run(objects.cpu_seconds(tokens, each)) for each in (aiter, smooth_stream()))
+    format, _, option = case.partition(" with ")
+    make = OF_SDKS[format]
+    tokens = objects.tokens_of(make)
+    smooth = smooth_stream()
+    if option in FILTERS:  # something has been hidden, so that every later item is searched for copies
+        tokens[0] = make(0, "<think>It is a straightforward question.</think>")
+        smooth = smooth_stream(filters=[FILTERS[option]])
+    raw, smoothed = (asyncio.run(objects.cpu_seconds(tokens, each)) for each in (aiter, smooth))
     return {f"`{case}`, µs": (smoothed - raw) / (objects.STREAMS * objects.LENGTH) * 1e6}
 
 
@@ -53,7 +63,7 @@ def main(commit: str, folder: str, *formats: str) -> None:
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
         sources = Path(earlier, "src"), Path("src")
         print(f"| Figure | {commit} | Now | Ratio |\n|---|---|---|---|")
-        cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or FORMATS))]
+        cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or FORMATS + WITH_OPTIONS))]
         for function, argument, rounds in [("counted", folder, 1), *cases]:
             runs = [[measured(source, function, argument) for source in sources] for _ in range(rounds)]
             for name in runs[0][0]:
