@@ -20,9 +20,7 @@ from pydantic_ai.usage import UsageBase
 
 from wordpace import StreamError, mastra
 from wordpace.agent.parts import PartWriter
-from wordpace.errors import FAILED_REASONS
-
-_REASONS = {"content_filter": "content-filter", "tool_call": "tool-calls"}
+from wordpace.agent.reasons import reason_for
 
 
 class Observer(AbstractCapability[Any]):
@@ -37,12 +35,14 @@ class Observer(AbstractCapability[Any]):
         self._parts = PartWriter(self._write)
         self._in_step = False
         self._response: ModelResponse | None = None  # of the latest step
+        self._step_reason = "tool-calls"  # a run that resumes after an approval has no response at first
         self._origin: ModelResponseOrigin | None = None  # which attempt at it is streaming
         self._write(mastra.StartChunk, mastra.StartPayload(message_id=self._message_id))
 
     def finish(self, result: AgentRunResult[Any]) -> None:
         self.messages = result.all_messages()
-        if (reason := _reason_for(result.response)) == "error":
+        reason = self._step_reason
+        if reason == "error":
             self.fail(StreamError(result.response))
             return
         if isinstance(result.output, DeferredToolRequests):
@@ -73,7 +73,7 @@ class Observer(AbstractCapability[Any]):
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
-        self._finish_step(_reason_for(self._response) if self._response else "tool-calls", is_continued=True)
+        self._finish_step(self._step_reason, is_continued=True)
         self.messages = ctx.messages
         self._start_step()
         return request_context
@@ -82,7 +82,11 @@ class Observer(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
         self._response = response
+        self._step_reason = reason_for(response, request_context.model)
         self._parts.end_blocks()
+        # pydantic-ai would run the calls. Without any, it may ask again, as after a malformed call.
+        if self._step_reason == "error" and response.tool_calls:
+            raise StreamError(response)
         return response
 
     async def on_event(self, ctx: RunContext[Any], *, event: AgentStreamEvent) -> None:
@@ -134,11 +138,3 @@ class Observer(AbstractCapability[Any]):
     def _write(self, chunk_type: Callable[..., mastra.Chunk], payload: object, **more: object) -> None:
         if not self.reason:  # an aborted call may take a moment to stop
             self._emit(chunk_type(payload=payload, run_id=self._run_id, from_="AGENT", **more))
-
-
-def _reason_for(response: ModelResponse) -> str:
-    own = (response.provider_details or {}).get("finish_reason")  # pydantic-ai does not know every server's
-    if own in FAILED_REASONS:
-        return "error"
-    reason: str = "length" if own == "model_length" else response.finish_reason or "stop"
-    return "tool-calls" if reason == "stop" and response.tool_calls else _REASONS.get(reason, reason)

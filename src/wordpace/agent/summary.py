@@ -22,7 +22,7 @@ class RunSummary:
     tool_results: list[ToolResultChunk]
     usage: RunUsage
     finish_reason: str
-    """"stop", "length", "content-filter", "tool-calls", "error" or "aborted"."""
+    """"stop", "length", "content-filter", "tool-calls", "error", "aborted" or "other"."""
     messages: list[ModelMessage]
     """The whole conversation, to go on from."""
 
