@@ -348,3 +348,35 @@ def test_unknown_items_that_spread_hidden_text_are_refused(tokens):
     result = run_async(spaced([{"say": each} for each in tokens], 0.01), filters=[THINK, KEY])
     assert "TextField" in str(result.error)
     assert not re.search("SE|CRET", repr(result.items))
+
+
+MAIL = Replace(re.compile(r"[\w.]+@[\w.]+|\b\d{4}\b|\d{16}"), "X")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["mail bob@example.com", "docs page"], ["mail X", "docs page"]),
+        ([str(number) for number in range(10, 25)], None),
+    ],
+)
+def test_an_apps_statuses_are_not_taken_for_deltas(values, expected):
+    output = recut([*({"note": each} for each in values), "Hi"], filters=[MAIL])
+    assert output == [*({"note": each} for each in expected or values), "Hi"]
+
+
+def test_all_of_a_parsed_answer_is_the_models():
+    parsed = {"user_id": "bob@example.com", "card": 4111111111111111, "pin": "1234", "amy@example.com": 7}
+    last = after_answer(
+        {"more": {"parsed": parsed, "keys": {"bob@example.com": 1}}}, [MAIL], json.dumps(parsed)
+    )
+    assert last["more"] == {"parsed": {"user_id": "X", "card": "X", "pin": "X", "X": 7}, "keys": {"X": 1}}
+
+
+def test_text_that_was_only_held_is_no_secret():
+    assert recut(["a@b.c ", "there", {"word": "there"}], filters=[MAIL])[-1] == {"word": "there"}
+
+
+def test_an_answer_that_says_what_its_thought_did_stays():
+    text = "<think>The answer is 42.</think>The answer is 42."
+    assert after_answer({"final": "The answer is 42."}, text=text) == {"final": "The answer is 42."}

@@ -34,6 +34,7 @@ from wordpace.filters.chain import Chain, NewChain
 
 _MOST_WAITING = 1000  # items
 _MOST_SET_ASIDE = 64
+_MOST_POSTPONED = 8
 
 
 @dataclass(eq=False)
@@ -46,12 +47,16 @@ class _Progress:
     """The latest that was reported, unless text has followed it."""
     has_gone_on: bool = False
     """Whether text has ever followed an ending."""
+    has_come_apart: bool = False
+    """Whether an item without text has brought its finish reason, or has followed that."""
     is_block_over: bool = False
     """Whether a block has ended while a tag was in doubt."""
 
     def is_surely_over(self) -> bool:
         """Return whether it has a finish reason, from a server that does not put one on every chunk."""
-        return self.ending not in (None, "failed", "stopped") and self.deltas > 1 and not self.has_gone_on
+        if self.ending in (None, "failed", "stopped") or self.has_gone_on:
+            return False
+        return self.deltas > 1 or self.has_come_apart
 
 
 class _WaitingItem(NamedTuple):
@@ -68,6 +73,21 @@ class Wait:
     items: list[_WaitingItem] = field(default_factory=list)
     until: dict[_Progress, float] = field(default_factory=dict)
     unread_until: float = inf
+
+
+@dataclass
+class _Postponed:
+    """The first deltas under new message ids. If one comes back meanwhile, each was a speaker."""
+
+    items: list[Sequence[Part]] = field(default_factory=list)
+    lanes: list[LaneName] = field(default_factory=list)
+    until: float = inf
+    is_over: bool = False
+
+    def add(self, parts: Sequence[Part], until: float) -> None:
+        self.items.append(parts)
+        self.lanes += [part.template.run.lane for part in parts if isinstance(part, Delta)]
+        self.until = min(self.until, until)
 
 
 class Filtering:
@@ -90,10 +110,20 @@ class Filtering:
         self._set_aside: dict[LaneName, Chain] = {}  # of message ids that may come back
         self._holding: dict[_Progress, float] = {}  # each since when, the oldest first
         self._wait = Wait()
+        self._item_has_text = False
+        self._postponed = _Postponed()
         self._has_failed = False
 
     def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
         """Filter the parts of one item."""
+        if not self._postponed.is_over and self._translator.format.ids_are_speakers:
+            if self._may_be_another_speakers(parts):
+                self._postponed.add(parts, now + self.patience)
+                return []
+            return self._take_postponed(now) + self._applied(parts, now)
+        return self._applied(parts, now)
+
+    def _applied(self, parts: Sequence[Part], now: float) -> list[Part]:
         self._has_failed = True  # unless this returns
         self._note_texts(parts)
         result: list[Part] = []
@@ -111,6 +141,7 @@ class Filtering:
         endings = dict(closing.ends)
         parts: list[Part] = []
         try:
+            parts += self._take_postponed(now)
             self._check_unread(self._unread.end)
             for answer, progress in self._answers.items():
                 ending = endings.get(answer) if answer else None
@@ -131,9 +162,10 @@ class Filtering:
         self._set_aside = {}
         self._holding = {}
         self._wait = Wait()
+        self._postponed = _Postponed()
 
     def wake_at(self) -> float:
-        wake_at = self._wait.unread_until
+        wake_at = min(self._wait.unread_until, self._postponed.until)
         if self._holding:
             wake_at = min(wake_at, next(iter(self._holding.values())) + self.patience)
         if self._wait.until:
@@ -142,8 +174,8 @@ class Filtering:
 
     def overdue(self, now: float) -> list[Part]:
         """Return what has been held for too long, and may go out."""
+        parts = self._take_postponed(now) if self._postponed.until <= now else []
         self._has_failed = True  # unless this returns
-        parts: list[Part] = []
         for progress, since in list(self._holding.items()):
             if since + self.patience <= now:
                 del self._holding[progress]
@@ -164,6 +196,7 @@ class Filtering:
     def _note_texts(self, parts: Sequence[Part]) -> None:
         """Until a text of the item has been filtered, its copies beside the earlier texts must not show."""
         texts = [part.text for part in parts if isinstance(part, Delta)]
+        self._item_has_text = bool(texts)
         if texts:
             self._shared.changes.clear()
             self._shared.changes.update(dict.fromkeys(texts[1:], ""))
@@ -199,10 +232,29 @@ class Filtering:
 
     def _change_id(self, text: FilteredAnswer, lane: LaneName) -> None:
         """A new id goes on in the last one's state. A copy is kept, in case the last id comes back."""
-        self._set_aside[text.latest.run.lane] = deepcopy(text.chain)
+        kept = deepcopy(text.chain)
+        if lane not in self._set_aside:
+            kept.forget_held()  # it goes on with the new id, and must not come twice
+        self._set_aside[text.latest.run.lane] = kept
         text.chain = self._set_aside.pop(lane, text.chain)
         if len(self._set_aside) > _MOST_SET_ASIDE:
             del self._set_aside[next(iter(self._set_aside))]
+
+    def _may_be_another_speakers(self, parts: Sequence[Part]) -> bool:
+        """Return whether a delta has a new id, while held text could belong to either id."""
+        delta = parts[0] if len(parts) == 1 else None
+        if not isinstance(delta, Delta) or delta.answer not in self._answers:
+            return False
+        text = self._answers[delta.answer].text
+        lanes = [text.latest.run.lane, *self._postponed.lanes]
+        is_new = delta.template.run.lane not in lanes and len(lanes) < _MOST_POSTPONED
+        return is_new and text.chain.is_holding()
+
+    def _take_postponed(self, now: float) -> list[Part]:
+        items = self._postponed.items
+        if items:
+            self._postponed = _Postponed(is_over=True)
+        return [part for parts in items for part in self._applied(parts, now)]
 
     def _before_more_text(self, progress: _Progress, delta: Delta, now: float) -> list[Part]:
         """More text tells what the items before it meant."""
@@ -256,10 +308,12 @@ class Filtering:
         """Return what the answer's filters give up at this item, or let the item wait for them."""
         format, text, meanings = self._translator.format, progress.text, passing.meanings
         endings = [end.ending for end in passing.ends if end.answer is text.answer]
-        if passing.role is Role.URGENT and not progress.is_surely_over():
+        if passing.role is Role.URGENT and not passing.choices and not progress.is_surely_over():
             endings.append(passing.ending or "failed")
         if endings:
             progress.ending = endings[-1]
+        if progress.ending and not self._item_has_text:
+            progress.has_come_apart = True
         if text.answer in passing.closes:
             del self._answers[text.answer]
             return self._end_block(progress, now)
@@ -336,7 +390,9 @@ class Filtering:
                 filtered = self._repeats.rewritten(format, item, places).item
                 break
         else:
-            filtered = self._unread.filtered(item, self._translator.format)
+            filtered = self._unread.filtered(
+                item, self._translator.format, may_be_delta=not self._translator.format_name()
+            )
         if filtered is not item:
             passing.with_item(filtered)
         is_holding = self._unread.is_holding() and self.patience < inf

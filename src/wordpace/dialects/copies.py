@@ -30,6 +30,7 @@ _LABEL_NAME = re.compile(
 )
 _LABEL_VALUE = re.compile(r"[\w.:/+=@|-]*", re.ASCII)
 _LOGPROBS_NAME = re.compile(r"log_?probs|token_?ids", re.IGNORECASE)
+_PARSED_NAMES = {"parsed", "parsed_output", "object", "structured_output", "structured_response"}
 _MOST_QUICK_NODES = 100
 
 
@@ -73,11 +74,18 @@ class Copies:
         is_changed = context.is_changed()
         if not (is_changed or context.changes or self.finished.has_changes):
             return item
-        drops_logprobs = is_changed or not context.transcripts
+        is_of_changed_text = is_changed or not context.transcripts
+        context = replace(context, changes=_lasting_changes(context))
 
         def edit(name: str, value: Any) -> Any:
-            if drops_logprobs and _is_logprobs(name, value):
+            if is_of_changed_text and _is_logprobs(name, value):
                 return _emptied(value)
+            if is_of_changed_text and name in _PARSED_NAMES and not isinstance(value, str):
+                filtered = edited(value, self._filtered_parsed)
+                return LEAVE if filtered is value else filtered
+            if type(value) is dict and any(map(self._is_hidden_key, value)):
+                renamed = {self._filtered_key(key): each for key, each in value.items()}
+                return edited(renamed, edit)
             result = self._filtered_field(name, value, context)
             if result is value and isinstance(value, str) and self._is_excerpt(value, context):
                 return ""
@@ -124,6 +132,22 @@ class Copies:
         chain.begin_outside()
         return chain
 
+    def _filtered_parsed(self, name: str, value: Any) -> Any:
+        """Filter a value in a parsed answer. All of that is the model's, whatever its name."""
+        if type(value) is dict and any(map(self._is_hidden_key, value)):
+            renamed = {self._filtered_key(key): each for key, each in value.items()}
+            return edited(renamed, self._filtered_parsed)
+        if type(value) not in (str, int, float):
+            return value
+        filtered = self.hidden.cut_from(self.filtered_alone(str(value), Hidden()))
+        return value if filtered == str(value) else filtered
+
+    def _is_hidden_key(self, key: object) -> bool:
+        return isinstance(key, str) and len(key) >= SHORTEST_COPY and self._filtered_key(key) != key
+
+    def _filtered_key(self, key: Any) -> Any:
+        return self.hidden.cut_from(key) if isinstance(key, str) and self.hidden.is_in(key) else key
+
     def _filtered_field(self, name: str, value: Any, context: Context) -> Any:
         if not may_hold_copy(name, value, context.format):
             return LEAVE
@@ -135,11 +159,13 @@ class Copies:
     def _filtered_string(self, string: str, context: Context) -> str:
         if string in context.filtered:
             return string
-        if string in context.changes:
-            return context.changes[string]
         said = self.said_for(string, context)
         if said is not None:
             return said
+        if string in context.changes:
+            return context.changes[string]
+        if self.finished.has_said(string) or any(each.has_said(string) for each in context.transcripts):
+            return string  # a thought may have said the same as the answer
         for held in context.held:
             if len(held) >= SHORTEST_COPY:
                 string = string.replace(held, "")
@@ -176,6 +202,16 @@ class Copies:
         if any(len(held) >= SHORTEST_COPY and held in joined for held in context.held):
             return False
         return not (self.hidden.is_in(joined) or self.hidden.has_short_thought(strings))
+
+
+def _lasting_changes(context: Context) -> dict[str, str]:
+    """Return the changes, less those of a text that was only held, and has gone out since."""
+    if not context.changes:
+        return {}
+    shown = [transcript.said() or "" for transcript in context.transcripts]
+    return {
+        text: said for text, said in context.changes.items() if not any(each.endswith(text) for each in shown)
+    }
 
 
 def _strings_and_logprobs(node: Any, format: Format) -> list[Any]:
@@ -222,7 +258,10 @@ def may_hold_copy(name: str, value: Any, format: Format) -> bool:
     """Return False for a label, and for a place that is the app's own."""
     if isinstance(value, int | float | Enum):
         return False
-    if isinstance(value, str) and (not value or (_is_label_name(name) and _LABEL_VALUE.fullmatch(value))):
+    if isinstance(value, str) and not value:
+        return False
+    is_label_name = _is_label_name(name) or name in format.envelope
+    if is_label_name and isinstance(value, str) and _LABEL_VALUE.fullmatch(value):
         return False
     return not format.is_the_apps(name, value)
 

@@ -44,6 +44,9 @@ class Transcript:
     def is_of(self, string: str) -> bool:
         return len(string) == self.size and _checksum(string) == self.checksum
 
+    def has_said(self, string: str) -> bool:
+        return len(string) == self._said_size and _checksum(string) == self._said_checksum
+
 
 class FinishedTexts:
     """The latest blocks and answers that are complete."""
@@ -68,6 +71,9 @@ class FinishedTexts:
 
     def said_for(self, string: str) -> str | None:
         return self._said.get(Fingerprint(len(string), _checksum(string)))
+
+    def has_said(self, string: str) -> bool:
+        return string in self._said.values()
 
 
 def _checksum(text: str, before: int = 0) -> int:

@@ -39,6 +39,15 @@ class Chain:
         """Give up what is held, apart from what must not show if the answer has ended in this way."""
         return self._drained(lambda stage: stage.end(ending))
 
+    def forget_held(self) -> None:
+        """Drop what is held, and report none of it as hidden. An open element stays open."""
+        hidden = [each._hidden for each in self._built_in]
+        for each in self._built_in:
+            each._hidden = None
+        self.end("stopped")
+        for each, its_hidden in zip(self._built_in, hidden, strict=True):
+            each._hidden = its_hidden
+
     def end_users_filters(self) -> list[Segment]:
         return self._drained(lambda stage: [] if stage.built_in else stage.end(None))
 

@@ -26,7 +26,7 @@ class Thought:
         self._hidden = hidden
         self._start = ""
         self._end = ""
-        self._is_closed = False
+        self.is_closed = False
 
     def add(self, text: str) -> None:
         self._hidden.findings += len(text)
@@ -37,7 +37,7 @@ class Thought:
         self._end = (self._end + text[-2 * _MARK :])[-2 * _MARK :]
 
     def close(self) -> None:
-        self._is_closed = True
+        self.is_closed = True
         self._hidden.update_marks(self)
 
     def marks(self) -> list[str]:
@@ -51,7 +51,7 @@ class Thought:
     def whole(self) -> str | None:
         """Return the thought if it is too short to be known within another string."""
         text = self._start.strip()
-        return text if self._is_closed and 0 < len(text) < SHORTEST_COPY else None
+        return text if self.is_closed and 0 < len(text) < SHORTEST_COPY else None
 
     def has_excerpt(self, string: str) -> bool:
         """Return whether the string is a long quotation from this thought, as a citation is."""
@@ -71,7 +71,7 @@ class Thought:
 
     def _bare_mark(self) -> str:
         mark = self._start.strip()[:_MARK]
-        shortest = SHORTEST_COPY if self._is_closed else _MARK  # the first few tokens are common words
+        shortest = SHORTEST_COPY if self.is_closed else _MARK  # the first few tokens are common words
         return mark if len(mark) >= shortest else ""
 
     def _end_of_copy(self, string: str, start: int) -> int:
@@ -141,6 +141,10 @@ class Hidden:
             if mark in string:
                 return True
         return False
+
+    def is_in_thought(self) -> bool:
+        """Return whether the latest thought is still open."""
+        return bool(self._thoughts) and not next(reversed(self._thoughts)).is_closed
 
     def has_short_thought(self, strings: list[str]) -> bool:
         """Return whether one of the strings is just a thought that is too short to have a mark."""
