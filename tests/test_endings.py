@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import random
+import re
 from itertools import accumulate, islice
 
 import pytest
@@ -154,8 +155,7 @@ def test_each_view_gives_the_text_so_far_and_then_raises(name, run):
 
 @every_failure
 def test_a_failure_before_any_text(name):
-    start = [{"event": "message-start"}] if name == "langchain-v3" else []  # its error could be anyone's
-    shown, error, outcome = viewed([*start, FORMATS[name].failure])
+    shown, error, outcome = viewed([FORMATS[name].failure])
     assert (shown, type(error), outcome) == ("", StreamError, "failed")
 
 
@@ -178,11 +178,13 @@ def test_of_the_providers_own_streams_only_the_failures_raise():
 
 
 @every_failure
-def test_text_or_a_good_ending_clears_a_failure(name):
+def test_text_clears_a_failure_and_its_own_ending_does_not(name):
     record = FORMATS[name]
     failed = [*record.token(0, "One "), record.failure]
-    assert viewed([*failed, *record.token(1, "two")]) == ("One two", None, "finished")
-    assert viewed([*failed, record.end]) == ("One ", None, "finished")
+    shown, error, outcome = viewed([*failed, *record.token(1, "two")])
+    assert (shown.split(), error, outcome) == (["One", "two"], None, "finished")
+    shown, error, outcome = viewed([*failed, record.end])
+    assert (shown, type(error), outcome) == ("One ", StreamError, "failed")
 
 
 def test_a_loop_over_the_items_gets_the_failure():
@@ -345,7 +347,7 @@ WORDS = ["Light ", "bends ", "twice."]
 @pytest.mark.parametrize("nodes", [(streaming, silent), (silent, streaming), (silent, silent)])
 def test_two_nodes_that_say_the_same_are_both_heard(nodes):
     graph = graph_of(*(node("Yes") for node in nodes))
-    assert "".join(by_word(graph.stream(ASKED, stream_mode="messages")).text()) == "YesYes"
+    assert "".join(by_word(graph.stream(ASKED, stream_mode="messages")).text()) == "Yes\n\nYes"
 
 
 @pytest.mark.parametrize("subgraphs", [True, False])
@@ -422,3 +424,47 @@ def test_text_that_a_full_message_has_given_up_is_unshown():
         updates = stream.messages(max_length=20, min_interval_ms=0)
         assert list(islice(updates, 5))[-2:] == [(0, "It bends. And it "), (0, "It bends.")]
     assert "".join(stream.unshown()) == "And it parts."
+
+
+def test_nothing_is_read_after_a_break_from_an_async_loop():
+    async def stopped(opened, pause):
+        read = []
+
+        async def source():
+            for word in TEXT.split():
+                await asyncio.sleep(pause)
+                read.append(word + " ")
+                yield word + " "
+
+        stream = by_word(source())
+        async for shown in opened(stream):  # noqa: B007
+            break
+        rest, ending = stream.unshown(), stream.ending
+        await asyncio.sleep(1)
+        assert (getattr(shown, "text", shown) + "".join(rest), ending) == ("".join(read), "stopped")
+
+    for opened in (lambda stream: stream, lambda stream: stream.text(), lambda stream: stream.events()):
+        for pause in (0, 0.01):
+            run_virtually(stopped(opened, pause))
+
+
+MARKDOWN = "# Rain\n\nIt **falls** down.\n\n- one\n- two\n\nDone."
+
+
+@pytest.mark.parametrize("size", [1, 3, 7, 100])
+@pytest.mark.parametrize("is_events", [False, True])
+def test_blocks_that_were_shown_and_the_rest_are_all_the_text(size, is_events):
+    for count in range(1, 12):
+        deltas = [MARKDOWN[at : at + size] for at in range(0, len(MARKDOWN), size)]
+        streams = []
+
+        def opened(stream, streams=streams):
+            streams.append(stream)
+            return stream.events(blocks=True) if is_events else stream.blocks()
+
+        result = run_async(at_once(deltas), view=opened, break_after=count, delay_in_ms=10, chunking="word")
+        updates = (
+            [(each.block, each.text) for each in result.items if each.text] if is_events else result.items
+        )
+        text = "".join(dict(updates).values()) + "".join(streams[0].unshown())
+        assert re.sub(r"\W", "", text) == re.sub(r"\W", "", MARKDOWN), count

@@ -28,6 +28,7 @@ def test_the_text_of_any_dialect(format):
 
 def test_the_text_so_far():
     items = [chunk("start"), delta("Hm.", "reasoning"), delta("one two"), chunk("tool-call"), delta(" three")]
+    items.append(chunk("finish"))
 
     async def collect():
         return [text async for text in by_word(coming(items)).text(so_far=True)]

@@ -42,7 +42,7 @@ def test_a_turn_ends_with_the_response_or_after_a_silence(run, then, due_at):
 @pytest.mark.parametrize("floor", [0, 1000])
 def test_speakers_that_do_not_overlap_keep_their_order(run, floor):
     items = [said(0, "a "), ended(0), said(1, "b "), ended(1), said(0, "c ")]
-    assert "".join(run(at_once(items), text={"min_interval_ms": floor}).items) == "a b c "
+    assert "".join(run(at_once(items), text={"min_interval_ms": floor}).items) == "a \n\nb \n\nc "
 
 
 def test_an_id_that_comes_and_goes_is_one_speaker():

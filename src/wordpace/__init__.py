@@ -8,10 +8,12 @@ from wordpace.errors import StreamError
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
 from wordpace.transform import SmoothTransform, smooth_stream
+from wordpace.views.events import Event
 
 __all__ = [
     "AsyncSmoothedStream",
     "Dialect",
+    "Event",
     "Role",
     "Segmenter",
     "Sentences",

@@ -2,18 +2,21 @@
 
 from typing import Any
 
-FAILED_REASONS = {"error", "network_error", "abort", "aborted", "insufficient_system_resource"}
-"""Finish reasons of the servers that copy OpenAI. An abort here is the server's, and not the user's."""
-
 
 class StreamError(Exception):
-    """A view raises this after its last update, if an item of the stream said that the answer failed."""
+    """A view raises this after its last update, if an answer failed and the source raised nothing."""
 
     def __init__(self, item: Any = None) -> None:
         # The item may quote a user or a key, and a message ends up in logs.
-        super().__init__("the answer failed before it was complete; this error's `item` says why")
+        super().__init__(
+            "the answer failed before it was complete; this error's `item` says why, "
+            "or is None if the stream just broke off"
+        )
         self.item = item
-        """The item that said so, such as an error event or a chunk with a finish reason."""
+        """The item that said so, such as an error event or a chunk with a finish reason.
+
+        It is None if the response opened and never ended.
+        """
 
 
 class UnreadableError(TypeError):

@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 from wordpace.assembly import Assembly
 from wordpace.checks import checked_count, checked_switch
 from wordpace.dialects.template import NO_ITEM
-from wordpace.views.answer import Answer
+from wordpace.endings import Ending
 from wordpace.views.displays import ClosedSnapshots, Display, Parts, Pieces, Snapshots
+from wordpace.views.events import Event, EventView
 from wordpace.views.loops import async_updates, sync_updates
+from wordpace.views.reading import Reading
+from wordpace.views.text import TextView
 from wordpace.views.view import View
 
 if TYPE_CHECKING:
@@ -29,10 +32,10 @@ class _Handle(Generic[D]):
     """Stops its driver when dropped. The reader never refers to a handle, so it cannot keep one alive."""
 
     def __init__(
-        self, driver: D, answer: Answer, assembly: Assembly, parent: _Handle[D] | None = None
+        self, driver: D, reading: Reading, assembly: Assembly, parent: _Handle[D] | None = None
     ) -> None:
         self._driver: D = driver
-        self._answer, self._assembly = answer, assembly
+        self._reading, self._assembly = reading, assembly
         self._parent: _Handle[D] | None = parent
         self._in_block = False
 
@@ -42,8 +45,19 @@ class _Handle(Generic[D]):
 
     @property
     def finish_reason(self) -> str | None:
-        """The provider's own word for the latest ending that has gone out, such as "length"."""
-        return self._driver.ending.finish_reason
+        """The provider's own word for the latest ending, such as "stop", until a new response begins."""
+        return self._reading.smoother.verdict.finish_reason
+
+    @property
+    def ending(self) -> Ending | None:
+        """How the stream ended, in the same words for every provider. It is None until then.
+
+        It is "finished", "tool_call", "length", "refused", "failed", "stopped" or "unknown".
+        """
+        ending = self._driver.ending()
+        if ending and self._reading.unshown.size and ending != "failed":  # a view had more to give
+            return None if self._reading.is_viewed else "stopped"
+        return ending
 
     def unshown(self) -> list[Any]:
         """The items that had been read and not given out when the stream was stopped, in order.
@@ -51,7 +65,7 @@ class _Handle(Generic[D]):
         Usage that had arrived is among them. If the stream is still open, this stops it.
         """
         self._driver.abandon()
-        items = self._answer.unshown()
+        items = self._reading.unshown_items()
         items += (output.to_item() for output in self._driver.unshown())
         return [item for item in items if item is not NO_ITEM]
 
@@ -59,18 +73,22 @@ class _Handle(Generic[D]):
         # A loop gets a handle of its own, so that `break` drops it even if a variable holds this one.
         if self._in_block or self._parent:
             return self
-        return type(self)(self._driver, self._answer, self._assembly, self)
+        return type(self)(self._driver, self._reading, self._assembly, self)
 
     def _view(self, display: Display, reasoning: bool, min_interval_ms: float, separator: str) -> View:
-        return View(
-            self._answer,
+        return TextView(
+            self._reading,
+            lambda: self._in_block,
             self._assembly,
             display,
-            lambda: self._in_block,
             reasoning=reasoning,
             min_interval_ms=min_interval_ms,
             separator=separator,
         )
+
+    def _event_view(self, blocks: bool) -> View:
+        checked_switch("blocks", blocks)
+        return EventView(self._reading, lambda: self._in_block, self._assembly, blocks=blocks)
 
     def __del__(self) -> None:
         self._driver.abandon()
@@ -129,11 +147,11 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
             so_far: Give snapshots of all the text up to each piece, and not the pieces.
             close_markdown: Close or hide the unfinished Markdown in each snapshot. The last is exact.
             min_interval_ms: The least time between two updates. What falls due meanwhile is merged.
-            separator: Goes between the text before a tool call and the text after it, unless a line break
-                is there already.
+            separator: Goes between two answers, and between the text before a tool call and the text after
+                it, unless a line break is there already.
 
         Raises:
-            StreamError: After the last update, if an item said that the answer failed.
+            StreamError: After the last update, if the stream's `ending` is "failed".
         """
         view = self._view(_text_display(so_far, close_markdown), reasoning, min_interval_ms, separator)
         return sync_updates(view, self._driver)
@@ -194,6 +212,16 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         """
         view = self._view(_blocks_display(close_markdown), reasoning, min_interval_ms, separator)
         return sync_updates(view, self._driver)
+
+    def events(self, *, blocks: bool = False) -> Generator[Event, None, None]:
+        """Everything in the stream as `Event`s, which say who spoke, what kind it is, and how it ended.
+
+        A failure that an item reports is an "end" event, and raises nothing.
+
+        Args:
+            blocks: Give each text as all of its Markdown block so far, with the block's number.
+        """
+        return sync_updates(self._event_view(blocks), self._driver)
 
     def close(self) -> None:
         """Drop what is held, and close the source."""
@@ -271,6 +299,10 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         """The text as top-level Markdown blocks. The arguments are those of `SmoothedStream.blocks`."""
         view = self._view(_blocks_display(close_markdown), reasoning, min_interval_ms, separator)
         return async_updates(view, self._driver)
+
+    def events(self, *, blocks: bool = False) -> AsyncGenerator[Event, None]:
+        """Everything in the stream as `Event`s. The argument is that of `SmoothedStream.events`."""
+        return async_updates(self._event_view(blocks), self._driver)
 
     async def aclose(self) -> None:
         """Drop what is held, and close the source."""

@@ -18,7 +18,7 @@ from wordpace.filters.chain import chain_factory
 from wordpace.options import checked_kinds, checked_on_stats, chunker_factory, pace_factory
 from wordpace.stats import Stats
 from wordpace.streams import AsyncSmoothedStream, SmoothedStream
-from wordpace.views.answer import Answer
+from wordpace.views.reading import Reading
 
 if TYPE_CHECKING:
     from wordpace.pushing.writers import Delivery
@@ -100,16 +100,16 @@ class SmoothTransform:
         assembly = self._assembly
         settings = assembly.read_ahead, assembly.on_stats
         smoother, unknown = assembly.for_items()
-        answer = Answer(smoother, unknown)
+        reading = Reading(smoother, unknown)
         # The drivers are imported here to keep asyncio and logging out of `import wordpace`.
         if _is_async(source):
             from wordpace.drivers.tasks import TaskDriver
 
-            return AsyncSmoothedStream(TaskDriver(source, smoother, *settings), answer, assembly)
+            return AsyncSmoothedStream(TaskDriver(source, smoother, *settings), reading, assembly)
         if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
             from wordpace.drivers.threads import ThreadDriver
 
-            return SmoothedStream(ThreadDriver(source, smoother, *settings), answer, assembly)
+            return SmoothedStream(ThreadDriver(source, smoother, *settings), reading, assembly)
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def into(self, callback: Callable[[T], object], /) -> Delivery[T]:

@@ -66,4 +66,4 @@ def test_bare_strings_among_a_text_fields_items():
 def test_a_whole_answer_that_another_node_has_mentioned():
     asked = AIMessageChunk("Paris or Rome? ", id="a"), {"langgraph_node": "ask"}
     answered = AIMessage("Paris", id="b"), {"langgraph_node": "answer"}
-    assert "".join(smooth([asked, answered]).text()) == "Paris or Rome? Paris"
+    assert "".join(smooth([asked, answered]).text()) == "Paris or Rome? \n\nParis"

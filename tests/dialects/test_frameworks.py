@@ -209,7 +209,7 @@ def test_a_chains_own_events_cut_no_word_and_add_no_text(parallel):
     answers = ["Rain falls.", "The sun is low."][: 1 + parallel]
     source = asyncio.run(events())
     smooth = smooth_stream(chunking="word", delay_in_ms=None, parallel=parallel)
-    assert sorted(smooth(source).text()) == sorted(re.findall(r"\S+ ?", "\n".join(answers)))
+    assert sorted(smooth(source).text(separator="")) == sorted(re.findall(r"\S+ ?", "\n".join(answers)))
     output = list(smooth(source))
     assert output[-1] is source[-1]
     assert {id(event) for event in source if event["event"] != "on_chat_model_stream"} <= set(map(id, output))

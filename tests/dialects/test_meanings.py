@@ -43,7 +43,6 @@ NOT_FAILURES = [
     ("openai-responses", formats.response_event("mcp_call.failed", item_id="m2", output_index=1)),
     ("openai-responses", formats.response_event("steer.failed", error={"code": "too_late"})),
     ("openai-responses", formats.response_event("incomplete", response={"status": "incomplete"})),
-    ("openai-sessions", formats.session_event("failed", turn={"status": "failed", "subagent_id": "a1"})),
     ("openai-sessions", {"type": "agent.session.environment.failed", "session_id": "s1"}),
     ("anthropic", {"type": "message_delta", "delta": {"stop_reason": "pause_turn"}}),
     ("claude-agent", formats.claude_result(is_error=True, terminal_reason="aborted_streaming")),
@@ -52,7 +51,6 @@ NOT_FAILURES = [
     ("google-adk", formats.adk_event(finishReason="MAX_TOKENS", errorCode="MAX_TOKENS")),
     ("google-adk", formats.adk_event(errorCode="SAFETY")),
     ("pydantic-ai", {"event_kind": "realtime_session_error", "recoverable": True}),
-    ("ag-ui", {"type": "SUBAGENT_ERROR", "subagentRunId": "a1", "message": "Failed"}),
     ("ai-sdk", {"type": "tool-output-error", "toolCallId": "call1", "errorText": "Failed"}),
     ("mastra", chunk("tool-error", error="Failed")),
 ]

@@ -145,7 +145,7 @@ OPENS, STOPS = {"role": "assistant", "content": ""}, {"finish_reason": "stop"}
 )
 def test_when_a_new_id_begins_a_new_response(between, options, expected):
     items = under_ids(("a", {"content": "Rain"}), *between, ("b", {"content": "bow"}))
-    assert recut(items, text={}, **options) == expected
+    assert recut(items, text={"separator": ""}, **options) == expected
 
 
 def test_two_answers_that_have_each_opened_stay_apart():

@@ -98,7 +98,7 @@ def test_each_lane_and_each_stream_has_its_own_copy(parallel, caplog):
 def test_the_oldest_lane_gives_up_its_text_and_its_filter(monkeypatch):
     monkeypatch.setattr(answers, "MAX_OPEN_LANES", 1)
     shown = recut([said(0, "a"), said(1, "b"), said(0, "c")], filters=[Numbering(), Holding()], text={})
-    assert shown == ["1a", "1c", "\n\n1b"]
+    assert shown == ["1a", "\n\n1b", "\n\n1c"]
 
 
 @pytest.mark.parametrize("delay", ["auto", None])

@@ -23,7 +23,6 @@ def shown(items, gap=0.01, **options):
 
 ODD_SERVERS = {
     "a finish reason on every chunk": lambda n, text: [chat_chunk("stop", content=text)],
-    "a finish chunk after every chunk": lambda n, text: [chat_chunk(content=text), chat_chunk("stop")],
     "an unspecified reason": lambda n, text: [
         gemini_chunk({"text": text}, finishReason="FINISH_REASON_UNSPECIFIED") | {"responseId": f"r{n}"}
     ],
@@ -84,7 +83,7 @@ def test_these_begin_a_new_response(items):
 def test_each_message_id_keeps_its_own_state():
     turns = [("a", "One. "), ("b", "<think>SE"), ("a", "Two."), ("b", "CRET</think>Yes")]
     items = [langchain_chunk(content=text, id=name) for name, text in turns]
-    assert shown(items, gap=0).split("Two.") in (["One. ", "Yes"], ["One. ", "\n\nYes"])
+    assert shown(items, gap=0) == "One. Two.\n\nYes"
 
 
 def test_a_flush_that_continues_leaves_the_element_open():
@@ -185,3 +184,20 @@ def test_the_time_that_a_filter_holds_text_counts_in_the_stats():
         on_stats=stats.append,
     )
     assert (stats[0].worst_lag_ms, stats[0].mean_lag_ms) == (4000, 800)
+
+
+WORDS = [Replace(re.compile(r"[\w.]+@[\w.]+"), "X")]  # it holds every last word
+
+
+@pytest.mark.parametrize("last", [OSError(), second(role="assistant")])
+def test_an_answer_of_one_delta_goes_before_its_finish_chunk(last):
+    items = [chat_chunk(content="Yes"), chat_chunk("stop")]
+    result = run_async([*spaced(items, 0), (60, last)], filters=WORDS, delay_in_ms=None)
+    assert (result.items[:2], result.times[:2]) == (items, [1, 1])
+
+
+def test_two_messages_keep_their_own_held_text():
+    turns = [("a", "Hello"), ("b", "Other"), ("a", " x"), ("b", " one")]
+    items = [langchain_chunk(content=text, id=name) for name, text in turns]
+    assert shown(items, filters=WORDS) == "Hello x\n\nOther one"
+    assert sorted(shown(items, gap=2, filters=WORDS).replace("\n", "")) == sorted("Hello xOther one")

@@ -14,9 +14,11 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 
 from wordpace.core.limits import MAX_OPEN_LANES
+from wordpace.core.verdict import Verdict
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.format import ENDS, Meaning, Refusal, ToolInput, Whole
+from wordpace.dialects.own import UsersFormat
 from wordpace.dialects.parts import NO_ITEM, Answer, Delta, End, LaneName, Part, Passing, are_related
 from wordpace.dialects.template import Run
 from wordpace.dialects.translator import Translator
@@ -61,7 +63,9 @@ class Answers:
     def __init__(self, translator: Translator | Cumulative, *, parallel: bool) -> None:
         self._translator = translator
         self._parallel = parallel
+        self.verdict = Verdict()
         self._open = OpenAnswers()
+        self._has_opened = False  # whether a response has said that it starts, and nothing has ended it
         self._ended: dict[Answer, None] = {}  # of the open ones, the oldest first
         self._closed: deque[Answer] = deque(maxlen=_MOST_REMEMBERED)
         self._latest_of: dict[LaneName, Answer] = {}  # each speaker's open answer
@@ -98,7 +102,14 @@ class Answers:
 
     def close_all(self, ending: Ending | None = None) -> Passing:
         """Return the part that closes every answer, for the end of the stream."""
-        return self._closing((), self._open.within(()), ending)
+        closing = self._closing((), self._open.within(()), ending)
+        if not closing.ends and self._is_cut_off():  # before any text, or between two steps
+            self._end_without_text(closing, (), "failed")
+        self._has_opened = False
+        return closing
+
+    def _is_cut_off(self) -> bool:
+        return self._has_opened and self._translator.format.requires_ending()
 
     # Text and calls
 
@@ -108,6 +119,8 @@ class Answers:
             delta.answer = self._open.by_lane.get(run.lane)
             return
         delta.answer = self._speaking(run.lane, run.text, delta)
+        if not isinstance(run.text, ToolInput):
+            self.verdict.note_text(delta.answer)
         if self._are_ids_shared or not self._translator.format.ids_are_speakers:
             self._steady_run = run
             self._steady_answer = delta.answer
@@ -118,6 +131,8 @@ class Answers:
         is_text_block = is_block and type(place) is Text and not place.reasoning
         home = self._home_of(lane, is_text_block=is_text_block)
         answer = self._open.by_lane.get(home)
+        if not answer and not lane and len(self._open.by_lane) == 1:  # a missing id tells nothing
+            [answer] = self._open.by_lane.values()
         if answer and answer.awaits_ending:
             self._close_unreported(answer)
             answer = None
@@ -162,10 +177,20 @@ class Answers:
     def _begin(self, lane: LaneName, part: Part) -> Answer:
         if len(self._open.by_lane) >= MAX_OPEN_LANES:
             self._close_unreported(next(iter(self._open.by_lane.values())))
-        format = self._translator.format
-        answer = Answer(lane, format.speaker_of(lane))
+        answer = self._new_answer(lane, part)
         self._open.add(answer)
         self._latest_of[answer.speaker] = answer
+        return answer
+
+    def _new_answer(self, lane: LaneName, part: Part) -> Answer:
+        format = self._translator.format
+        item = (
+            part.template.write(part.text, part.first | part.last) if isinstance(part, Delta) else part.item
+        )
+        name = None if item is NO_ITEM else format.speaker_name(item)
+        answer = Answer(lane, format.speaker_of(lane), name if isinstance(name, str) else None)
+        answer.is_sub_agents = format.is_sub_agent(lane)
+        self.verdict.note_begun(answer)
         self._latest = answer
         return answer
 
@@ -197,28 +222,52 @@ class Answers:
     # Items without smoothed text
 
     def _label_item(self, passing: Passing) -> None:
+        if passing.choices:
+            self._label_choices(passing)
+            return
         meanings = passing.meanings
         lane = self._home_of(passing.lane)
+        if passing.is_unclaimed and passing.item is None:  # bytes that pass unread may have the ending
+            self._has_opened = False
         if Meaning.RESPONSE_START in meanings:
             for answer in self._open.within(lane):
                 self._close_unreported(answer)
             self._latest = None
-        is_call = Meaning.TOOL_CALL in meanings and passing.role is not Role.PROGRESS
+            self._has_opened = True
+        is_call = self._is_call(passing)
         if passing.texts or is_call:
-            passing.answer = self._answer_of_item(passing, lane)
-        if is_call and passing.answer and Meaning.HOSTED_TOOL not in meanings:
-            passing.answer.has_call = True
+            passing.answer = answer = self._answer_of_item(passing, lane)
+            passing.is_call = is_call and not answer.ending  # or else it tells of a call again
+            if passing.is_call and Meaning.HOSTED_TOOL not in meanings:
+                answer.has_call = True
+            if passing.texts and not answer.ending:
+                self.verdict.note_text(answer)
         passing.concerns = self._open.within(lane)
         if not passing.answer and len(passing.concerns) == 1:
             passing.answer = passing.concerns[0]
         if Meaning.BLOCK_END in meanings and passing.answer and passing.answer.open_block == passing.lane:
             passing.answer.open_block = None
-        if Meaning.TOOL_RESULT in meanings:
+        if Meaning.TOOL_RESULT in meanings and Meaning.TOOL_CALL not in meanings:  # and so is no guess
             callers = [answer for answer in passing.concerns if answer.has_call]
             self._end(passing, callers, "tool_call")
             self._close(passing, callers)
         elif not meanings.isdisjoint((*ENDS, Meaning.FAILURE, Meaning.ABORT)):
             self._label_ending(passing, lane)
+
+    def _label_choices(self, passing: Passing) -> None:
+        for choice in passing.choices:
+            self._label_item(choice)
+            passing.is_call = passing.is_call or choice.is_call
+            passing.concerns = [*passing.concerns, *choice.concerns]
+            passing.ends = [*passing.ends, *choice.ends]
+            passing.closes = [*passing.closes, *choice.closes]
+
+    def _is_call(self, passing: Passing) -> bool:
+        """Return False for a graph's state that holds a call, and for others that only mention a tool."""
+        if Meaning.TOOL_CALL not in passing.meanings or Meaning.TOOL_RESULT in passing.meanings:
+            return False
+        is_a_token = bool(passing.texts) and isinstance(self._translator.format, UsersFormat)
+        return passing.role is not Role.PROGRESS and not is_a_token
 
     def _answer_of_item(self, passing: Passing, lane: LaneName) -> Answer:
         """Return the answer of an item that has a call, or text that is not smoothed."""
@@ -246,13 +295,13 @@ class Answers:
 
     def _label_ending(self, passing: Passing, lane: LaneName) -> None:
         ending = passing.ending
+        if not self._translator.format.is_sub_agent(lane):
+            self._has_opened = False
         if not passing.concerns and not passing.answer:
-            # The last chunk may have another id than the text had.
-            earlier = self._latest_of.get(self._translator.format.speaker_of(lane))
-            passing.concerns = [earlier] if earlier and not earlier.ending and not self._parallel else []
+            passing.concerns = self._under_another_id(lane)
         answers = passing.concerns
         going_on = [answer for answer in answers if not answer.ending]
-        if not going_on and ending and self._is_news(ending):
+        if not going_on and ending and self._is_news(ending, lane):
             self._end_without_text(passing, lane, ending)
         if not ending:  # a later item says how
             ending = "tool_call"
@@ -266,15 +315,26 @@ class Answers:
             self._close(passing, [answer for answer in answers if answer.has_call])
         self._make_room()
 
-    def _is_news(self, ending: Ending) -> bool:
-        """Return whether an ending says something that the latest answer's has not said."""
+    def _under_another_id(self, lane: LaneName) -> list[Answer]:
+        """Return the answer that a last chunk ends, if that has another message id than the text had."""
+        format = self._translator.format
+        earlier = self._latest_of.get(format.speaker_of(lane))
+        if not format.ids_are_speakers or self._parallel or not earlier or earlier.ending:
+            return []
+        return [] if any(answer.lane == lane for answer in self._closed) else [earlier]
+
+    def _is_news(self, ending: Ending, lane: LaneName) -> bool:
+        """Return whether an ending that no answer is waiting for says something new."""
         if not self._latest:
             return True
-        return ending not in _UNREMARKABLE and ending != self._latest.ending
+        if ending in _UNREMARKABLE:
+            return False
+        return ending != self._latest.ending or not are_related(lane, self._latest.lane)
 
     def _end_without_text(self, passing: Passing, lane: LaneName, ending: Ending) -> None:
-        answer = Answer(lane, self._translator.format.speaker_of(lane), ending=ending)
-        self._latest = answer
+        answer = self._new_answer(lane, passing)
+        answer.ending = ending
+        self.verdict.note_end(answer, passing)
         passing.answer = answer
         passing.ends = [End(answer, ending)]
         passing.closes = [answer]
@@ -290,11 +350,15 @@ class Answers:
                 answer.awaits_ending = False
                 self._ended[answer] = None
                 ends.append(End(answer, answer.ending))
+                answer.is_sub_agents = self._translator.format.is_sub_agent(answer.lane)
+                self.verdict.note_end(answer, passing)
         passing.ends = ends
 
     def _unreported_ending(self, answer: Answer) -> Ending:
         if answer.awaits_ending:
             return "finished"
+        if self._is_cut_off():
+            return "failed"
         if self._translator.format.has_endings():
             return "unknown"
         answer.has_call = False  # a shape of the user's own goes on after its calls

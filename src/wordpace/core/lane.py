@@ -20,7 +20,7 @@ from wordpace.core.marks import Gap, Mark, MarkedText, rejoined
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import are_equal
 from wordpace.dialects.format import Meaning, ToolInput
-from wordpace.dialects.parts import Delta, LaneName, Output, Passing
+from wordpace.dialects.parts import Answer, Delta, LaneName, Output, Passing
 from wordpace.dialects.template import Run, Template, has_news
 from wordpace.pacing import LONGEST_FREEZE, AdaptivePace, FixedPace, Pace
 
@@ -54,6 +54,7 @@ class Lane:
         self._template: Template | None = None  # of the latest delta
         self._uncut: Mark | None = None  # of an unfinished delta that must stay in one piece
         self._half = ""  # of a surrogate pair
+        self._half_of: Answer | None = None
 
         # The plan
         self._next_cut = 0  # where the next piece ends, if the head of the queue is a cut
@@ -72,6 +73,7 @@ class Lane:
         self._template = delta.template
         if self._half or not delta.text.isascii():
             delta.text, self._half = rejoined(self._half, delta.text)
+            self._half_of = delta.answer
         if delta.text:
             self._add_text(delta, now, is_uncut)
         elif delta.first or delta.last:
@@ -164,7 +166,7 @@ class Lane:
         if not (self.run and self._template):
             return
         if self._half:
-            self._add_text(Delta(self._half, self._template, {}, {}), now)
+            self._add_text(Delta(self._half, self._template, {}, {}, self._half_of), now)
         text, self.run, self._half = self.text, None, ""
         gap, loose = Gap.LEFTOVER if text.finished < text.received else Gap.RUN, text.take_loose()
         self._add_cuts(self._chunker.cut_all(text.unfinished()), now)

@@ -9,15 +9,15 @@ piece that has its first character, or its last.
 """
 
 from collections import deque
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
 from wordpace.chunking.base import MARKER, MARKER_OPENERS
 from wordpace.dialects.base import Text
-from wordpace.dialects.format import Meaning, ToolInput
-from wordpace.dialects.parts import RECEIPTS, UNBUILT, Arrival, Delta, LaneName, Output, Passing
+from wordpace.dialects.format import ToolInput
+from wordpace.dialects.parts import RECEIPTS, UNBUILT, Answer, Arrival, Delta, LaneName, Output, Passing
 from wordpace.dialects.template import Template, Values
 
 
@@ -56,8 +56,18 @@ class Piece(Output):
     marks: Sequence[Mark] = ()
 
     @property
-    def meanings(self) -> Set[Meaning]:  # type: ignore[override]
-        return {Meaning.TOOL_CALL} if isinstance(self.template.run.text, ToolInput) else set()
+    def answer(self) -> Answer | None:  # type: ignore[override]
+        for mark in self.marks:
+            if mark.delta.answer:
+                return mark.delta.answer
+        return None
+
+    @property
+    def is_call(self) -> bool:  # type: ignore[override]
+        return isinstance(self.template.run.text, ToolInput)
+
+    def beside_text(self) -> tuple[Values, Values]:
+        return self.metadata, self.template.run.unknown
 
     def to_item(self) -> Any:
         return self.template.write(self.text, self.metadata) if self.item is UNBUILT else self.item

@@ -1,41 +1,10 @@
-"""Watching one stream: how its answer has ended, and its `Stats`. Neither grows with the stream."""
+"""Measuring one stream for its `Stats`, in memory that does not grow with the stream."""
 
 from collections.abc import Iterable
 from math import inf
 
-from wordpace.dialects.format import Meaning
-from wordpace.dialects.parts import Arrival, Delta, Part, Passing
+from wordpace.dialects.parts import Arrival, Delta, Part
 from wordpace.stats import Outcome, Stats
-
-_SAY_NOTHING = (None, "other", "unknown")  # as finish reasons
-
-
-class Ending:
-    """A source may tell of a failure or an abort in an item, and then just end."""
-
-    def __init__(self) -> None:
-        self.bad: Passing | None = None
-        """That item, unless text has followed it. A good ending also clears a failure."""
-        self.finish_reason: str | None = None
-        """Of the latest ending that has gone out."""
-
-    def note_arrival(self, parts: Iterable[Part]) -> None:
-        for part in parts:
-            if part.text if isinstance(part, Delta) else part.texts:
-                self.bad = None
-            if isinstance(part, Delta):
-                continue
-            if Meaning.ABORT in part.meanings or (Meaning.FAILURE in part.meanings and not self.failure()):
-                self.bad = part
-            elif part.finish_reason not in _SAY_NOTHING and Meaning.FAILURE not in part.meanings:
-                self.bad = None if self.failure() else self.bad
-
-    def failure(self) -> Passing | None:
-        return self.bad if self.bad and Meaning.ABORT not in self.bad.meanings else None
-
-    def outcome(self) -> Outcome:
-        """Of a stream that has run out."""
-        return "failed" if self.failure() else "stopped" if self.bad else "finished"
 
 
 class Meter:

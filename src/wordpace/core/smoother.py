@@ -18,15 +18,18 @@ from wordpace.core.answers import Answers
 from wordpace.core.filtering import Filtering
 from wordpace.core.lane import Lane
 from wordpace.core.limits import Limits, is_huge, sliced
-from wordpace.core.meter import Ending, Meter
+from wordpace.core.marks import Piece
+from wordpace.core.meter import Meter
 from wordpace.core.parallel import ParallelLanes
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.parts import NO_ITEM, Delta, Output, Part, Passing
+from wordpace.dialects.parts import NO_ITEM, Delta, End, Output, Part, Passing
 from wordpace.dialects.translator import Translator
+from wordpace.endings import Ending
 from wordpace.stats import Outcome, Stats
 
 _TOKEN = 256  # characters; a longer delta is checked against the limits at once
 _AT_ONCE = 0.005  # seconds; a read that took no longer found its item ready
+_OUTCOMES: dict[Ending, Outcome] = {"failed": "failed", "stopped": "stopped"}
 
 
 class Adapter(Protocol):
@@ -87,7 +90,8 @@ class Smoother:
         self._fed_at = 0.0
         self.translator = adapter.translator
         self._limits = Limits(self._size, self.translator.held)
-        self.ending = Ending()
+        self.verdict = answers.verdict
+        self._last_ends: list[End] = []
         self._tool_wait: ToolWait | None = None
         self._ready: deque[Output] = deque()  # due, or flushed
         self._slices: Iterator[Part] | None = None  # what is left of a huge item
@@ -105,8 +109,6 @@ class Smoother:
             return True
         parts = [item] if type(item) is Signal else self._adapter.read(item)
         parts = self._answers.label(parts)
-        if self.ending.bad or not parts or type(parts[-1]) is not Delta:
-            self.ending.note_arrival(parts)
         if self._meter:
             self._meter.note_arrival(parts, now)
         if self._filtering:
@@ -129,6 +131,7 @@ class Smoother:
         """The source has ended, or has failed with `error`. If this raises, call it again with that."""
         broken_off: Literal["failed"] | None = "failed" if error else None
         closing = self._answers.close_all(broken_off)
+        self._last_ends += closing.ends
         with suppress(Exception) if error else nullcontext():  # a second failure must not hide the first
             for part in self._filtering.end(closing, now, broken_off) if self._filtering else ():
                 self._add(part, now)
@@ -137,7 +140,7 @@ class Smoother:
             self._ready += self._lanes.flush(now)
         else:
             # A failure explains a lack of text.
-            with suppress(TypeError) if self.ending.failure() else nullcontext():
+            with suppress(TypeError) if self.verdict.failure() else nullcontext():
                 self.translator.end()
         self._has_ended, self._error = True, error
 
@@ -158,8 +161,8 @@ class Smoother:
         if type(output) is Signal:
             self._cleared = output.clear or self._cleared
         elif output and (written := self._adapter.write(output)) and not is_dropped:
-            if output.finish_reason:
-                self.ending.finish_reason = output.finish_reason
+            if type(output) is not Piece or self.verdict.finish_reason:
+                self.verdict.note_shown(output)
             if self._meter:
                 self._meter.note_shown(output.arrivals(), now)
             return written
@@ -172,8 +175,9 @@ class Smoother:
         with suppress(Exception):  # the user's filter or chunker may raise, and the rest is still wanted
             for part in parts:
                 self._add(part, 0.0)
-            closing = self._answers.close_all("stopped")
-            for part in self._filtering.end(closing, self._fed_at, "stopped") if self._filtering else ():
+            for part in (
+                self._filtering.end(Passing(NO_ITEM), self._fed_at, "stopped") if self._filtering else ()
+            ):
                 self._add(part, 0.0)
         self._lanes.end(0.0)
         outputs, self._ready = [*self._ready, *self._lanes.flush(0.0)], deque()
@@ -184,8 +188,22 @@ class Smoother:
         self._to_clear = signal.clear
 
     def stats(self, outcome: Outcome) -> Stats | None:
-        outcome = self.ending.outcome() if outcome == "finished" else outcome
-        return self._meter.stats(outcome, self.translator.format_name()) if self._meter else None
+        if not self._meter:
+            return None
+        ending = self.ending(outcome)
+        return self._meter.stats(_OUTCOMES.get(ending, "finished"), self.translator.format_name())
+
+    def ending(self, outcome: Outcome) -> Ending:
+        """Return the stream's ending, given whether it ran out, raised or was stopped."""
+        if outcome == "finished":
+            return self.verdict.ending(has_endings=self.translator.format.has_endings())
+        return "failed" if self.verdict.has_shown_failure() else outcome
+
+    def take_last_ends(self) -> list[End]:
+        """Return, once, the ends of the answers that were going on when the source ended."""
+        ends = self._last_ends
+        self._last_ends = []
+        return ends
 
     def stop_pacing(self) -> None:
         self._lanes.adjust(Lane.stop_pacing)

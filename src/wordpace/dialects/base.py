@@ -1,11 +1,12 @@
 """How a user describes a format. All of this is public."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from wordpace.dialects.fields import Path, get
+from wordpace.dialects.fields import Path, get, given, stored, type_of
 
 
 class Text(NamedTuple):
@@ -36,13 +37,42 @@ class Role(Enum):
     """Tells of other work. It is a bystander with `parallel=True`, and a barrier without."""
 
 
+_KIND_FIELDS = ("type", "event", "object", "event_type", "kind")
+_OF_THE_WHOLE = r"((team)?run|stream|response|message|model|agent|workflow)?[._-]?"
+_FAILURE_KIND = re.compile(_OF_THE_WHOLE + "(error|failed)", re.IGNORECASE)
+_ABORT_KIND = re.compile(_OF_THE_WHOLE + "(abort|aborted|cancell?ed)", re.IGNORECASE)
+_TOOL_WORD = re.compile("tool|function", re.IGNORECASE)
+
+
 def usual_role(item: Any) -> Role:
-    """Most formats name their errors and keep-alives alike."""
-    kind = get(item, "type")
-    has_bad_status = isinstance(status := get(item, "status_code"), int) and status >= 400  # as DashScope's
-    if kind in ("error", "abort") or get(item, "error") or has_bad_status:
+    """Return an item's role, going by how most formats name their errors and keep-alives."""
+    if is_named_a_failure(item) or is_named_an_abort(item):
         return Role.URGENT
-    return Role.BYSTANDER if kind in ("ping", "keepalive") else Role.BARRIER
+    status = get(item, "status_code")  # as DashScope has it
+    has_error = get(item, "error") or (isinstance(status, int) and status >= 400)
+    if has_error and not _is_about_a_tool(item):
+        return Role.URGENT
+    return Role.BYSTANDER if get(item, "type") in ("ping", "keepalive") else Role.BARRIER
+
+
+def is_named_a_failure(item: Any) -> bool:
+    return any(_FAILURE_KIND.fullmatch(kind) for kind in kinds_of(item))
+
+
+def is_named_an_abort(item: Any) -> bool:
+    return any(_ABORT_KIND.fullmatch(kind) for kind in kinds_of(item))
+
+
+def kinds_of(item: Any) -> list[str]:
+    """Return the words with which an item says what it is."""
+    values = [stored(item, name) for name in _KIND_FIELDS] + [type_of(item)]
+    return [value for value in values if isinstance(value, str)]
+
+
+def _is_about_a_tool(item: Any) -> bool:
+    """A model is told of a tool's error, and goes on."""
+    words = [*kinds_of(item), *map(str, given(item)), str(get(item, "role"))]
+    return any(_TOOL_WORD.search(word) for word in words)
 
 
 class Dialect(ABC):

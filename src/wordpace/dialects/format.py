@@ -18,7 +18,9 @@ _ADDED_UP = (  # the tables that a wrapper adds to those of its inner format
 )
 
 # How every format names a tool's input and result: in a field's name, or in the kind of what holds them.
-_TOOL_FIELD = re.compile(r"(invalid_|current_)?tool|function_?(call|response)", re.IGNORECASE)
+_TOOL_FIELD = re.compile(
+    r"(invalid_|current_)?(tool|function)_?(call|use|input|args|kwargs|result|response|output)", re.IGNORECASE
+)
 _TOOL_KIND = re.compile(r"tool|function_?call|_call(_|\.|$)|mcp_", re.IGNORECASE)
 _KIND_FIELDS = ("type", "event", "event_kind", "part_kind", "block_type")
 _OTHERS_ROLES = ("user", "human", "system", "developer", "tool")
@@ -34,6 +36,10 @@ class Refusal(Text):
 
 class Unpaced(Text):
     """Text that `.text()` gives, but that must pass as it came, such as an audio transcript."""
+
+
+class Replayed(Unpaced):
+    """Text that an earlier response has shown already. Filters see it, and views do not give it."""
 
 
 class Whole(Unpaced):
@@ -56,6 +62,8 @@ class Meaning(StrEnum):
     """The response that made the call is over, though no item has said so."""
     BLOCK_END = auto()
     RESPONSE_START = auto()
+    RESET = auto()
+    """The response before it is withdrawn, and will be made again."""
     FINISH_REASON = auto()
     """The response is over, unless its server puts a finish reason on every chunk."""
     RESPONSE_END = auto()
@@ -72,6 +80,14 @@ class Meaning(StrEnum):
 
 
 ENDS = frozenset({Meaning.FINISH_REASON, Meaning.RESPONSE_END})
+
+
+USUAL_FINISH_REASONS: Sequence[Path] = [
+    (*at, name)
+    for at in ((), ("delta",), ("data",))
+    for name in ("finish_reason", "finishReason", "stop_reason")
+]
+"""Where an item of the user's own may have one."""
 
 
 class Bookmark(NamedTuple):
@@ -174,6 +190,21 @@ class Format(Dialect):
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         """Return the part of a lane that is the same in each response of one agent or choice."""
         return lane
+
+    def speaker_name(self, item: Any) -> object:
+        """Return the name of the agent or node that the item is from, if the format gives one."""
+        return None
+
+    def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
+        return False
+
+    def requires_ending(self) -> bool:
+        """Return whether the protocol requires a response that has opened to end."""
+        return False
+
+    def each_choice(self, item: Any) -> Iterable[Any]:
+        """Return an item for each choice, if this one is about several."""
+        return ()
 
     def names(self, item: Any) -> Iterable[object]:
         """The words by which `meanings` knows an item. It may be given one that the format does not claim."""
@@ -329,6 +360,17 @@ class Wrapper(Format):
         inner = self.unwrap(item)
         return super().reason_in(item) if inner is None else self.inner.reason_in(inner)
 
+    def ending_of(self, item: Any) -> Ending | None:
+        inner = self.unwrap(item)
+        return super().ending_of(item) if inner is None else self.inner.ending_of(inner)
+
+    def speaker_name(self, item: Any) -> object:
+        return self.inner.speaker_name(self.unwrap(item))
+
+    def each_choice(self, item: Any) -> Iterable[Any]:
+        at = self.locate(item)
+        return () if at is None else [put(item, at, each) for each in self.inner.each_choice(get(item, *at))]
+
     def ending_without_reason(self, item: Any) -> Ending | None:
         return self.inner.ending_without_reason(self.unwrap(item))
 
@@ -353,6 +395,7 @@ class Plain(Format):
     """Plain strings."""
 
     absorbs_empty = True
+    finish_reasons = USUAL_FINISH_REASONS
 
     def claims(self, item: Any) -> bool:
         return isinstance(item, str)

@@ -11,7 +11,15 @@ from enum import Enum
 from numbers import Number
 from typing import Any
 
-from wordpace.dialects.base import Dialect, Role, Text, usual_role
+from wordpace.dialects.base import (
+    Dialect,
+    Role,
+    Text,
+    is_named_a_failure,
+    is_named_an_abort,
+    kinds_of,
+    usual_role,
+)
 from wordpace.dialects.fields import (
     Path,
     Slot,
@@ -22,9 +30,9 @@ from wordpace.dialects.fields import (
     get,
     is_blank,
     is_identifier,
-    type_of,
 )
-from wordpace.dialects.format import Format, Meaning, Unpaced
+from wordpace.dialects.format import USUAL_FINISH_REASONS, Format, Meaning, Unpaced
+from wordpace.endings import is_a_reason
 
 _VALUE_MODULES = ("uuid", "datetime")  # their objects stand for strings
 
@@ -32,6 +40,7 @@ _CALL_FIELD = re.compile(r"(tool|function)_?(call|use)", re.IGNORECASE)
 _KIND_FIELD = re.compile(r"(type|event|kind|reason)$", re.IGNORECASE)
 _CALL_KIND = re.compile(r"tool|function_?call", re.IGNORECASE)
 _MOST_NODES = 200  # an item may hold the whole conversation, or the agent
+_RESULT_KIND = re.compile(r"(result|output|response|completed|error|end)$", re.IGNORECASE)
 _LATEST = 16  # elements of a list
 
 
@@ -41,9 +50,18 @@ def usual_meanings(item: Any, role: Role | None = None) -> set[Meaning]:
     if role is Role.BYSTANDER:
         return {Meaning.KEEP_ALIVE}
     if role is Role.URGENT:
-        return {Meaning.ABORT if type_of(item) == "abort" else Meaning.FAILURE}
+        return {Meaning.ABORT if is_named_an_abort(item) else Meaning.FAILURE}
     found = {Meaning.TOOL_CALL} if _names_a_tool_call(item) else set()
+    if found and any(_RESULT_KIND.search(kind) for kind in kinds_of(item)):
+        found.add(Meaning.TOOL_RESULT)
     return found | {Meaning.PROGRESS} if role is Role.PROGRESS else found
+
+
+def with_usual_ending(meanings: Set[Meaning], item: Any) -> Set[Meaning]:
+    """Add that an item of the user's own has a finish reason, if it has one in a usual place."""
+    if any(is_a_reason(get(item, *path)) for path in USUAL_FINISH_REASONS):
+        return {*meanings, Meaning.FINISH_REASON}
+    return meanings
 
 
 def _names_a_tool_call(item: Any) -> bool:
@@ -70,6 +88,7 @@ class UsersFormat(Format):
 
     is_pure = False
     reuses_objects = True
+    finish_reasons = USUAL_FINISH_REASONS
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect, self.name = dialect, type(dialect).__name__
@@ -94,7 +113,10 @@ class UsersFormat(Format):
         return self.dialect.lane(item)
 
     def meanings_of(self, item: Any) -> Set[Meaning]:
-        return usual_meanings(item, self.dialect.role(item))
+        return with_usual_ending(usual_meanings(item, self.dialect.role(item)), item)
+
+    def speaker_name(self, item: Any) -> object:
+        return self.dialect.lane(item) if self.claims(item) else None
 
     def repeats(self, name: str, value: Any) -> bool:
         return self.dialect.repeats(name, value)
@@ -143,7 +165,9 @@ class TextField(Dialect):
 
     def claims(self, item: Any) -> bool:
         text = get(item, *_resolved(item, self._path))
-        return isinstance(text, str) and text != "" and self._is_wanted(item)
+        if not isinstance(text, str) or not text or not self._is_wanted(item):
+            return False
+        return not is_named_a_failure(item)  # then its text is the error's message
 
     def texts(self, item: Any) -> Iterable[Text]:
         path = _resolved(item, self._path)

@@ -47,6 +47,13 @@ class Answer:
     lane: LaneName
     speaker: LaneName
     """Equal for the answers of one agent or choice."""
+    name: str | None = None
+    """The agent's or node's, where the format gives one."""
+    is_sub_agents: bool = False
+    order: int = 0
+    """How many answers began before it."""
+    number: int | None = None
+    """As `.events()` has it, once that has met the answer."""
     ending: Ending | None = None
     """None while it goes on."""
     awaits_ending: bool = False
@@ -80,6 +87,8 @@ class Output(ABC):
     meanings: Set[Meaning] = frozenset()
     finish_reason: str | None = None
     answer: Answer | None = None
+    is_call: bool = False
+    """Whether it is a tool call of its answer, and not just an item that mentions one."""
     ends: Sequence[End] = ()
     """The answers that it ends."""
     closes: Sequence[Answer] = ()
@@ -93,6 +102,10 @@ class Output(ABC):
     def with_item(self, item: Any) -> Output:
         self.item, self.saved = item, None
         return self
+
+    def beside_text(self) -> tuple[Values, Values] | None:
+        """Return a piece's metadata and its unknown fields. Only a piece knows them."""
+        return None
 
     @abstractmethod
     def to_item(self) -> Any: ...
@@ -129,6 +142,8 @@ class Passing(Output):
     """Whether it is in no known format."""
     ending: Ending | None = None
     """How it says that an answer ended."""
+    choices: Sequence[Passing] = ()
+    """If it ends several choices, a part for each, since they may end differently."""
     concerns: Sequence[Answer] = ()
     """The open answers that it is about."""
 

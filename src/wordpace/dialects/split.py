@@ -127,6 +127,10 @@ class Splitter:
             item, frame, role_for(meanings), self.lane(item), meanings, texts, is_from_sdk=is_from_sdk
         )
         note_ending(passing, self.format)
+        if not texts:
+            passing.choices = [self._passing(each, frame, []) for each in self.format.each_choice(item)]
+        if any(choice.ending == "failed" for choice in passing.choices):
+            passing.role = Role.URGENT
         return passing
 
     def _is_paced(self, text: Text) -> bool:
@@ -150,11 +154,17 @@ class Splitter:
                 yield self._passing(part, frame, [(text, get(part, *text.path))] if text else [])
                 continue
             yield (delta := self.delta(part, text, frame))
-            if any(path[-1] in self.format.closing or self.format.finish_reason(part) for path in delta.last):
+            if self._is_closing(delta, part):
                 ending = self._passing(delta.template.write("", delta.last), frame, [])
                 ending.role = Role.URGENT if ending.role is Role.URGENT else Role.BARRIER
                 ending.lane, delta.last = delta.template.run.lane, {}
                 yield ending
+
+    def _is_closing(self, delta: Delta, item: Any) -> bool:
+        """Return whether the delta's metadata ends its text, and so must follow in an item of its own."""
+        if any(path[-1] in self.format.closing for path in delta.last):
+            return True
+        return bool(delta.last) and self.format.has_endings() and self.format.reason_in(item) is not None
 
     def _separate(self, node: Any, texts: Sequence[Text]) -> list[tuple[Any, Text | None]]:
         """Copies of `node` that have one text at most, each with the way to that text.

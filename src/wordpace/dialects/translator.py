@@ -12,9 +12,9 @@ from collections.abc import Sequence, Set
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import get
+from wordpace.dialects.fields import get, type_of
 from wordpace.dialects.format import Format, Meaning, Plain, Unpaced
-from wordpace.dialects.own import UsersFormat, usual_meanings
+from wordpace.dialects.own import UsersFormat, usual_meanings, with_usual_ending
 from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
@@ -105,6 +105,10 @@ class Translator:
         """The stream's format may know it, though it is too common a shape to claim."""
         is_built_in = not isinstance(self.format, UsersFormat)
         meanings = (is_built_in and self.format.meanings_of(item)) or usual_meanings(item)
+        if not self.format.has_endings():
+            meanings = with_usual_ending(meanings, item)
+        if not self._speaking and type_of(item) == "start":  # the AI SDK's first item
+            meanings = {Meaning.RESPONSE_START}
         if self._watcher and Meaning.FAILURE not in meanings:
             self._watcher.note(item, None)
         passing = Passing(item, frame, role_for(meanings), meanings=meanings, is_unclaimed=True)
@@ -154,17 +158,19 @@ class _Converter:
             item = self._bookmarks.stamped(bookmark, item, output.framing()[1])
         items = list(self.format.outgoing(item))
         if isinstance(self.format, UsersFormat):
-            return [_Rewritten(each, self.format, output) for each in items]
+            return [_Rewritten(each, self.format, output, is_first=not at) for at, each in enumerate(items)]
         return [output.with_item(items[0]), *map(Passing, items[1:])] if items else []
 
 
 class _Rewritten(Passing):
     """What a user's `outgoing` gave. It may have changed the text, so a view has to read it again."""
 
-    def __init__(self, item: Any, format: Format, original: Output) -> None:
+    def __init__(self, item: Any, format: Format, original: Output, *, is_first: bool) -> None:
         super().__init__(item, meanings=original.meanings)
         self._format, self._original = format, original
         self.answer = original.answer
+        if is_first:
+            self.is_call, self.ends, self.closes = original.is_call, original.ends, original.closes
 
     def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
         format, item = self._format, self.item

@@ -13,6 +13,7 @@ from typing import Any
 
 from wordpace.core.smoother import Signal, Smoother
 from wordpace.drivers.helpers import helper_of
+from wordpace.endings import Ending
 from wordpace.stats import OnStats, Outcome
 
 CLOSE_TIMEOUT = 5.0
@@ -36,7 +37,7 @@ class Life(Enum):
 class Driver:
     def __init__(self, source: Any, smoother: Smoother, read_ahead: bool, on_stats: OnStats | None) -> None:
         self._source = source
-        self._smoother, self.ending = smoother, smoother.ending
+        self._smoother = smoother
         self._reports = [on_stats] if on_stats else []  # so that of two threads only one can take it
         self._outcome: Outcome = "stopped"
         self._read_ahead = read_ahead
@@ -66,6 +67,12 @@ class Driver:
     def note_finished(self) -> None:
         """The consumer has the whole answer, so that closing the stream now stops nothing."""
         self._outcome = "finished"
+
+    def ending(self) -> Ending | None:
+        """Return how the stream has ended for its consumer, or None if it has not."""
+        if self._life in (Life.NEW, Life.OPEN):
+            return None
+        return self._smoother.ending(self._outcome)
 
     def report(self) -> None:
         """Call `on_stats`, unless that has been done."""

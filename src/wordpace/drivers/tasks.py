@@ -106,6 +106,8 @@ class TaskDriver(Driver):
         """Close without waiting. Finalisers call this, from any thread."""
         if self._life is _OPEN:
             self._stop(abandoned=True)
+            if _is_running(self._loop):  # at once, or the reader might take an item that nobody gets
+                self._interrupt()
             with suppress(RuntimeError):  # a closed loop has already cancelled its tasks
                 self._loop.call_soon_threadsafe(self._close_in_background)
             self.report()
@@ -244,6 +246,14 @@ def running_loop() -> asyncio.AbstractEventLoop:
         return asyncio.get_running_loop()
     except RuntimeError:
         raise RuntimeError(_NO_LOOP) from None
+
+
+def _is_running(loop: asyncio.AbstractEventLoop) -> bool:
+    """Return whether the caller is in this loop."""
+    try:
+        return asyncio.get_running_loop() is loop
+    except RuntimeError:
+        return False
 
 
 def _resolve(future: asyncio.Future[None] | None) -> None:

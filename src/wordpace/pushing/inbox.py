@@ -78,7 +78,7 @@ class Inbox:
         """Empty the inbox. What has already been read is for `drop_until` to deal with."""
         with self._lock:
             self._clears += 1
-            signal = Signal(None, role=Role.URGENT, meanings={Meaning.RESPONSE_END}, ending="stopped")
+            signal = Signal(None, role=Role.URGENT, meanings={Meaning.RESPONSE_END}, ending="finished")
             signal.clear = self._clears
             drop_until(signal)
             self._items, self._characters = deque([(signal, 0)]), 0

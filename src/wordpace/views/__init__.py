@@ -1,8 +1,17 @@
-"""`.text()` and `.messages()`: a stream's items as updates of text.
+"""The views: a stream's outputs as updates of text, or as labelled events.
 
-view.py      when the next update may go out
-turns.py     whose text it has, if speakers overlap
-displays.py  what it is: a piece, a snapshot or a closed snapshot
-messages.py  or a message's number and text
-loops.py     the sync and the async loop, which only read and wait
+loops.py         the sync and the async loop, which only read and wait
+view.py          what a view is to them
+reading.py       what the views of one stream share
+wholes.py        which text is new, where items repeat it
+
+text.py          `.text()` and the other views of text
+turns.py         whose text an update has, if answers overlap
+displays.py      what an update is: a piece, a snapshot or a closed snapshot
+messages.py      or a message's number and text
+fresh.py         for how long unfinished Markdown may be hidden
+unshown.py       what a view has taken and not shown
+
+events.py        `.events()`
+event_blocks.py  and its blocks
 """

@@ -18,6 +18,9 @@ class Flow(Enum):
 class Display(ABC):
     may_hide = keeps_reasoning_apart = False
 
+    may_take_back = False
+    """Whether an update can show that text has been withdrawn."""
+
     between_kinds = ""
     """What stands between reasoning and the answer's text."""
 
@@ -61,6 +64,8 @@ class Pieces(Display):
 
 
 class Snapshots(Display):
+    may_take_back = True
+
     def __init__(self) -> None:
         self._text = self._shown = ""
 
@@ -73,7 +78,7 @@ class Snapshots(Display):
 
 
 class ClosedSnapshots(Display):
-    may_hide = True
+    may_hide = may_take_back = True
 
     def __init__(self) -> None:
         from wordpace.markdown.closing import Closer  # keeps `regex` out of `import wordpace`
@@ -101,6 +106,7 @@ class Parts(Display):
 
     def __init__(self, reasoning: Display, text: Display) -> None:
         self._displays, self.may_hide = {"reasoning": reasoning, "text": text}, text.may_hide
+        self.may_take_back = text.may_take_back
         self._kind = "text"
         self._waiting: deque[tuple[str, int, str]] = deque()
 

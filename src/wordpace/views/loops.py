@@ -21,18 +21,30 @@ if TYPE_CHECKING:
 
 
 def sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]:
-    def updates() -> Generator[Any, None, None]:
+    generator = _sync_updates(view, driver)
+    view.generator = weakref.ref(generator)
+    next(generator)
+    return generator
+
+
+def _sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]:
+    try:
         try:
             yield None
             view.begin()
             driver.leave_time(view.floor)
             while True:
-                if (output := driver.next(until=view.due_at())) is not None:
-                    view.add(output, driver.now())
-                if view.due_at() <= (now := driver.now()) and (update := view.take(now)) is not None:
+                due_at = view.due_at()
+                output = driver.next(until=due_at) if due_at > -inf else None
+                now = driver.now()
+                if output is not None:
+                    view.add(output, now)
+                update = view.take(now) if view.due_at() <= now else None
+                if update is not None:
                     view.note_shown()
                     yield update
-                    view.rest(driver.now())
+                    if view.floor:  # a server that the consumer has called has seen the call by now
+                        view.not_before = driver.now() + view.floor
         except Exception as ending:
             view.end(ending, has_run_out=driver.has_run_out())
         finally:
@@ -41,31 +53,48 @@ def sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]
         while (update := view.take(inf)) is not None and driver.wait_after_end(view.not_before):
             view.note_shown()
             yield update
-            view.rest(driver.now())
+            view.not_before = driver.now() + view.floor
         view.finish(has_run_out=driver.has_run_out())
-
-    view.generator = weakref.ref(generator := updates())
-    next(generator)
-    return generator
+    finally:
+        view.leave()
 
 
 def async_updates(view: View, driver: TaskDriver) -> AsyncGenerator[Any, None]:
+    def when_dropped(_: object) -> None:
+        """After a `break`, the event loop closes the generator only later. The stream must stop now."""
+        view.leave()
+        if view.closes_stream():
+            driver.abandon()
+
     # Without a running loop, nothing would finalise a generator that was begun here.
     begins_now = sys.get_asyncgen_hooks().finalizer is not None
+    generator = _async_updates(view, driver, begins_now=begins_now)
+    view.generator = weakref.ref(generator, when_dropped)
+    if begins_now:
+        with suppress(StopIteration):
+            generator.asend(None).send(None)
+    return generator
 
-    async def updates() -> AsyncGenerator[Any, None]:
+
+async def _async_updates(view: View, driver: TaskDriver, *, begins_now: bool) -> AsyncGenerator[Any, None]:
+    try:
         try:
             if begins_now:
                 yield None
             view.begin()
             driver.leave_time(view.floor)
             while True:
-                if (output := await driver.next(until=view.due_at())) is not None:
-                    view.add(output, driver.now())
-                if view.due_at() <= (now := driver.now()) and (update := view.take(now)) is not None:
+                due_at = view.due_at()
+                output = await driver.next(until=due_at) if due_at > -inf else None
+                now = driver.now()
+                if output is not None:
+                    view.add(output, now)
+                update = view.take(now) if view.due_at() <= now else None
+                if update is not None:
                     view.note_shown()
                     yield update
-                    view.rest(driver.now())
+                    if view.floor:  # a server that the consumer has called has seen the call by now
+                        view.not_before = driver.now() + view.floor
         except Exception as ending:
             view.end(ending, has_run_out=driver.has_run_out())
         finally:
@@ -74,11 +103,8 @@ def async_updates(view: View, driver: TaskDriver) -> AsyncGenerator[Any, None]:
         while (update := view.take(inf)) is not None and await driver.wait_after_end(view.not_before):
             view.note_shown()
             yield update
-            view.rest(driver.now())
+            view.not_before = driver.now() + view.floor
         view.finish(has_run_out=driver.has_run_out())
-
-    view.generator = weakref.ref(generator := updates())
-    if begins_now:
-        with suppress(StopIteration):
-            generator.asend(None).send(None)
-    return generator
+    finally:
+        view.leave()
+        view.generator = lambda: None  # the callback would keep the view alive

@@ -1,64 +1,65 @@
-"""A view is one text, so speakers that overlap must take turns in it.
+"""A view of text is one text, so answers that overlap must take turns in it.
 
-One speaker has the turn until it ends a block, calls a tool or ends its response. Not every source says so,
-and therefore a silence as long as the lag bound ends a turn too. The others wait, the first to begin first.
+An answer has the turn until it ends, ends a block or calls a tool. Not every source says so, and therefore
+a silence as long as the lag bound ends a turn too. The others wait, the first to begin first.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
 
-from wordpace.dialects.format import ENDS, Meaning
-from wordpace.dialects.parts import LaneName, Output
-
-_ENDS = {*ENDS, Meaning.BLOCK_END, Meaning.TOOL_RESULT, Meaning.TOOL_CALL, Meaning.FAILURE, Meaning.ABORT}
+from wordpace.dialects.format import Meaning
+from wordpace.dialects.parts import Answer, Output
 
 
-class Entry(NamedTuple):
-    output: Output
-    lane: LaneName
-    keeps_turn_until: float | None
-    """None if it has no text that the view shows."""
+@dataclass(slots=True)
+class _Turn:
+    ends_at: float = -inf
+    outputs: list[Output] = field(default_factory=list)
+    """Those that have waited for it."""
 
 
 class Turns:
     def __init__(self) -> None:
-        self._speaker: LaneName = ()
-        self._ends_at = -inf
-        self._waiting: dict[LaneName, list[Entry]] = {}
-        self._has_overlap = False  # whether a speaker went on after another had begun
+        self._speaking: Answer | None = None
+        self._turn = _Turn()
+        self._waiting: dict[Answer | None, _Turn] = {}
 
-    def must_wait(self, entry: Entry) -> bool:
-        """If so, `next_turns` will give it."""
-        speaks = entry.keeps_turn_until is not None
-        if entry.lane in self._waiting or (speaks and not self._may_be_the_speaker(entry.lane)):
-            self._waiting.setdefault(entry.lane, []).append(entry)
-            return True
-        self._has_overlap = bool(self._waiting) and (self._has_overlap or speaks)
-        self._note(entry)
-        return False
+    def must_wait(self, output: Output, speaks_until: float | None) -> bool:
+        """Return whether `take_due` will give the output later. One that shows no text has no time."""
+        answer = output.answer
+        turn = self._turn if answer is self._speaking else self._waiting.get(answer)
+        if speaks_until is not None:
+            if turn is None:
+                turn = self._waiting[answer] = _Turn()
+            turn.ends_at = speaks_until
+        if output.meanings or output.ends:
+            self._end_turns(output)
+        if turn is None or turn is self._turn:
+            return False
+        turn.outputs.append(output)
+        return True
 
     def due_at(self) -> float:
-        return self._ends_at if self._waiting else inf
+        return self._turn.ends_at if self._waiting else inf
 
-    def next_turns(self, now: float) -> Iterator[tuple[list[Entry], bool]]:
-        """What each speaker whose turn has come has said so far, and whether speakers have overlapped."""
-        while self._waiting and self._ends_at <= now:
-            for entry in (entries := self._waiting.pop(next(iter(self._waiting)))):
-                self._note(entry)
-            yield entries, self._has_overlap
+    def take_due(self, now: float) -> list[Output]:
+        """Return what the answers whose turn has come have said so far."""
+        outputs = []
+        while self._waiting and self._turn.ends_at <= now:
+            self._speaking = next(iter(self._waiting))
+            self._turn = self._waiting.pop(self._speaking)
+            outputs += self._turn.outputs
+            self._turn.outputs = []
+        return outputs
 
     def waiting(self) -> list[Output]:
-        return [entry.output for entries in self._waiting.values() for entry in entries]
+        return [output for turn in self._waiting.values() for output in turn.outputs]
 
-    def _note(self, entry: Entry) -> None:
-        if entry.keeps_turn_until is not None:
-            self._speaker, self._ends_at = entry.lane, entry.keeps_turn_until
-        if not _ENDS.isdisjoint(entry.output.meanings) and self._may_be_the_speaker(entry.lane):
-            self._ends_at = -inf
-
-    def _may_be_the_speaker(self, lane: LaneName) -> bool:
-        """Or its group. A missing id tells nothing, and one speaker's words must never be reordered."""
-        return all(
-            one == other or None in (one, other) for one, other in zip(lane, self._speaker, strict=False)
-        )
+    def _end_turns(self, output: Output) -> None:
+        answers: list[Answer | None] = [end.answer for end in output.ends]
+        if output.is_call or not output.meanings.isdisjoint((Meaning.BLOCK_END, Meaning.RESPONSE_END)):
+            answers.append(output.answer)
+        for answer in answers:
+            turn = self._turn if answer is self._speaking else self._waiting.get(answer)
+            if turn:
+                turn.ends_at = -inf

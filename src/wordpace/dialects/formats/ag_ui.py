@@ -26,8 +26,8 @@ class AGUI(Format):
         Meaning.BLOCK_END: {"TEXT_MESSAGE_END", "REASONING_MESSAGE_END", "THINKING_TEXT_MESSAGE_END"},
         Meaning.TOOL_RESULT: {"TOOL_CALL_RESULT"},
         Meaning.RESPONSE_START: {"RUN_STARTED"},
-        Meaning.RESPONSE_END: {"RUN_FINISHED", "SUBAGENT_FINISHED"},
-        Meaning.FAILURE: {"RUN_ERROR"},
+        Meaning.RESPONSE_END: {"RUN_FINISHED", "SUBAGENT_FINISHED", "SUBAGENT_ERROR"},
+        Meaning.FAILURE: {"RUN_ERROR", "SUBAGENT_ERROR"},
         Meaning.PROGRESS: set(_PROGRESS),
     }
     finish_reasons = [("outcome", "type")]
@@ -37,6 +37,22 @@ class AGUI(Format):
     def start(self) -> None:
         self._messages: dict[str, object] = {}  # the latest of each sub-agent
         self._parents: dict[str, object] = {}  # of tool calls
+        self._names: dict[str, object] = {}  # of each agent, where it has said one
+
+    def note(self, item: Any) -> None:
+        if type_of(item) in ("SUBAGENT_STARTED", "TEXT_MESSAGE_START", "TEXT_MESSAGE_CHUNK") and get(
+            item, "name"
+        ):
+            self._names[str(either_case(item, "subagent_run_id"))] = get(item, "name")
+
+    def speaker_name(self, item: Any) -> object:
+        return self._names.get(str(either_case(item, "subagent_run_id")))
+
+    def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
+        return any(lane[:1])
+
+    def requires_ending(self) -> bool:
+        return True
 
     def claims(self, item: Any) -> bool:
         return type_of(item).startswith(_KINDS)

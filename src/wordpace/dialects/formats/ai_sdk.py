@@ -9,16 +9,23 @@ from wordpace.dialects.format import Format, Meaning, ToolInput
 from wordpace.endings import Ending
 
 _OF_A_PART = {f"{part}-{step}" for part in ("text", "reasoning") for step in ("start", "delta", "end")}
-_OTHERS = ("start-step", "finish-step", "tool-input-", "tool-output-", "tool-approval-")
+_OTHERS = ("start-step", "finish-step", "reset-step", "tool-input-", "tool-output-", "tool-approval-")
 
 
 class AISDK(Format):
     envelope = in_both_cases("type", "id", "tool_call_id")
     metadata = in_both_cases("provider_metadata")
     meanings = {
-        Meaning.TOOL_CALL: {"tool-input-start", "tool-input-delta", "tool-input-available"},
+        Meaning.TOOL_CALL: {
+            "tool-input-start",
+            "tool-input-delta",
+            "tool-input-available",
+            "tool-approval-request",
+        },
+        Meaning.RECAP: {"tool-approval-request"},
         Meaning.HOSTED_TOOL: {"hosted", "tool-input-delta"},
-        Meaning.RESPONSE_START: {"start", "start-step"},
+        Meaning.RESPONSE_START: {"start", "start-step", "reset-step"},
+        Meaning.RESET: {"reset-step"},
         Meaning.BLOCK_END: {"text-end", "reasoning-end"},
         Meaning.RESPONSE_END: {"finish-step", "finish"},
         Meaning.FAILURE: {"error"},
@@ -45,6 +52,9 @@ class AISDK(Format):
 
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return ()
+
+    def requires_ending(self) -> bool:
+        return True
 
     def ending_without_reason(self, item: Any) -> Ending | None:
         return None if type_of(item) == "finish-step" else "finished"  # only `finish` has the reason

@@ -5,8 +5,8 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.echoes import Echoes, parse_partial
-from wordpace.dialects.fields import Path, elements, fields, get, type_of
-from wordpace.dialects.format import Format, Meaning, ToolInput, Whole, Wrapper
+from wordpace.dialects.fields import Path, elements, fields, get, stored, type_of
+from wordpace.dialects.format import Format, Meaning, Replayed, ToolInput, Whole, Wrapper
 
 _FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
 
@@ -38,6 +38,7 @@ class Anthropic(Format):
     def start(self) -> None:
         self._echoes = Echoes()
         self._echo_types = ("text", "thinking", *["input_json"] * ("tool-input" in self.kinds))
+        self._has_replayed = False
         self._texts_unechoed = 0  # after two, this is not the helper's stream
 
     def claims(self, item: Any) -> bool:
@@ -47,12 +48,16 @@ class Anthropic(Format):
 
     def texts(self, item: Any) -> Iterable[Text]:
         if name := _text_field(item):
-            kind = ToolInput if name == "partial_json" else Text
+            kind: type[Text] = Replayed if stored(item, "replayed") else Text
+            kind = ToolInput if name == "partial_json" else kind
             yield kind(("delta", name), get(item, "index"), reasoning=name == "thinking")
 
     def names(self, item: Any) -> Iterable[object]:
         kind = "echo" if type_of(item) in self._echo_types and self.claims(item) else type_of(item)
         return kind, get(item, "content_block", "type"), get(item, "delta", "type")
+
+    def requires_ending(self) -> bool:
+        return True
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
         is_message = type_of(item) == "message" or type_of(get(item, "content", 0)) in ("text", "thinking")
@@ -72,7 +77,9 @@ class Anthropic(Format):
         if (name := self._paced_field(item)) and (text := get(item, "delta", name)):
             so_far = self._echoes.extend(str(get(item, "index")), text)
             if name != "partial_json":
-                self._echoes.owe(name, **{name: text}, snapshot=so_far)
+                self._has_replayed = self._has_replayed or bool(stored(item, "replayed"))
+                flags = {"replayed": stored(item, "replayed")} if self._has_replayed else {}
+                self._echoes.owe(name, **{name: text}, **flags, snapshot=so_far)
             elif self._echoes.models:  # only with the SDK is there a parser
                 self._echoes.owe("input_json", partial_json=text, snapshot=parse_partial(so_far))
         elif type_of(item) == "message_start":
@@ -134,6 +141,9 @@ class ClaudeAgent(Wrapper):
 
     def is_the_apps(self, name: str, value: Any) -> bool:
         return type(value).__name__ == "UserMessage" or super().is_the_apps(name, value)
+
+    def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
+        return any(lane)
 
     def lane(self, item: Any) -> Hashable:
         """A sub-agent is known by the tool call that started it."""

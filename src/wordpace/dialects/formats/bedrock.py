@@ -52,6 +52,9 @@ class Bedrock(Format):
         block = get(item, "contentBlockStart", "start") or get(item, "contentBlockDelta", "delta")
         return [*fields(item), *fields(block)]
 
+    def requires_ending(self) -> bool:
+        return True
+
     def whole_answer(self, item: Any) -> Iterable[Text]:
         blocks = "output.message.content.*"
         return self.found(item, f"{blocks}.reasoningContent.reasoningText.text", f"{blocks}.text")
@@ -110,6 +113,10 @@ class Strands(Wrapper):
         event = get(item, *_agents_event(item))
         blocks = (block for _, block in elements(event, "message", "content"))
         return ["echo"] if _echo_field(item) else given(event, *blocks)
+
+    def speaker_name(self, item: Any) -> object:
+        nodes = self.lane(item)
+        return nodes[-1] if isinstance(nodes, tuple) and nodes else None
 
     def restated(self, item: Any) -> Iterable[Text]:
         at = _agents_event(item)

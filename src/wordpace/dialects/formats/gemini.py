@@ -15,6 +15,7 @@ from wordpace.dialects.fields import (
     is_blank,
     latest,
     put,
+    stored,
     type_of,
 )
 from wordpace.dialects.format import Format, Meaning, Unpaced, Whole
@@ -29,6 +30,7 @@ _PART_METADATA = in_both_cases(
 )
 _TOOL_CALLS = in_both_cases("function_call", "tool_call", "executable_code")
 _HOSTED_TOOLS = in_both_cases("tool_call", "executable_code")
+_BLOCK_REASONS: list[Path] = [("prompt_feedback", "block_reason"), ("promptFeedback", "blockReason")]
 _SPELLINGS = in_both_cases("logprobs_result", "parsed")
 _QUOTED = "grounding_metadata|groundingMetadata.grounding_supports|groundingSupports.*.segment.text"
 
@@ -49,8 +51,9 @@ class Gemini(Format):
         Meaning.TOOL_CALL: _TOOL_CALLS,
         Meaning.HOSTED_TOOL: _HOSTED_TOOLS,
         Meaning.FINISH_REASON: closing,
+        Meaning.RESPONSE_END: {"blocked"},
     }
-    finish_reasons = [("candidates", 0, "finish_reason"), ("candidates", 0, "finishReason")]
+    finish_reasons = [("candidates", 0, "finish_reason"), ("candidates", 0, "finishReason"), *_BLOCK_REASONS]
     restatements = {f"candidates.*.{_QUOTED}": in_both_cases("grounding_metadata")}
     spellings = _SPELLINGS
     app_fields = in_both_cases(
@@ -61,7 +64,7 @@ class Gemini(Format):
         self._ids = ResponseIds()
 
     def claims(self, item: Any) -> bool:
-        return isinstance(get(item, "candidates"), list)
+        return isinstance(get(item, "candidates"), list) or _is_blocked(item)
 
     def texts(self, item: Any) -> Iterable[Text]:
         for position, _ in elements(item, "candidates"):
@@ -87,7 +90,16 @@ class Gemini(Format):
     def ending_without_reason(self, item: Any) -> Ending | None:
         return "unknown"
 
+    def each_choice(self, item: Any) -> Iterable[Any]:
+        candidates = [candidate for _, candidate in elements(item, "candidates")]
+        return [put(item, ("candidates",), [each]) for each in candidates] if len(candidates) > 1 else ()
+
+    def ending_of(self, item: Any) -> Ending | None:
+        return "refused" if _is_blocked(item) else super().ending_of(item)
+
     def names(self, item: Any) -> Iterable[object]:
+        if _is_blocked(item):
+            yield "blocked"
         for _, candidate in elements(item, "candidates"):
             yield from given(candidate, *(part for _, part in elements(candidate, "content", "parts")))
 
@@ -96,6 +108,12 @@ class Gemini(Format):
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         return _with_thought(item, path, thought)
+
+
+def _is_blocked(item: Any) -> bool:
+    """Return whether the prompt was refused. Such a response has no candidates."""
+    feedback = stored(item, "prompt_feedback") or stored(item, "promptFeedback")
+    return bool(either_case(feedback, "block_reason")) and not get(item, "candidates")
 
 
 def _candidate(item: Any) -> tuple[object, ...]:
@@ -172,9 +190,6 @@ class GeminiInteractions(Format):
         return get(item, "event_type"), "call", step != "function_call" and "hosted"
 
 
-_NOT_FAILED = ("INVOCATION_ABORTED", "SAFETY", "BLOCKLIST", "PROHIBITED_CONTENT", "MODEL_ARMOR", "JAILBREAK")
-
-
 class GoogleADK(Format):
     """Google ADK's events. Partial ones bring the text, and a last one repeats it all."""
 
@@ -195,7 +210,7 @@ class GoogleADK(Format):
         Meaning.TOOL_CALL: _TOOL_CALLS,
         Meaning.HOSTED_TOOL: _HOSTED_TOOLS,
         Meaning.FINISH_REASON: in_both_cases("finish_reason"),
-        Meaning.RESPONSE_END: {"whole", *in_both_cases("turn_complete")},
+        Meaning.RESPONSE_END: {"whole", "blocked", *in_both_cases("turn_complete")},
         Meaning.FAILURE: {"failed"},
         Meaning.ABORT: {"INVOCATION_ABORTED"},
     }
@@ -221,8 +236,25 @@ class GoogleADK(Format):
         if get(item, "content", "role") == "model" and not get(item, "partial"):
             yield "whole"
         # ADK copies every finish reason but STOP to the error code, a length limit and a filter too.
-        if (code := either_case(item, "error_code")) and code != either_case(item, "finish_reason"):
-            yield code if code in _NOT_FAILED else "failed"
+        code = either_case(item, "error_code")
+        if self._is_blocked(item):
+            yield "blocked"
+        elif code and code != either_case(item, "finish_reason"):
+            yield code if code == "INVOCATION_ABORTED" else "failed"
+
+    def ending_of(self, item: Any) -> Ending | None:
+        return "refused" if self._is_blocked(item) else super().ending_of(item)
+
+    def speaker_name(self, item: Any) -> object:
+        return get(item, "author")
+
+    def _is_blocked(self, item: Any) -> bool:
+        """Return whether the prompt was refused. Its reason is then the error code."""
+        code = either_case(item, "error_code")
+        code = getattr(code, "value", code)
+        if not code or either_case(item, "finish_reason"):
+            return False
+        return code in ("OTHER", "BLOCKED_REASON_UNSPECIFIED") or self.ending_for(code) == "refused"
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         return _with_thought(item, path, thought)

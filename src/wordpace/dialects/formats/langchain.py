@@ -48,6 +48,9 @@ class LangChain(Format):
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return ()
 
+    def speaker_name(self, item: Any) -> object:
+        return get(item, "name")
+
     def ending_without_reason(self, item: Any) -> Ending | None:
         """LangChain marks a last chunk however the stream ended, and a real provider would give a reason."""
         return "unknown" if self._has_provider and type_of(item) != "ai" else "finished"
@@ -160,6 +163,9 @@ class LangChainEvents(Wrapper):
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return ()
 
+    def speaker_name(self, item: Any) -> object:
+        return get(item, "metadata", "langgraph_node")
+
     def is_the_apps(self, name: str, value: Any) -> bool:
         """The events of a chain, a parser or a tool have what the app has made of the text."""
         is_the_apps = _event_name(value).startswith("on_") and not _event_name(value).startswith(_OF_A_MODEL)
@@ -239,6 +245,9 @@ class LangGraph(Wrapper):
 
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return lane[:3]  # one run of a node
+
+    def speaker_name(self, item: Any) -> object:
+        return get(item, *(self.locate(item) or ())[:-1], 1, "langgraph_node")
 
     def is_the_apps(self, name: str, value: Any) -> bool:
         is_state = not name and _other_mode(value) in _OTHER_MODES
@@ -343,6 +352,9 @@ class LangChainV3(Wrapper):
     def is_the_apps(self, name: str, value: Any) -> bool:
         is_state = not name and type_of(value) == "event" and get(value, "method") != "messages"
         return is_state or super().is_the_apps(name, value)
+
+    def speaker_name(self, item: Any) -> object:
+        return get(item, "params", "data", 1, "langgraph_node")
 
     def lane(self, item: Any) -> Hashable:
         return get(item, "params", "data", 1, "run_id") if self.locate(item) else None

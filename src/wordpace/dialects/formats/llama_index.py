@@ -49,6 +49,9 @@ class LlamaIndex(Format):
     def lane(self, item: Any) -> Any:
         return _own(item).get("current_agent_name")
 
+    def speaker_name(self, item: Any) -> object:
+        return self.lane(item)
+
     def names(self, item: Any) -> Iterable[object]:
         """Only the provider's own item, in `raw`, tells how a model's answer ended."""
         reason = get(item, "raw", "choices", 0, "finish_reason") and "has a reason"

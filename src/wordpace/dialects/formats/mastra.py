@@ -22,7 +22,14 @@ class Mastra(Format):
     envelope = in_both_cases("type", "run_id", "from_", "id", "tool_call_id", "tool_name", "trace_id")
     opening = in_both_cases("metadata", "provider_metadata")
     meanings = {  # even a ping is a barrier, as in Mastra
-        Meaning.TOOL_CALL: {"tool-call-input-streaming-start", "tool-call-delta", "tool-call"},
+        Meaning.TOOL_CALL: {
+            "tool-call-input-streaming-start",
+            "tool-call-delta",
+            "tool-call",
+            "tool-call-approval",
+        },
+        Meaning.RECAP: {"tool-call-approval"},
+        Meaning.HOSTED_TOOL: {"hosted", "tool-call-delta"},
         Meaning.BLOCK_END: {"text-end", "reasoning-end"},
         Meaning.RESPONSE_START: {"start", "step-start"},
         Meaning.RESPONSE_END: {"step-finish", "finish"},
@@ -34,6 +41,7 @@ class Mastra(Format):
     restatements = {f"payload.{place}text": {"step-finish", "finish"} for place in _RESTATED}
     thoughts = {"reasoning"}
     absorbs_empty = True
+    hosts_tools = True
     waits_at_tools = False
 
     def claims(self, item: Any) -> bool:
@@ -53,6 +61,12 @@ class Mastra(Format):
 
     def lane(self, item: Any) -> Hashable:
         return (run_id,) if (run_id := either_case(item, "run_id")) else None
+
+    def names(self, item: Any) -> Iterable[object]:
+        return type_of(item), either_case(get(item, "payload"), "provider_executed") and "hosted"
+
+    def requires_ending(self) -> bool:
+        return True
 
     def restated(self, item: Any) -> Iterable[Text]:
         return [text._replace(run=text.path) for text in super().restated(item)]  # each is a copy of its own

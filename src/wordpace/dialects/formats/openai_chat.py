@@ -16,6 +16,7 @@ from wordpace.dialects.fields import (
     latest,
     put,
     replaced,
+    stored,
     type_of,
 )
 from wordpace.dialects.format import Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
@@ -41,7 +42,10 @@ class OpenAICompletions(Format):
         "matched_stop",
         "prompt_logprobs",
     }
-    meanings: Mapping[Meaning, Set[str]] = {Meaning.FINISH_REASON: {"finish_reason"}}
+    meanings: Mapping[Meaning, Set[str]] = {
+        Meaning.FINISH_REASON: {"finish_reason"},
+        Meaning.FAILURE: {"error"},
+    }
     finish_reasons = [("choices", 0, "finish_reason")]
     spellings = {"logprobs", "token_ids", "token_id", "reasoning_details", "thinking_blocks", "parsed"}
 
@@ -90,6 +94,20 @@ class OpenAICompletions(Format):
     def whole_answer(self, item: Any) -> Iterable[Text]:
         texts = self.texts(item) if get(item, "object") == "text_completion" else ()
         return [text._replace(run=text.path[1]) for text in texts]
+
+    def each_choice(self, item: Any) -> Iterable[Any]:
+        choices = [choice for _, choice in elements(item, "choices")]
+        return [put(item, ("choices",), [choice]) for choice in choices] if len(choices) > 1 else ()
+
+    def ending_of(self, item: Any) -> Ending | None:
+        """A gateway says "stop" for what it has no word for, and passes the provider's own word on."""
+        ending = super().ending_of(item)
+        choice = get(item, "choices", 0)
+        for holder in (choice, stored(choice, "provider_specific_fields")):
+            native = self.ending_for(stored(holder, "native_finish_reason"))
+            if ending and (native == "failed" or (ending == "finished" and native in ("length", "refused"))):
+                return native
+        return ending
 
     def ending_without_reason(self, item: Any) -> Ending | None:
         return "unknown"

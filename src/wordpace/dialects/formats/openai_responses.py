@@ -1,6 +1,6 @@
 """OpenAI's Responses, and the APIs that are built on their events."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -66,11 +66,13 @@ class OpenAIResponses(Format):
         Meaning.FAILURE: {"response.failed", "response.error", "error"},
         Meaning.KEEP_ALIVE: {"keepalive"},
         Meaning.PROGRESS: {
-            "conversation.item.input_audio_transcription.failed"
-        },  # it has an `error` of its own
+            "conversation.item.input_audio_transcription.failed",  # it has an `error` of its own
+            "realtime error",  # the session goes on, and `response.done` has the status
+        },
     }
     finish_reasons = [
         ("response", "incomplete_details", "reason"),
+        ("response", "status_details", "reason"),
         ("response", "status"),
         ("incomplete_details", "reason"),
         ("status",),
@@ -79,6 +81,7 @@ class OpenAIResponses(Format):
     thoughts = THOUGHTS
     spellings = {"logprobs", "parsed"}
     reads_every_item = rewrites = hosts_tools = True
+    _is_realtime = False
 
     def start(self) -> None:
         self._paced = _TEXT | _TOOL_INPUT if "tool-input" in self.kinds else _TEXT
@@ -106,7 +109,18 @@ class OpenAIResponses(Format):
         return _speaker(item)
 
     def names(self, item: Any) -> Iterable[object]:
+        if type_of(item) == "error" and (self._is_realtime or stored(item, "event_id")):
+            return ["realtime error"]
         return type_of(item), *_names_of_call(stored(item, "item"))
+
+    def note(self, item: Any) -> None:
+        self._is_realtime = self._is_realtime or stored(item, "event_id") is not None
+
+    def requires_ending(self) -> bool:
+        return not self._is_realtime  # whose user may close the session at any time
+
+    def speaker_name(self, item: Any) -> object:
+        return get(stored(item, "agent"), "agent_name")
 
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return lane[:1] + lane[2:]  # without the response's id
@@ -176,8 +190,21 @@ class OpenAIAgents(Wrapper):
     app_fields = {"agent", "new_agent", "source_agent", "target_agent"}
     restatements = {f"item.raw_item.{_OF_AN_ITEM}": {"message_output_created", "reasoning_item_created"}}
 
+    _agent: object = None
+
     def locate(self, item: Any) -> Path | None:
         return ("data",) if type_of(item) == "raw_response_event" else None
+
+    def claims(self, item: Any) -> bool:
+        return super().claims(item) or type_of(item) == "agent_updated_stream_event"
+
+    def note(self, item: Any) -> None:
+        super().note(item)
+        if type_of(item) == "agent_updated_stream_event":
+            self._agent = get(item, "new_agent", "name")
+
+    def speaker_name(self, item: Any) -> object:
+        return self._agent
 
     def names(self, item: Any) -> Iterable[object]:
         return [get(item, "name")]
@@ -188,6 +215,7 @@ class OpenAIAgents(Wrapper):
 
 
 _SESSION_DELTAS = ("agent.session.turn.output_text.delta", "agent.session.turn.reasoning_summary_text.delta")
+_MOST_SUB_AGENTS = 256
 
 
 class OpenAISessions(Format):
@@ -225,9 +253,17 @@ class OpenAISessions(Format):
 
     def names(self, item: Any) -> Iterable[object]:
         name = type_of(item).removeprefix("agent.session.")
-        if get(item, "turn", "subagent_id"):  # its parent goes on, however it has ended
-            return ()
         return name, *_names_of_call(get(item, "item"))
+
+    def start(self) -> None:
+        self._sub_agents: deque[Hashable] = deque(maxlen=_MOST_SUB_AGENTS)  # the lanes of their turns
+
+    def note(self, item: Any) -> None:
+        if get(item, "turn", "subagent_id") and self.lane(item) not in self._sub_agents:
+            self._sub_agents.append(self.lane(item))
+
+    def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
+        return lane in self._sub_agents
 
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return lane[:1]
