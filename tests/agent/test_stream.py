@@ -259,3 +259,10 @@ async def test_a_citation_that_comes_after_its_text_has_ended_is_a_source():
     chunks = await collect(result.full_stream)
     assert [chunk.payload.url for chunk in chunks if chunk.type == "source"] == [late["url"]]
     assert [chunk.type for chunk in chunks].count("text-start") == 1
+
+
+@pytest.mark.parametrize(("option", "advice"), [("max_steps", "request_limit"), ("temprature", "Agent.run")])
+@virtually
+async def test_an_option_that_a_run_does_not_take_raises_at_the_call(option, advice):
+    with pytest.raises(TypeError, match=f"'{option}'.*{advice}"):
+        await Agent(ScriptedModel(["Hi"])).stream("Hello", **{option: 3})

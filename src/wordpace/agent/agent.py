@@ -1,5 +1,6 @@
 """`Agent`: starts runs."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -54,7 +55,11 @@ class Agent:
             on_finish: Called when the run has finished.
             on_error: Called when the run has failed.
             **run_options: Passed to pydantic-ai's `Agent.run`: `deps`, `model_settings` and so on.
+
+        Raises:
+            TypeError: An option is not one that pydantic-ai's `Agent.run` takes.
         """
+        _check_options(self._agent, run_options)
         options = self._defaults | run_options
         options["toolsets"] = [*self._toolsets, *(options.get("toolsets") or ())]
         capabilities = [*(options.pop("capabilities", None) or ()), ReinjectSystemPrompt()]
@@ -69,3 +74,16 @@ class Agent:
             return result
 
         return ModelOutput(run, listed(experimental_transform), Callbacks(on_chunk, on_finish, on_error))
+
+
+def _check_options(agent: AbstractAgent[Any, Any], options: Mapping[str, Any]) -> None:
+    """Raise now for an option that would otherwise fail the run after it has started."""
+    signature = inspect.signature(agent.run)
+    for name in options:
+        try:
+            signature.bind_partial(**{name: None})
+        except TypeError:
+            message = f"stream() got the option {name!r}, which pydantic-ai's Agent.run() does not take"
+            if name == "max_steps":
+                message += ". Use usage_limits=pydantic_ai.UsageLimits(request_limit=...)"
+            raise TypeError(message) from None
