@@ -164,10 +164,15 @@ def test_the_last_texts_hold_the_whole_answer_within_the_limit_and_the_floor(
     assert all(later - time >= floor - 1e-9 for time, later in pairwise(result.times))
     for (number, each), (next_number, next_text) in pairwise([(-1, ""), *result.items]):
         assert next_number == number + 1 or (next_number == number and next_text.strip() != each.strip())
-    added = r"\s|[`~>-]|python" if closes else r"\s"
     whole = "".join(dict(result.items).values())
-    if not (closes and "`" in extra):  # its fence may have any language
-        assert re.sub(added, "", re.sub(r"\s", "", whole)) == re.sub(added, "", re.sub(r"\s", "", text))
+    if closes:  # marks, numbers and addresses may come again, and a link's bracket may move on
+        remaining = iter(whole)
+        assert all(character in remaining for character in re.sub(r"[\s\[]", "", text))
+        if "](" not in text and "`" not in extra:  # a fence there may have any language
+            added = r"[][`~>*_+.)\d-]|python"
+            assert re.sub(added, "", "".join(whole.split())) == re.sub(added, "", "".join(text.split()))
+    else:
+        assert "".join(whole.split()) == "".join(text.split())
 
 
 @pytest.mark.parametrize(
@@ -183,3 +188,87 @@ def test_a_table_that_is_cut_has_its_header_again():
     rows = [f"| Brest | {hour} |\n" for hour in range(4)]
     expected = [header + "".join(rows[:2]).strip(), header + "".join(rows[2:]).strip()]
     assert last_texts(header + "".join(rows), 60) == expected
+
+
+def drawn(*messages):
+    """Each letter that a reader sees, with the lists, spans and links around it."""
+    letters = []
+    for message in messages:
+        around = []
+        for block in MarkdownIt().enable("strikethrough").parse(message.strip()):
+            for token in block.children or [block]:
+                if token.nesting == 1:
+                    around.append(token.attrGet("href") or token.tag)
+                elif token.nesting == -1:
+                    around.pop()
+                letters += [
+                    (letter, token.type, *sorted(around)) for letter in "".join(token.content.split())
+                ]
+    return letters
+
+
+@pytest.mark.parametrize("max_length", [50, 64, 90])
+@pytest.mark.parametrize(
+    ("top", "line"),
+    [
+        ("- Ports", "  - Brest at six"),
+        ("- Ports", "    - Brest at six"),
+        ("9. Ports\n   - France", "     1. Brest at six"),
+        ("> - Ports", ">   - Brest at six"),
+        ("- Ports", "\t- Brest at six"),
+        ("- Ports", "  - " + "Brest at six " * 9),
+    ],
+)
+def test_a_nested_list_that_is_cut_keeps_its_depth(top, line, max_length):
+    text = "\n".join([top, *[line] * 9, top])
+    assert drawn(*last_texts(text, max_length)) == drawn(text)
+
+
+@pytest.mark.parametrize(("words", "max_length"), [(12, 40), (12, 47), (500, 2000)])
+@pytest.mark.parametrize("word", ["high water ", "highwater"])
+@pytest.mark.parametrize(
+    "shape", ["**{}**", "*{}*", "~~{}~~", "`{}`", "``a`{}``", "***{}* a**", "**a `{}`**"]
+)
+def test_a_span_that_is_longer_than_a_message_is_closed_and_opened_again(shape, word, words, max_length):
+    text = "See " + shape.format((word * words).strip()) + " now."
+    deltas = re.findall(f".{{1,{max_length // 20}}}", text)
+    for script in (spaced(deltas, 0.3), [(0, text)]):
+        messages = dict(updates(script, max_length=max_length).items).values()
+        assert drawn(*messages) == drawn(text)
+
+
+def test_each_part_of_a_long_label_is_a_link():
+    text = "See [" + "high **water** " * 9 + "now](https://a.b) too."
+    assert drawn(*dict(updates([(0, text)], max_length=50).items).values()) == drawn(text)
+
+
+def test_a_label_that_is_cut_before_its_address_has_come_shows_no_bracket():
+    script = [(0, "[" + "high water " * 5), (9, "now](https://a.b)")]
+    messages = dict(updates(script, max_length=45).items)
+    assert messages == {0: ("high water " * 4).strip(), 1: "[high water now](https://a.b)"}
+
+
+def test_an_opener_that_never_closes_is_not_closed():
+    text = "Pass *args " + "and more " * 9 + "\n\nDone."
+    assert drawn(*dict(updates([(0, text)], max_length=40).items).values()) == drawn(text)
+
+
+@pytest.mark.parametrize("start", ["Take 12*45 ", "Pass *a, *b "])
+def test_marks_that_look_like_code_are_not_closed_on_a_guess(start):
+    script = [(0, start + "and more " * 200), (9, "too.")]
+    messages = dict(updates(script, max_length=1500).items).values()
+    assert " ".join(messages) == start + "and more " * 200 + "too."
+
+
+@pytest.mark.parametrize("text", ["**" + "tide " * 30 + "now**", "- Ports\n" + "  - tide\n" * 30])
+def test_what_is_unshown_has_none_of_what_a_cut_added(text):
+    with smooth_stream(delay_in_ms=None, read_ahead=False)([text]) as stream:
+        view = stream.messages(max_length=40, min_interval_ms=0)
+        shown = {}
+        for number, message in view:
+            shown[number] = message
+            if number == 0 and message.count("tide") > 2:
+                break
+    unshown = "".join(stream.unshown())
+    assert text.endswith(unshown)
+    assert (shown[0] + unshown).count("tide") == 30

@@ -55,7 +55,7 @@ class Messages(Display):
         if self._to_skip:
             self._skip_rewritten(flow)
         while (text := self._fitting(fresh, flow)) is None:
-            text, self._opening, rest = self._cut()
+            text, self._opening, rest = self._cut(flow)
             self._finished_end = (
                 self._text[: len(self._text) - len(rest)].rstrip()[-_NEAR // 2 :] or self._finished_end
             )
@@ -69,9 +69,10 @@ class Messages(Display):
         self.has_more = False
         return self._update_to(text)
 
-    def _cut(self) -> tuple[str, str, str]:
+    def _cut(self, flow: Flow) -> tuple[str, str, str]:
         """The finished message, what must open the next one, and the rest of the text."""
-        return first_message(self._text, self._max_length, is_markdown=self.may_hide)
+        is_complete = flow is Flow.END
+        return first_message(self._text, self._max_length, is_markdown=self.may_hide, is_complete=is_complete)
 
     def _fitting(self, fresh: int, flow: Flow) -> str | None:
         """All the text as it would be shown, unless that is too long for one message."""
@@ -116,6 +117,6 @@ class Blocks(Messages):
         self._end = self._ends.find(self._text, is_complete=flow in (Flow.END, Flow.FAILURE))
         return None if self._end else super()._fitting(fresh, flow)
 
-    def _cut(self) -> tuple[str, str, str]:
+    def _cut(self, flow: Flow) -> tuple[str, str, str]:
         self._ends = BlockEnds()
         return self._text[: self._end].rstrip(), "", self._text[self._end :]
