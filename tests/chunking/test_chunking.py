@@ -2,11 +2,13 @@ import re
 
 import pytest
 import regex
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.kit.runs import at_once, recut, run_async, spaced
 from wordpace import Segmenter
+from wordpace.chunking.clues import clues_of
+from wordpace.chunking.custom import checked_pattern
 from wordpace.core.limits import SLICE
 
 
@@ -129,3 +131,44 @@ def test_many_markers_keep_to_max_fps_and_the_bound():
     result = run_async(script, max_fps=5)
     assert len(result.items) <= 5 * result.times[-1] + 1.01
     assert result.times[-1] <= script[-1][0] + 1
+
+
+@pytest.mark.parametrize(("source", "text"), [(r"\w\b", "e\u0301a b"), (r"a{e<=1}", "b a{e<=1} c")])
+def test_a_pattern_of_re_means_what_it_does_in_re(source, text):
+    end = re.search(source, text).end()
+    assert recut([text], re.compile(source))[0] == text[:end]
+
+
+@pytest.mark.parametrize(
+    "source", [r"\S+\s+", r"[^,]*,\s*", r".*?[.!?]\s", r"(\w+)\W", r"\S+\s+|\n", r"x[^.]*\.", r"(?:\w\w)++\s"]
+)
+def test_no_search_is_made_that_must_fail(source):
+    pattern = checked_pattern(re.compile(source))._replace(compiled=None)
+    assert pattern.first_end("x" * 1000) is None
+
+
+def grown(parts):
+    repeats = st.sampled_from(["*", "+", "?", "*?", "++", "{2,}", "{1,2}"])
+    return st.one_of(
+        st.builds("{}{}".format, parts, parts),
+        st.builds("(?:{}|{})".format, parts, parts),
+        st.builds("(?:{}){}".format, parts, repeats),
+        st.builds("({}{})".format, st.sampled_from(["", "?i:", "?>", "?=", "?!"]), parts),
+    )
+
+
+ATOMS = st.sampled_from(["a", "b", " ", ".", r"\S", r"\b", "^", "$", "(?<=a)", r"(a|b)\1", "a+"])
+
+
+@given(st.recursive(ATOMS, grown), st.sampled_from([0, re.IGNORECASE]), st.text("abA \n", max_size=8))
+@example(r"(a|b) +\1", 0, "a a")
+@example(r"(?i:a+)b", 0, "Ab")
+@example(r"a+b", re.IGNORECASE, "AB")
+@example(r"a+b|b*", 0, "")
+def test_a_text_with_a_match_has_every_clue(source, flags, text):
+    try:
+        pattern = re.compile(source, flags)
+    except re.error:  # it refers to a group that is still open
+        return
+    if pattern.search(text):
+        assert all(clue.search(text) for clue in clues_of(pattern))

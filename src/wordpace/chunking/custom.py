@@ -5,15 +5,33 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import NamedTuple
 
 import regex
 
 from wordpace.checks import is_async_function
 from wordpace.chunking.base import MAX_PIECE, Chunker, Tail, worth_rescanning
+from wordpace.chunking.clues import clues_of
 
 Detector = Callable[[str], str | None]
 
 _LOOK_BACK = 64
+
+
+class UsersPattern(NamedTuple):
+    """A pattern that runs on its own library, with what spares it a search that must fail."""
+
+    compiled: re.Pattern[str] | regex.Pattern[str]
+    clues: list[re.Pattern[str]]
+
+    def first_end(self, text: str, start: int = 0) -> int | None:
+        """Return where the first match from `start` on ends, or None if there is none."""
+        if not all(clue.search(text, start) for clue in self.clues):
+            return None
+        for match in self.compiled.finditer(text, start):
+            if match.end():  # a bare lookahead also matches where the last piece ended
+                return match.end()
+        return None
 
 
 class _PrefixChunker(Chunker):
@@ -34,13 +52,14 @@ class _PrefixChunker(Chunker):
 
 
 class PatternChunker(_PrefixChunker):
-    def __init__(self, pattern: regex.Pattern[str]) -> None:
+    def __init__(self, pattern: UsersPattern) -> None:
         self._pattern = pattern
         self._scanned = 0
 
     def cut(self, text: str, new: int) -> list[int]:
         # Between full scans of a long buffer, a look at its end finds all but very long matches.
-        if worth_rescanning(len(text), self._scanned) or self._pattern.search(text, max(new - _LOOK_BACK, 0)):
+        near_the_end = max(new - _LOOK_BACK, 0)
+        if worth_rescanning(len(text), self._scanned) or self._pattern.first_end(text, near_the_end):
             return self._scan(text)
         return []
 
@@ -60,10 +79,7 @@ class PatternChunker(_PrefixChunker):
         return cuts
 
     def _first_length(self, buffer: str) -> int | None:
-        for match in self._pattern.finditer(buffer):
-            if match.end():  # a bare lookahead also matches where the last piece ended
-                return match.end()
-        return None
+        return self._pattern.first_end(buffer)
 
 
 class DetectorChunker(_PrefixChunker):
@@ -88,7 +104,7 @@ class DetectorChunker(_PrefixChunker):
         )
 
 
-def checked_pattern(pattern: re.Pattern[str] | regex.Pattern[str]) -> regex.Pattern[str]:
+def checked_pattern(pattern: re.Pattern[str] | regex.Pattern[str]) -> UsersPattern:
     if not isinstance(pattern.pattern, str):
         raise TypeError(f"chunking must be a pattern of str, not of bytes: {pattern.pattern!r}")
     if pattern.search(""):
@@ -96,8 +112,9 @@ def checked_pattern(pattern: re.Pattern[str] | regex.Pattern[str]) -> regex.Patt
             "chunking must be a pattern that needs at least one character, "
             f"but {pattern.pattern!r} matches the empty string"
         )
-    # `re` takes quadratic time to fail on patterns like [^,]*,\s* where `regex` takes linear.
-    return pattern if isinstance(pattern, regex.Pattern) else on_regex(pattern, pattern.pattern)
+    if isinstance(pattern, regex.Pattern):
+        return UsersPattern(pattern, clues=[])
+    return UsersPattern(pattern, clues_of(pattern))
 
 
 def on_regex(like: re.Pattern[str] | regex.Pattern[str], source: str) -> regex.Pattern[str]:
