@@ -55,7 +55,8 @@ def smooth_stream(
         max_fps: With the adaptive pace, the most text updates a second.
         dialect: The items' format, as a name, a `TextField` or a `Dialect`. None detects it.
         read_ahead: False reads the source in the consumer's own task or thread. Stalls are then
-            not bridged, and the lag bound does not hold.
+            not bridged, and the lag bound does not hold. A sync source is always read so inside a
+            Django transaction.
         parallel: True lets each speaker on the stream, such as a choice, node or agent, flow on its own.
             Order then holds for each speaker, and not between them.
         kinds: The kinds of text to smooth. The others pass at once, as they came, so `()` turns
@@ -107,9 +108,9 @@ class SmoothTransform:
 
             return AsyncSmoothedStream(TaskDriver(source, smoother, *settings), reading, assembly)
         if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
-            from wordpace.drivers.threads import ThreadDriver
+            from wordpace.drivers.transactions import TransactionAwareDriver
 
-            return SmoothedStream(ThreadDriver(source, smoother, *settings), reading, assembly)
+            return SmoothedStream(TransactionAwareDriver(source, smoother, *settings), reading, assembly)
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def into(self, callback: Callable[[T], object], /) -> Delivery[T]:
