@@ -62,6 +62,7 @@ bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/
 	$(NODE_PATH_FIRST) $(BIN)/python -m benchmarks.markdown "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.text
 	$(BIN)/python -m benchmarks.filters
+	$(BIN)/python -m benchmarks.answers
 	$(BIN)/python -m benchmarks.terminal
 	.venv-recipes/bin/python -m benchmarks.voices "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.stats

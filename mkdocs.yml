@@ -22,7 +22,7 @@ plugins:
           paths: [src]
           options:
             filters: ["!^_"]
-            inherited_members: [stop_pacing]
+            inherited_members: [stop_pacing, ending, finish_reason, unshown]
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
@@ -37,6 +37,7 @@ nav:
   - Guides:
       - guides/sdk.md
       - guides/framework.md
+      - guides/events.md
       - guides/endpoint.md
       - guides/page.md
       - guides/terminal.md
@@ -51,6 +52,7 @@ nav:
       - options.md
       - pacing.md
       - views.md
+      - endings.md
       - callbacks.md
       - markdown.md
       - sentences.md

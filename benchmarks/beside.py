@@ -9,9 +9,12 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from benchmarks import calls, objects, pacing, words
 from tests.kit.objects import OF_SDKS
@@ -20,7 +23,14 @@ from wordpace.filters import HideTags, Replace
 
 ROUNDS = 3
 FORMATS = ("openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "langgraph")
-WITH_OPTIONS = ("openai-chat with HideTags", "openai-chat with Replace", "anthropic with HideTags")
+VIEWS = ("text", "events")
+WITH_OPTIONS = (
+    "openai-chat with text",
+    "openai-chat with events",
+    "openai-chat with HideTags",
+    "openai-chat with Replace",
+    "anthropic with HideTags",
+)
 FILTERS = {"HideTags": HideTags("think"), "Replace": Replace(re.compile(r"\bs[a-z]{7,}"), "[word]")}
 
 
@@ -36,6 +46,12 @@ def counted(folder: str) -> dict[str, float]:
     }
 
 
+def viewed(name: str, source: Any) -> Any:
+    """A commit that does not have this view is measured with `.text()`."""
+    stream = smooth_stream()(source)
+    return getattr(stream, name, stream.text)()
+
+
 def timed(case: str) -> dict[str, float]:
     if case in words.CASES:
         seconds, pieces = asyncio.run(words.cost(*words.CASES[case]))
@@ -43,7 +59,9 @@ def timed(case: str) -> dict[str, float]:
     format, _, option = case.partition(" with ")
     make = OF_SDKS[format]
     tokens = objects.tokens_of(make)
-    smooth = smooth_stream()
+    smooth: Callable[[Any], Any] = smooth_stream()
+    if option in VIEWS:
+        smooth = partial(viewed, option)
     if option in FILTERS:  # something has been hidden, so that every later item is searched for copies
         tokens[0] = make(0, "<think>It is a straightforward question.</think>")
         smooth = smooth_stream(filters=[FILTERS[option]])
