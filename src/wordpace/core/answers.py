@@ -266,7 +266,12 @@ class Answers:
         """Return False for a graph's state that holds a call, and for others that only mention a tool."""
         if Meaning.TOOL_CALL not in passing.meanings or Meaning.TOOL_RESULT in passing.meanings:
             return False
-        is_a_token = bool(passing.texts) and isinstance(self._translator.format, UsersFormat)
+        format = self._translator.format
+        # A format with endings declares its calls. A guess from a field's name only holds the source back.
+        is_a_guess = passing.is_unclaimed and format.has_endings()
+        if is_a_guess and Meaning.TOOL_CALL not in format.meanings_of(passing.item):
+            return False
+        is_a_token = bool(passing.texts) and isinstance(format, UsersFormat)
         return passing.role is not Role.PROGRESS and not is_a_token
 
     def _answer_of_item(self, passing: Passing, lane: LaneName) -> Answer:
@@ -279,18 +284,20 @@ class Answers:
             return members[0]
         answer = None
         if is_recap and not members:
-            answer = self._recapped(lane, is_whole=is_whole)
+            answer = self._recapped(
+                lane, is_whole=is_whole, is_hosted=Meaning.HOSTED_TOOL in passing.meanings
+            )
         answer = answer or self._speaking(passing.lane, place, passing)
         answer.has_come_whole = answer.has_come_whole or is_whole
         return answer
 
-    def _recapped(self, lane: LaneName, *, is_whole: bool) -> Answer | None:
+    def _recapped(self, lane: LaneName, *, is_whole: bool, is_hosted: bool) -> Answer | None:
         """Return the closed answer whose text or call an item tells again, if there is one."""
         for answer in reversed(self._closed):
             if is_whole and answer.lane == lane:
                 return None if answer.has_come_whole else answer
             if not is_whole and are_related(answer.lane, lane):
-                return answer if answer.has_call else None
+                return answer if answer.has_call or is_hosted else None
         return None
 
     def _label_ending(self, passing: Passing, lane: LaneName) -> None:

@@ -22,6 +22,7 @@ _APP_CALLS = {
     *("function_call", "custom_tool_call", "computer_call", "local_shell_call", "shell_call"),
     *("apply_patch_call", "mcp_approval_request"),
 }
+_HOSTED_CALLS = {"program", "command_execution"}  # besides those whose type ends in "_call"
 _OF_AN_ITEM = "content|summary.*.text|refusal|transcript"
 RESTATEMENTS = {
     "text|refusal|transcript": {name.replace(".delta", ".done") for name in _TEXT | _TRANSCRIPTS},
@@ -159,9 +160,12 @@ class OpenAIResponses(Format):
 def _names_of_call(output: Any) -> list[str]:
     """Return "call" if an output item is a call, and "hosted" too unless the app has to answer it."""
     kind = type_of(output)
-    if kind in _APP_CALLS or (kind.endswith("_call") and get(output, "execution") == "client"):
-        return ["call"]
-    return ["call", "hosted"] if kind.endswith("_call") else []
+    if kind not in _APP_CALLS and kind not in _HOSTED_CALLS and not kind.endswith("_call"):
+        return []
+    if type_of(get(output, "environment")) == "container_reference":  # a shell on the provider's machine
+        return ["call", "hosted"]
+    is_the_apps = kind in _APP_CALLS or get(output, "execution") == "client"
+    return ["call"] if is_the_apps else ["call", "hosted"]
 
 
 def _speaker(item: Any) -> Hashable:
@@ -186,7 +190,11 @@ class OpenAIAgents(Wrapper):
     """The OpenAI Agents SDK's events, of which the raw ones wrap those of Responses."""
 
     inner = OpenAIResponses()
-    meanings = {Meaning.TOOL_CALL: _AGENTS_CALLS, Meaning.RECAP: _AGENTS_CALLS}
+    meanings = {
+        Meaning.TOOL_CALL: _AGENTS_CALLS,
+        Meaning.RECAP: _AGENTS_CALLS,
+        Meaning.HOSTED_TOOL: {"hosted"},
+    }
     app_fields = {"agent", "new_agent", "source_agent", "target_agent"}
     restatements = {f"item.raw_item.{_OF_AN_ITEM}": {"message_output_created", "reasoning_item_created"}}
 
@@ -207,7 +215,7 @@ class OpenAIAgents(Wrapper):
         return self._agent
 
     def names(self, item: Any) -> Iterable[object]:
-        return [get(item, "name")]
+        return [get(item, "name"), *_names_of_call(get(item, "item", "raw_item"))]
 
     def bookmark(self, item: Any) -> Bookmark | None:
         inner = self.inner.bookmark(self.unwrap(item))
