@@ -13,7 +13,7 @@ _FINISH_REASONS: dict[Ending, str] = {
     # After a pause or a compaction, the app must ask again for the rest of the answer.
     "length": """
         length model_length max_tokens max_output_tokens max_messages model_context_window_exceeded
-        incomplete budget_exceeded reasoning_deadline_exceeded server_timeout
+        context_exceeded error_limit incomplete budget_exceeded reasoning_deadline_exceeded server_timeout
         pause_turn compaction continuation checkpoint limit_output_tokens limit_total_tokens limit_turns
     """,
     "refused": """
@@ -28,7 +28,7 @@ _FINISH_REASONS: dict[Ending, str] = {
         unexpected_tool_call too_many_tool_calls missing_thought_signature image_other no_image
         schema_enforcement_failed limit_structured_output_attempts
     """,
-    "stopped": "cancelled canceled client_cancelled turn_detected steered",
+    "stopped": "cancelled canceled client_cancelled user_cancel turn_detected steered",
 }
 
 ENDINGS: dict[str, Ending] = {

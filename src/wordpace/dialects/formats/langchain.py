@@ -306,9 +306,15 @@ class _ContentBlocks(Format):
 
     envelope = {"event", "index", "type"}
     meanings = {
-        Meaning.TOOL_CALL: {"tool_call", "tool_call_chunk", "server_tool_call", "server_tool_call_chunk"},
+        Meaning.TOOL_CALL: {
+            "tool_call",
+            "tool_call_chunk",
+            "server_tool_call",
+            "server_tool_call_chunk",
+            "tool-call-delta",
+        },
         Meaning.BLOCK_END: {"content-block-finish"},
-        Meaning.HOSTED_TOOL: {"server_tool_call", "server_tool_call_chunk"},
+        Meaning.HOSTED_TOOL: {"server_tool_call", "server_tool_call_chunk", "tool-call-delta"},
         Meaning.RESPONSE_START: {"message-start"},
         Meaning.RESPONSE_END: {"message-finish"},
         Meaning.FAILURE: {"error", "failed"},
@@ -328,7 +334,16 @@ class _ContentBlocks(Format):
             yield Text(("delta", kind.removesuffix("-delta")), get(item, "index"), kind == "reasoning-delta")
 
     def names(self, item: Any) -> Iterable[object]:
-        return _event_name(item), get(item, "content", "type"), get(item, "normalized_finish_reason")
+        kinds = type_of(get(item, "content")), type_of(get(item, "delta"))
+        return _event_name(item), *kinds, get(item, "normalized_finish_reason")
+
+    def ending_of(self, item: Any) -> Ending | None:
+        """LangChain's own word decides where the provider's is unknown. Its "other" is no failure."""
+        normalized = get(item, "normalized_finish_reason")
+        ending = super().ending_of(item)
+        if not normalized or (get(item, "finish_reason") and ending != "unknown"):
+            return ending
+        return "unknown" if normalized == "other" else self.ending_for(normalized)
 
 
 class LangChainV3(Wrapper):
