@@ -31,6 +31,7 @@ RECIPES = {
     "reply_in_slack": "tests/test_recipes.py",
     "stream_to_slack": "tests/test_recipes.py",
     "reply_in_discord": "tests/test_recipes.py",
+    "def agent_named": "tests/test_events_guide.py",
     "from pipecat": "e2e/recipes/test_voices.py",
     "from livekit": "e2e/recipes/test_voices.py",
     "from opentelemetry": "e2e/recipes/test_production.py",
