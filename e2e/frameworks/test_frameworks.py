@@ -116,7 +116,7 @@ def test_the_nodes_of_a_strands_graph_each_keep_their_words(url):
 )
 def test_sub_agents_have_lanes(say):
     items = [say("a", "Rain"), say("b", "Sun"), say("a", "bows"), say("b", "light")]
-    assert list(by_word(parallel=True)(items).text()) == ["Rainbows", "Sunlight"]
+    assert list(by_word(parallel=True)(items).text()) == ["Rainbows", "\n\nSunlight"]
     assert "".join(by_word()(items).text()) == "Rainbows\n\nSunlight"
 
 
