@@ -468,3 +468,10 @@ def test_blocks_that_were_shown_and_the_rest_are_all_the_text(size, is_events):
         )
         text = "".join(dict(updates).values()) + "".join(streams[0].unshown())
         assert re.sub(r"\W", "", text) == re.sub(r"\W", "", MARKDOWN), count
+
+
+def test_the_break_after_a_finished_block_is_unshown():
+    with smooth_stream(kinds=())(["One.", " Two.\n\n", "Three."]) as stream:
+        updates = stream.blocks(min_interval_ms=50)
+        assert list(islice(updates, 2)) == [(0, "One."), (0, "One. Two.")]
+    assert "".join(stream.unshown()) == "\n\nThree."

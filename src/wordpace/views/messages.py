@@ -107,6 +107,13 @@ class Blocks(Messages):
         super().__init__(sys.maxsize, close_markdown)
         self._ends = BlockEnds()
         self._end: int | None = None
+        self._gap = ""  # the whitespace after the latest finished block
+
+    def behind(self) -> int:
+        return len(self.carried_over()) if self.has_more else self.hidden
+
+    def carried_over(self) -> str:
+        return self._gap + self._text if self.has_more else ""
 
     def add(self, taken_back: int, text: str) -> None:
         super().add(taken_back, text)
@@ -119,4 +126,6 @@ class Blocks(Messages):
 
     def _cut(self, flow: Flow) -> tuple[str, str, str]:
         self._ends = BlockEnds()
-        return self._text[: self._end].rstrip(), "", self._text[self._end :]
+        block = self._text[: self._end].rstrip()
+        self._gap = self._text[len(block) : self._end]
+        return block, "", self._text[self._end :]
