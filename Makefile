@@ -67,7 +67,7 @@ bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/
 	.venv-recipes/bin/python -m benchmarks.voices "$(RECORDINGS)"
 	$(BIN)/python -m benchmarks.stats
 	$(BIN)/python -m benchmarks.chats
-	$(BIN)/python -m benchmarks.proxy
+	$(BIN)/python -m benchmarks.proxy "$(RECORDINGS)"
 
 pictures: .venv/.dev
 	$(BIN)/python -m benchmarks.pictures "$(RECORDINGS)" docs/images

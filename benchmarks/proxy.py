@@ -1,4 +1,7 @@
-"""How many streams does the proxy carry? Mock, proxy and clients are all on loopback. Needs Linux."""
+"""Is a stream steadier through the proxy than without it, under any load? All is on loopback. Needs Linux.
+
+python -m benchmarks.proxy RECORDINGS [KIND:STREAMS[:RAMP] ...]
+"""
 
 import asyncio
 import gc
@@ -7,26 +10,54 @@ import os
 import re
 import sys
 import time
+from itertools import cycle, islice
 from pathlib import Path
-from statistics import quantiles
+from statistics import fmean, quantiles
+from typing import NamedTuple
 from urllib.request import urlopen
 
 import uvloop
 
 from benchmarks.cadence import BURST
-from benchmarks.loopback import BY_TOKEN, IN_BURSTS, Cadence, Model, chunk, head
+from benchmarks.loopback import Model, Script, Stream, chunk, head
+from benchmarks.pacing import WORSE, read_folder
 from tests.kit.processes import free_port, proxy, wait_until
+from wordpace.recordings.format import Arrival
+from wordpace.recordings.scores import score
 
-SECONDS = 12
-RAMP = 4  # seconds over which the streams start
+SECONDS = 10
 
-SMOOTHED, UNSMOOTHED = "text/event-stream", "application/octet-stream"
-ROWS = [  # cadence, streams, ramp, content type
-    *[(BY_TOKEN, streams, RAMP, kind) for streams in (50, 150) for kind in (UNSMOOTHED, SMOOTHED)],
-    *[(BY_TOKEN, streams, RAMP, SMOOTHED) for streams in (300, 400, 1000)],
-    (BY_TOKEN, 1000, 0, SMOOTHED),
-    *[(IN_BURSTS, streams, RAMP, SMOOTHED) for streams in (100, 500, 1000)],
+
+class Row(NamedTuple):
+    kind: str
+    """"fast", "bursty", "mix", or "filtered" for fast streams and a proxy with a filter."""
+    streams: int
+    ramp: int = 2
+    """The seconds over which the streams start."""
+
+
+ROWS = [
+    *(Row(kind, streams) for kind in ("fast", "bursty", "mix") for streams in (50, 150, 400, 1000)),
+    Row("fast", 1000, ramp=0),
+    Row("filtered", 400),
 ]
+
+
+def kind_of(recording: list[Arrival]) -> str | None:
+    seconds = recording[-1].t - recording[0].t
+    size = fmean(len(arrival.text) for arrival in recording)
+    if seconds >= 1 and len(recording) / seconds >= 40:
+        return "fast"
+    return "bursty" if seconds >= 1 and len(recording) / seconds <= 10 and size >= 20 else None
+
+
+def scripts_in(folder: Path) -> dict[str, list[Script]]:
+    recordings = read_folder(folder)
+    fast, bursty = (
+        [Script(each, SECONDS) for each in recordings if kind_of(each) == kind] for kind in ("fast", "bursty")
+    )
+    mix = [script for pair in zip(fast, cycle(bursty)) for script in pair]
+    return {"fast": fast, "bursty": bursty, "mix": mix, "filtered": fast}
 
 
 def kilobytes(pid: int, field: str = "VmRSS") -> int:
@@ -38,35 +69,52 @@ def cpu_seconds(pid: int) -> float:
     return (int(stat[13]) + int(stat[14])) / os.sysconf("SC_CLK_TCK")
 
 
-async def load(cadence: Cadence, count: int, ramp: float, content_type: str) -> str:
-    model, port = Model(cadence := cadence.lasting(SECONDS), content_type), free_port()
+async def played(model: Model, port: int, scripts: list[Script], row: Row) -> list[Stream]:
+    talking = asyncio.create_task(model.run())
+    chosen = enumerate(islice(cycle(scripts), row.streams))
+    streams = await asyncio.gather(*(model.ask(port, each, row.ramp * n / row.streams) for n, each in chosen))
+    talking.cancel()
+    await asyncio.wait([talking])
+    return streams
+
+
+def wobble_of(stream: Stream) -> float:
+    shown = stream.shown()
+    if "".join(arrival.text for arrival in shown) != stream.script.text:
+        raise RuntimeError("a stream's text was not whole")
+    return score(shown, shown).wobble
+
+
+async def measured(row: Row, scripts: list[Script]) -> str:
+    model, port = Model(), free_port()
     async with await asyncio.start_server(model.answer, "127.0.0.1", port, backlog=4096):
-        with proxy(f"http://127.0.0.1:{port}", "--health-path", "/up") as process:
+        direct = await played(model, port, scripts, row)
+    model = Model()
+    flags = ["--hide-tag", "never-written"] if row.kind == "filtered" else []
+    async with await asyncio.start_server(model.answer, "127.0.0.1", port, backlog=4096):
+        with proxy(f"http://127.0.0.1:{port}", "--health-path", "/up", *flags) as process:
             wait_until(lambda: "startup complete" in process.log(), "the proxy is up")
             cpu = cpu_seconds(process.pid)
-            talking = asyncio.create_task(model.run())
-            await asyncio.gather(*(model.ask(process.port, ramp * n / count) for n in range(count)))
-            cpu, memory = cpu_seconds(process.pid) - cpu, kilobytes(process.pid, "VmHWM")
-            talking.cancel()
+            proxied = await played(model, process.port, scripts, row)
+            cpu = cpu_seconds(process.pid) - cpu
+            memory = kilobytes(process.pid, "VmHWM")
             with urlopen(f"{process.url}/up") as response:
                 health = json.load(response)
-    served = [stream for stream in model.streams if not stream.was_refused()]
-    whole = sum("".join(text for _, text in stream.pieces()) == "".join(cadence.texts) for stream in served)
-    lags = [lag for stream in served for lag in stream.lags(cadence)]
-    wait = max(stream.reads[0][0] - stream.asked_at for stream in model.streams)
-    overrun = max(stream.sent[-1] - stream.sent[0] for stream in served) - SECONDS + cadence.gap
+    served = [pair for pair in zip(direct, proxied, strict=True) if not pair[1].was_refused()]
+    without = [wobble_of(stream) for stream, _ in served]
+    through = [wobble_of(stream) for _, stream in served]
+    worse = sum(after > before + WORSE for before, after in zip(without, through, strict=True))
+    later = [after.lateness() - before.lateness() for before, after in served]
     cells = [
-        cadence.name + (", unsmoothed" if content_type == UNSMOOTHED else ""),
-        f"{count:,}" + ("" if ramp else " at once"),
-        f"{count - len(served)}",
+        f"{row.streams:,}, {row.kind}" + ("" if row.ramp else ", in one instant"),
+        f"{fmean(without):.3f}",
+        f"{fmean(through):.3f}",
+        f"{fmean(through) - fmean(without):+.3f}",
+        f"{worse}",
         f"{health['passed']}",
-        "yes" if health["smoothing"] else "no",
-        "all" if whole == len(served) else f"{whole}",
-        f"{wait:.2f} s",
-        f"{quantiles(lags, n=100)[-1]:.2f} s",
-        "yes" if model.was_slowed else "no" if overrun < 0.25 else f"no, but {overrun:.1f} s late",
-        f"{len(lags) / len(served) / SECONDS:.0f}",
-        f"{cpu / len(served) / len(cadence.texts) * 1e6:.0f} µs",
+        f"{row.streams - len(served)}",
+        f"{quantiles(later, n=100)[-1]:.2f} s",
+        f"{cpu / (SECONDS + row.ramp):.0%}",
         f"{memory / 1024:.0f} MB",
     ]
     return f"| {' | '.join(cells)} |"
@@ -117,19 +165,19 @@ async def faults() -> None:
             await asyncio.sleep(0.5)
 
 
-async def main(rows: list[int]) -> None:
+async def main(folder: str, *chosen: str) -> None:
     gc.disable()  # a collection would stall the mock, and show as the proxy's lag
-    print(
-        "| Upstream | Streams | Refused | Passed | Smooths right after | Whole | Longest wait to start |"
-        " p99 lag | Upstream slowed | Updates a second | CPU an event | Peak memory |"
-    )
-    print("|---" * 12 + "|")
-    for row in [ROWS[number] for number in rows] or ROWS:
-        print(await load(*row), flush=True)
+    scripts = scripts_in(Path(folder))
+    rows = [Row(kind, *map(int, numbers)) for kind, *numbers in (each.split(":") for each in chosen)]
+    print("| Streams | No proxy | Proxy | Difference | Worse | Passed | Refused | p99 end | CPU | Memory |")
+    print("|---" * 10 + "|")
+    for row in rows or ROWS:
+        if scripts[row.kind]:  # the folder may have no recording of this kind
+            print(await measured(row, scripts[row.kind]), flush=True)
         gc.collect()
     if not rows:
         await faults()
 
 
 if __name__ == "__main__":
-    uvloop.run(main([int(number) for number in sys.argv[1:]]))
+    uvloop.run(main(*sys.argv[1:]))
