@@ -14,6 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean, quantiles
 from typing import NamedTuple
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import uvloop
@@ -78,6 +79,14 @@ async def played(model: Model, port: int, scripts: list[Script], row: Row) -> li
     return streams
 
 
+def health_of(url: str) -> dict[str, int]:
+    try:
+        with urlopen(f"{url}/up") as response:
+            return json.load(response)
+    except HTTPError as overloaded:
+        return json.load(overloaded)
+
+
 def wobble_of(stream: Stream) -> float:
     shown = stream.shown()
     if "".join(arrival.text for arrival in shown) != stream.script.text:
@@ -98,8 +107,7 @@ async def measured(row: Row, scripts: list[Script]) -> str:
             proxied = await played(model, process.port, scripts, row)
             cpu = cpu_seconds(process.pid) - cpu
             memory = kilobytes(process.pid, "VmHWM")
-            with urlopen(f"{process.url}/up") as response:
-                health = json.load(response)
+            health = health_of(process.url)
     served = [pair for pair in zip(direct, proxied, strict=True) if not pair[1].was_refused()]
     without = [wobble_of(stream) for stream, _ in served]
     through = [wobble_of(stream) for _, stream in served]

@@ -78,8 +78,8 @@ class Assembly:
         return isinstance(self.new_pace(), AdaptivePace)
 
     def may_join_deltas(self) -> bool:
-        """Not with a fixed pause, whose pieces depend on the deltas, nor where a delta may raise."""
-        is_safe = not (self.new_chain or self.cumulative) and all(each.is_pure for each in self.new_formats())
+        """Not with a fixed pause, whose pieces depend on the deltas, nor where reading a delta may raise."""
+        is_safe = not self.cumulative and all(each.is_pure for each in self.new_formats())
         return self.is_adaptive() and is_safe
 
     def _lane(self) -> Lane:

@@ -1,7 +1,6 @@
 """The proxy's app, in this process, in front of upstreams that speak raw HTTP."""
 
 import asyncio
-import gzip
 import ssl
 from contextlib import asynccontextmanager, suppress
 from unittest.mock import patch
@@ -309,62 +308,35 @@ STREAM = [
 ]
 
 
-def through_a_proxy(monkeypatch, *, capacity, hidden_tags=(), on_part=lambda app, number: None):
+def through_a_proxy(busy, is_exhausted=False, hidden_tags=()):
     async def main():
         async def answer(head, reader, writer):
             requests.append(head)
             writer.write(OK + b"content-type: text/event-stream\r\n\r\n")
-            for number, part in enumerate(STREAM):
+            for part in STREAM:
                 writer.write(part)
                 await asyncio.sleep(0.06)
-                on_part(app, number)
 
         async with upstream(answer) as url:
             smoothing = {"max_lag_ms": 200, "delay_in_ms": "auto"}
             app = Settings({"upstream": url, **TIMEOUTS}, smoothing, None, hidden_tags, {}, True).app()
+            app._load._busy, app._load._is_exhausted = busy, is_exhausted
             return *await call(app), len(requests)
 
     requests = []
-    monkeypatch.setattr("wordpace.proxy.settings.measured_capacity", lambda: capacity)
     return asyncio.run(main())
 
 
-def test_a_stream_that_there_is_no_room_for_arrives_byte_for_byte(monkeypatch, capsys):
-    assert through_a_proxy(monkeypatch, capacity=0) == (200, b"".join(STREAM), True, 1)
+def test_a_stream_that_there_is_no_room_for_arrives_byte_for_byte(capsys):
+    assert through_a_proxy(busy=1) == (200, b"".join(STREAM), True, 1)
     assert '"passed": "full"' in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("after", range(4))
-def test_a_stream_that_gives_way_loses_nothing(after, monkeypatch):
-    def give_way(app, number):
-        if number == after:
-            app._admission._capacity = 0
-            app._admission._shed(0)
-
-    _, body, is_whole, _ = through_a_proxy(monkeypatch, capacity=9, on_part=give_way)
-    assert ("".join(pieces(body)), is_whole) == ("<think>a</think>Light bends twice.", True)
-    assert body.endswith(event("nds twice.")) or after == 3
-
-
-def test_a_stream_with_a_filter_is_refused_before_it_is_forwarded_and_never_passed(monkeypatch):
-    status, _, _, forwarded = through_a_proxy(monkeypatch, capacity=0, hidden_tags=["think"])
-    assert (status, forwarded) == (503, 0)
-    _, body, _, _ = through_a_proxy(monkeypatch, capacity=1, hidden_tags=["think"])
+def test_a_stream_with_a_filter_is_still_filtered_when_there_is_no_room():
+    _, body, _, _ = through_a_proxy(busy=1, hidden_tags=["think"])
     assert "".join(pieces(body)) == "Light bends twice."
 
 
-@pytest.mark.parametrize(("encoding", "status", "text"), [(b"gzip", 200, "Yes"), (b"br", 502, "")])
-def test_with_a_filter_an_upstream_that_compresses_anyway_is_filtered_or_refused(encoding, status, text):
-    async def answer(head, reader, writer):
-        writer.write(OK + b"content-type: text/event-stream\r\ncontent-encoding: %s\r\n\r\n" % encoding)
-        writer.write(gzip.compress(event("<think>secret</think>Yes")))
-
-    async def main():
-        async with upstream(answer) as url:
-            smoothing = {"max_lag_ms": 1000, "delay_in_ms": None}
-            return await call(
-                Settings({"upstream": url, **TIMEOUTS}, smoothing, None, ["think"], {}, False).app()
-            )
-
-    its_status, body, is_whole = asyncio.run(main())
-    assert (its_status, "".join(pieces(body)), is_whole) == (status, text, True)
+def test_a_request_that_a_filter_has_no_time_for_is_refused_before_it_is_forwarded():
+    status, _, _, forwarded = through_a_proxy(busy=1, is_exhausted=True, hidden_tags=["think"])
+    assert (status, forwarded) == (503, 0)

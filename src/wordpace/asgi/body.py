@@ -8,11 +8,12 @@ text is being smoothed, a keep-alive skips all that and is sent at once, since i
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from math import inf
 
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.codecs.event_stream import EventStream
-from wordpace.asgi.events import Events
+from wordpace.asgi.events import Events, Outgoing
 from wordpace.asgi.filtered_events import FilteredEvents
 from wordpace.asgi.heartbeat import Heartbeat
 from wordpace.asgi.no_text import UnknownEvents
@@ -28,9 +29,9 @@ _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its lim
 _DONE = b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n"
 
 
-def put_off_updates(seconds: float) -> None:
-    """Have all this loop's streams send fewer, larger updates. The lag bound still holds."""
-    alarms_of(asyncio.get_running_loop()).least_slack = seconds
+def stop_putting_off() -> None:
+    """Have this loop's streams send each update when it is due again. The caller knows that there is time."""
+    alarms_of(asyncio.get_running_loop()).slack = 0.0
 
 
 class _UnfinishedError(Exception):
@@ -62,13 +63,17 @@ class SmoothedBody:
 
         self._patience = assembly.max_lag / 2  # for the rest of an event
         self._giving_up: asyncio.TimerHandle | None = None
-        self._together = _MOST_TOGETHER if assembly.may_join_deltas() else 1
+        self._may_join = assembly.may_join_deltas()
 
         self.is_pacing = False
         """Whether the last thing sent was a piece of text."""
         self._is_passing = False  # the rest of the body goes out as it comes
         self._is_through = False  # then only fragments are left in the smoother
-        self.events_read = 0
+        self._is_filtered = assembly.new_chain is not None
+        self._is_unpaced = False  # the rest is filtered, and goes out in one write for each of the app's
+        self._gathered = b""
+        self._last_bytes = b""  # that the app wrote
+        self._may_resume = not assembly.cumulative  # each snapshot is compared with the one before
 
         formats = [*assembly.new_formats(), *(formats_factory("str")() if codec.plain_text else ())]
         translator = assembly.translator(formats, unknown)
@@ -121,11 +126,23 @@ class SmoothedBody:
         await self.finish()
 
     def stop_smoothing(self) -> None:
-        """Send the backlog at once, and all that follows unread."""
-        self._is_passing, self._is_through = True, not self.events_read
+        """Send the backlog at once, and all that follows as it comes. Only filters still read it."""
+        self._driver.pause_smoothing()
+        if self._is_filtered:
+            self._is_unpaced = True
+            return
+        self._is_passing = True
+        self._is_through = not self._last_bytes
         self._stop_waiting()
         self._accept(self._codec.give_up())
-        self._driver.stop_pacing()
+
+    def resume_smoothing(self) -> bool:
+        """Smooth again, and return True, if the body is between two events."""
+        if self._is_passing and (not self._may_resume or not self._codec.resume_after(self._last_bytes)):
+            return False
+        self._is_passing = self._is_unpaced = False
+        self._driver.resume_smoothing()
+        return True
 
     async def finish(self) -> None:
         """Wait until all is sent. If the app left the body unfinished, it stays so."""
@@ -147,12 +164,12 @@ class SmoothedBody:
 
     def _take(self, data: bytes) -> bytes:
         """Returns what goes out ahead of the smoother."""
+        self._last_bytes = (self._last_bytes + data[-4:])[-4:]
         if not self._is_passing:
             if events := self._codec.feed(data):
-                self.events_read += len(events)
                 self._stop_waiting()
             return self._accept(events)
-        if self._is_through and not self._fragments:
+        if not data or (self._is_through and not self._fragments):
             return data
         self._is_through = True  # once this has gone out, behind all the rest
         return self._accept([Event(data, is_fragment=True)])
@@ -196,8 +213,11 @@ class SmoothedBody:
             self._arrived.clear()
             events, self._inbox = self._inbox, []
             self._room.set()
-            for start in range(0, len(events), self._together):
-                yield events[start : start + self._together]
+            # An error from a filter loses all that is fed together. That is worth risking only under load.
+            is_joined = self._may_join and (self._is_unpaced or not self._is_filtered)
+            size = _MOST_TOGETHER if is_joined else 1
+            for start in range(0, len(events), size):
+                yield events[start : start + size]
         if self._refusal:
             raise self._refusal
         if not self._complete:
@@ -207,7 +227,7 @@ class SmoothedBody:
         try:
             with suppress(StopAsyncIteration, _UnfinishedError):
                 while True:
-                    await self._send_piece(*await self._driver.next())
+                    await self._send_piece(*await self._next_due())
         except UnreadableError as error:
             self._refusal = error
         finally:
@@ -222,12 +242,29 @@ class SmoothedBody:
         elif self._complete:
             await self._send(body_message(self._codec.unsent(), more=False))
 
+    async def _next_due(self) -> Outgoing:
+        """Wait for what is due next. What has been gathered is sent first, unless more is due already."""
+        outgoing: Outgoing | None = None
+        try:
+            if self._gathered:
+                outgoing = await self._driver.next(until=-inf)
+        finally:
+            if self._gathered and not outgoing and not self._client.has_left:
+                gathered = self._gathered
+                self._gathered = b""
+                await self._write(gathered)
+        return outgoing or await self._driver.next()
+
     async def _send_piece(self, data: bytes, event: Event | None) -> None:
         if not event and not self._is_smoothing:
             self._is_smoothing = True
             data = b"".join(each.raw for each in self._keep_alives) + data
             self._keep_alives = dict.fromkeys(self._keep_alives, True)
-        if data and not (event and self._keep_alives.pop(event, False)):
+        if event and self._keep_alives.pop(event, False):
+            data = b""
+        if self._is_unpaced or self._gathered:
+            self._gathered += data
+        elif data:
             await self._write(data)
         self._fragments -= bool(event and event.is_fragment)
         self.is_pacing = not event

@@ -32,7 +32,8 @@ def _is_token(delta: Delta) -> bool:
 
 def _absorbs(delta: Delta, following: Delta) -> bool:
     template, metadata = delta.template, dict(delta.last)
-    is_alike = template.run is following.template.run or template.run == following.template.run
+    # Deltas share their levels if they differ only in text and padding. Then neither has a copy of its text.
+    is_alike = template.levels is following.template.levels
     if not is_alike or template.latest_wins or len(delta.text) + len(following.text) > _LONGEST:
         return False
     if fits := template.merge(metadata, following.last):

@@ -24,7 +24,7 @@ from wordpace.filters.base import Segment
 from wordpace.filters.chain import Chain
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shared:
     """What the answers of one stream have in common."""
 

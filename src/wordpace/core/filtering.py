@@ -102,6 +102,7 @@ class Filtering:
         """Text of other `kinds` passes at once. `patience` is how long time lets anything be held."""
         self._new_chain = new_chain
         self._translator = translator
+        self._kinds = kinds
         self.patience = patience
         self._repeats = Repeats(new_chain)
         self._unread = UnreadItems(self._repeats.copies)
@@ -163,6 +164,10 @@ class Filtering:
         self._holding = {}
         self._wait = Wait()
         self._postponed = _Postponed()
+
+    def set_cutting(self, is_on: bool) -> None:
+        """Say whether filtered text goes on to be cut into pieces, or passes at once."""
+        self._shared.kinds = self._kinds if is_on else frozenset()
 
     def wake_at(self) -> float:
         wake_at = min(self._wait.unread_until, self._postponed.until)

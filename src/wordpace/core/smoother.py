@@ -208,6 +208,17 @@ class Smoother:
     def stop_pacing(self) -> None:
         self._lanes.adjust(Lane.stop_pacing)
 
+    def pause_smoothing(self, now: float) -> None:
+        """Make all the backlog due, and let filtered text pass in the deltas in which it comes."""
+        self._lanes.end(now)
+        self._ready += self._lanes.flush(now)
+        if self._filtering:
+            self._filtering.set_cutting(False)
+
+    def resume_smoothing(self) -> None:
+        if self._filtering:
+            self._filtering.set_cutting(True)
+
     def leave_time(self, seconds: float) -> None:
         """For a view with a floor. Only the first one counts, so that several do not add up."""
         if seconds and not self._leaves_time:

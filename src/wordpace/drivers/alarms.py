@@ -27,8 +27,6 @@ class Alarms:
         self._rang_at = loop.time()
         self.slack = 0.0
         """How long streams should put off what can wait, so that a crowded loop stays responsive."""
-        self.least_slack = 0.0
-        """For a server that knows its load, and so need not wait for the loop to fall behind."""
 
     def set(self, when: float, wakeup: Wakeup) -> None:
         """Resolve `wakeup` at `when`, unless it is done by then."""
@@ -66,7 +64,7 @@ class Alarms:
             step = min(max(late / 4, _SLACK_STEP), _LONGEST_SLACK_STEP)
             self.slack = min(self.slack + step, _MAX_SLACK)
         else:
-            self.slack = max(self.slack - _SLACK_DECAY * (now - self._rang_at), self.least_slack)
+            self.slack = max(self.slack - _SLACK_DECAY * (now - self._rang_at), 0.0)
         self._rang_at = now
 
 

@@ -102,6 +102,13 @@ class TaskDriver(Driver):
         self._smoother.stop_pacing()
         self._wake()
 
+    def pause_smoothing(self) -> None:
+        self._smoother.pause_smoothing(running_loop().time())
+        self._wake()
+
+    def resume_smoothing(self) -> None:
+        self._smoother.resume_smoothing()
+
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
         if self._life is _OPEN:

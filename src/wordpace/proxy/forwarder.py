@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from yarl import URL
 
 from wordpace.asgi.protocol import Receive, Scope, Send, body_message
-from wordpace.proxy.admission import Admission, Seat
 from wordpace.proxy.headers import request_headers, response_headers
+from wordpace.proxy.load import Load, Seat
 from wordpace.proxy.stopping import on_stop_signal
 from wordpace.proxy.upload import Upload
 from wordpace.proxy.upstream import FAILURES, Exchange, checked_upstream
@@ -33,14 +33,14 @@ class Forwarder:
         read_timeout: float,
         rest: float = 0,
         health_path: str | None = None,
-        admission: Admission | None = None,
+        load: Load | None = None,
     ) -> None:
         """`rest` is the seconds between two reads of a response whose text is being paced."""
         self._upstream = checked_upstream(upstream)
         self._timeouts = {"connect_timeout": connect_timeout, "read_timeout": read_timeout}
         self._rest = rest
         self._health_path = health_path
-        self._admission = admission or Admission()
+        self._load = load or Load()
         self._is_stopping = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -52,24 +52,23 @@ class Forwarder:
             await self._tell_health(send)
         elif not path.startswith("/") or ".." in unquote(path).replace("\\", "/").split("/"):
             await _refuse(send, 400, "bad_path", 'the path must start with "/" and have no ".." in it')
-        elif self._is_refusing():
+        elif self._load.is_refusing():
             await _refuse(
                 send, 503, "overloaded", "it is too busy for another request", (b"retry-after", b"1")
             )
         else:
-            with self._admission.seat() as scope[SEAT]:
+            with self._load.seat() as scope[SEAT]:
                 await self._forward_until_left(scope, receive, send)
-
-    def _is_refusing(self) -> bool:
-        return not self._admission.may_pass and self._admission.refusal() is not None
 
     async def _tell_health(self, send: Send) -> None:
         """A rush meets every replica at once, so one that still serves must not be taken out."""
-        state = "stopping" if self._is_stopping else "overloaded" if self._is_refusing() else "ok"
+        state = "overloaded" if self._load.is_refusing() else "ok"
+        if self._is_stopping:
+            state = "stopping"
         health = {
             "status": state,
-            "smoothing": not self._admission.refusal(),
-            "passed": self._admission.passed,
+            "smoothing": self._load.has_room(),
+            "passed": self._load.passed,
         }
         await _answer(send, 200 if state == "ok" else 503, health, (b"cache-control", b"no-store"))
 
@@ -79,7 +78,7 @@ class Forwarder:
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         on_stop_signal(self._note_stopping)
-        watching = asyncio.create_task(self._admission.watch())
+        watching = asyncio.create_task(self._load.watch())
         await send({"type": "lifespan.startup.complete"})
         await receive()
         watching.cancel()
@@ -117,17 +116,23 @@ class Forwarder:
             has_begun.set()
             headers = response_headers(headers, scope, self._upstream)
             await send({"type": "http.response.start", "status": status, "headers": headers})
+            seat = scope[SEAT]
+            now = asyncio.get_running_loop().time
             while data := await exchange.read():
+                read_at = now()
+                seat.note_read(read_at)
                 await send(body_message(data))
                 # Waking costs more than a token does, so tokens are left to gather.
-                if len(data) < _BIG_READ and (seconds := self._rest_for(scope[SEAT])):
+                seconds = self._rest_for(seat, read_at)
+                if seconds and len(data) < _BIG_READ:
                     await exchange.rest(seconds)
         await send(body_message(b"", more=False))
 
-    def _rest_for(self, seat: Seat) -> float:
-        if seat.passed:
-            return self._admission.batch_seconds()
-        return self._rest if seat.body and seat.body.is_pacing else 0
+    def _rest_for(self, seat: Seat, now: float) -> float:
+        if not seat.is_passed:
+            return self._rest if seat.body and seat.body.is_pacing else 0
+        batch = self._load.batch
+        return batch - (now - seat.asked_at) % batch  # batches that keep an even beat are steadier
 
 
 def _path(scope: Scope) -> str:

@@ -14,8 +14,8 @@ from wordpace.asgi.codecs import Codec
 from wordpace.asgi.protocol import App, Scope, Send
 from wordpace.assembly import Assembly
 from wordpace.filters import ExtractReasoning, Filter, HideTags
-from wordpace.proxy.admission import Admission, Seat, measured_capacity
 from wordpace.proxy.forwarder import SEAT, Forwarder
+from wordpace.proxy.load import Load, Seat
 
 _REST_SHARE, _LONGEST_REST = 0.1, 0.1  # of the lag bound, and in seconds
 
@@ -41,9 +41,9 @@ class Settings:
             dialect=TextField(**self.text_field) if self.text_field else None,
             filters=(filters := self._filters()),
         )
-        admission = Admission(measured_capacity, may_pass=not filters)
-        forwarder = Forwarder(**self.forwarding, rest=rest, admission=admission)
-        return _Admitting(forwarder, transform, admission, self.log_stats, **self.middleware)
+        load = Load(has_filter=bool(filters))
+        forwarder = Forwarder(**self.forwarding, rest=rest, load=load)
+        return _Admitting(forwarder, transform, load, self.log_stats, **self.middleware)
 
     def _filters(self) -> list[Filter]:
         """The answer starts inside a reasoning tag if there is one, and otherwise inside a hidden one."""
@@ -58,17 +58,17 @@ class _Admitting(SmoothStreamMiddleware):
     """Smooths the streams that there is room for."""
 
     def __init__(
-        self, app: App, transform: SmoothTransform, admission: Admission, log_stats: bool, **options: Any
+        self, app: App, transform: SmoothTransform, load: Load, log_stats: bool, **options: Any
     ) -> None:
         super().__init__(app, transform, **options)
-        self._admission, self._log_stats = admission, log_stats
+        self._load, self._log_stats = load, log_stats
 
     def _smoothed(
         self, scope: Scope, codec: Codec, assembly: Assembly, client: Client, send: Send
     ) -> SmoothedBody:
         if self._log_stats:
             assembly = replace(assembly, on_stats=partial(_print_stats, scope[SEAT]))
-        self._admission.begin(scope[SEAT], body := super()._smoothed(scope, codec, assembly, client, send))
+        self._load.begin(scope[SEAT], body := super()._smoothed(scope, codec, assembly, client, send))
         return body
 
 
@@ -76,5 +76,5 @@ def _print_stats(seat: Seat, stats: Stats) -> None:
     values = {
         name: round(each, 1) if isinstance(each, float) else each for name, each in asdict(stats).items()
     }
-    line = json.dumps(values | {"passed": seat.passed})
+    line = json.dumps(values | {"passed": seat.reason})
     print(f"{line}\n", end="", flush=True)  # in one write, as workers share the output

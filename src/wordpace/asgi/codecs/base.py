@@ -87,6 +87,10 @@ class Codec(ABC):
     def give_up(self) -> list[Event]:
         """Stop waiting, and pass on what is held as it is."""
 
+    def resume_after(self, last_bytes: bytes) -> bool:
+        """Get ready to read again, and return True, if an event begins after the bytes that passed unread."""
+        return False
+
     def end(self) -> list[Event]:
         return self.give_up()
 

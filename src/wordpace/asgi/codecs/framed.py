@@ -67,6 +67,13 @@ class Framed(Codec):
         self._passed, self._at_start = event.raw[-1:], False
         return [event]
 
+    def resume_after(self, last_bytes: bytes) -> bool:
+        if last_bytes and not last_bytes.replace(b"\r\n", b"\n").endswith(self._ending):
+            return False
+        self._passed = b""
+        self._after_cr = False
+        return True
+
     def end(self) -> list[Event]:
         if not self.reads_all or not self._buffer:
             return self.give_up()
