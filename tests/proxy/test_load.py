@@ -143,9 +143,11 @@ async def test_one_hiccup_changes_nothing():
 async def test_batches_grow_only_when_all_streams_pass_and_the_loop_is_still_late():
     async with running() as proxy:
         bodies = proxy.begin(50)
-        await be_late(0.3, turns=4)
+        await be_late(0.06, turns=4)
         assert (0 < smoothed(bodies) < 50, proxy.load.batch) == (True, 0.05)
-        await be_late(0.3, turns=30)
+        await be_late(0.06, turns=30)
+        assert (smoothed(bodies), proxy.load.batch) == (0, 0.2)
+        await be_late(0.3, turns=2)
         assert (smoothed(bodies), proxy.load.batch) == (0, 0.4)
         await asyncio.sleep(5)
         assert (smoothed(bodies), proxy.load.batch) == (50, 0.05)

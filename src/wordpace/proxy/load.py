@@ -150,7 +150,9 @@ class Load:
         smoothed.sort(key=lambda seat: seat.pause)
         share = self._busy - _BUSY
         if self._is_late():
-            share = 1 if self._has_filter else 1 / 4  # a stream that must be read saves little by passing
+            share = min(max(latest_lateness / _TICK, 1 / 4), 1)
+        if self._is_late() and self._has_filter:  # a stream that must be read saves little by passing
+            share = 1
         count = ceil(share * len(smoothed))
         for seat in smoothed[:count]:
             self._pass(seat)
@@ -159,7 +161,8 @@ class Load:
         if self._is_exhausted and self._is_late() and latest_lateness > self.batch / 2:
             # With a filter the tokens cost more than waking does, so a long batch would only hurt.
             longest = 2 * _BATCH if self._has_filter else _LONGEST_BATCH
-            self._change_batch(min(2 * self.batch, longest), now)
+            is_a_rush = latest_lateness > 2 * self.batch
+            self._change_batch(longest if is_a_rush else min(2 * self.batch, longest), now)
 
     def _do_more(self, streams: list[Seat]) -> None:
         """Smooth some more streams. An uneven one may take the place of an even one."""
