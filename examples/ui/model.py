@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import notices
 import openai
@@ -24,6 +24,20 @@ def has_news(choice: Choice) -> bool:  # empty deltas must not put off the timeo
     return bool(choice.finish_reason or any(value for name, value in choice.delta or () if name != "role"))
 
 
+def conversation(history: list[dict], question: str) -> list[dict]:
+    """What the model is sent. A question that got no answer goes again, so "try again" works."""
+    said = []
+    for asked, answer in zip(history[::2], history[1::2], strict=True):
+        if answer["content"]:
+            said += [asked, answer]
+        elif answer["notice"] not in notices.REJECTIONS:
+            said.append(asked)
+    said.append({"role": "user", "content": question})
+    # Some models refuse two questions in a row, so those are joined.
+    runs = groupby(said, lambda message: message["role"])
+    return [{"role": role, "content": "\n\n".join(each["content"] for each in run)} for role, run in runs]
+
+
 async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletionChunk | str]:
     """The answer's chunks, up to the one with a finish reason. A call that fails raises `ModelError`."""
     if not MODEL:
@@ -31,12 +45,7 @@ async def ask(history: list[dict], question: str) -> AsyncIterator[ChatCompletio
             yield ANSWER[start : start + 50]
             await asyncio.sleep(0.45)
         return
-    said = []
-    for asked, answer in pairwise(history):  # a question that was refused would be again, so it is left out
-        if answer["role"] == "assistant" and (answer["content"] or answer.get("notice") in notices.PASSING):
-            said += [asked, answer] if answer["content"] else [asked]
-    runs = groupby([*said, {"role": "user", "content": question}], lambda message: message["role"])
-    messages = [{"role": role, "content": "\n\n".join(each["content"] for each in run)} for role, run in runs]
+    messages = conversation(history, question)
     try:
         async with openai.AsyncOpenAI(api_key=API_KEY, timeout=notices.TIMEOUT, max_retries=0) as client:
             stream = await client.chat.completions.create(model=MODEL, messages=messages, stream=True)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from wordpace import AsyncSmoothedStream, StreamError
@@ -19,8 +19,19 @@ FILTERED = "The answer was stopped by a content filter."
 FAILED = "The model failed while it was answering."
 BUSY = "The model is busy or over its quota. Try again soon."
 DOWN = "The model's server failed or is overloaded. Try again soon."
+
+# By `stream.ending`, which has the same words for every provider.
+CAUSES = {"length": TOO_LONG, "refused": FILTERED, "failed": FAILED, "stopped": STOPPED}
 ENDINGS = {"length": TOO_LONG, "content_filter": FILTERED, "content-filter": FILTERED}  # by finish reason
-PASSING = {STOPPED, SILENT, BROKEN, FAILED, BUSY, DOWN}  # no fault of the question's
+
+STATUSES = {
+    401: "The API key was not accepted.",
+    402: "The account has no credit left.",
+    403: "The API key may not use this model.",
+    404: "The model was not found. Check its name and address.",
+    408: "The request to the model timed out. Try again soon.",
+    429: BUSY,
+}
 
 
 class ModelError(Exception):
@@ -28,8 +39,13 @@ class ModelError(Exception):
 
 
 def refused(status: int) -> str:
-    reasons = {401: "The API key was not accepted.", 429: BUSY}
-    return DOWN if status >= 500 else reasons.get(status, f"The model refused the request (HTTP {status}).")
+    if status >= 500:
+        return DOWN
+    return STATUSES.get(status, f"The model refused the request (HTTP {status}).")
+
+
+# These are about the question itself. Sent along with the next question, it would spoil that one too.
+REJECTIONS = {FILTERED, refused(400), refused(413), refused(422)}
 
 
 async def next_in_time(stream: AsyncIterator) -> Any:
@@ -41,10 +57,8 @@ async def next_in_time(stream: AsyncIterator) -> Any:
 @asynccontextmanager
 async def checked(stream: AsyncSmoothedStream) -> AsyncIterator[AsyncSmoothedStream]:
     """As `async with stream`, but an answer that is not whole ends in `ModelError`."""
-    try:
+    with suppress(StreamError):  # the ending says so too
         async with stream:
             yield stream
-    except StreamError as error:
-        raise ModelError(FAILED) from error
-    if notice := ENDINGS.get(stream.finish_reason):
+    if notice := CAUSES.get(stream.ending):
         raise ModelError(notice)
