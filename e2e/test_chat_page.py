@@ -194,6 +194,64 @@ def test_the_question_shows_as_typed(chat):
     expect(chat.page.locator(".user")).to_have_text("# What is 2*3*4 in __init__?")
 
 
+INLINE = {r"\(a+b\)": "a+b", "$a*b*c$": "a*b*c", "$2x$": "2x", "$ y_1 $": "y_1", "$n$": "n"}
+DISPLAYED = {
+    r"\[x^2\]": "x^2",
+    r"\[x^3\] is a cube.": "x^3",
+    "$$x*y + y*z$$": "x*y + y*z",
+    "$$\na\n=\nb\n$$": "a\n=\nb",
+    "1. So:\n   \\[\n   c\n   - d\n   \\]": "c\n- d",
+    "$$e +\nf$$": "e +\nf",
+}
+NOT_MATHS = [
+    "It is $5 and $10.",
+    "From $5-$10, or 5 $ to 10 $.",
+    "Pay $5 ($6 with tax) in US$.",
+    "Set $HOME/$USER.",
+    "$$ is a fair price.",
+]
+CODE = "all:\n\techo $a$ \\(b\\) $$c$$\n"
+
+
+def test_maths_is_drawn_and_prices_and_code_are_not(chat):
+    page, fonts = chat.page, []
+    page.on("response", lambda response: fonts.append(response) if "KaTeX" in response.url else None)
+    others = [f"```make\n{CODE}```", "    $d$", r"Type `$e$`, as \[1\] says. It is $5 for $k$."]
+    chat.ask("Maths?", body=said("\n\n".join([*INLINE, *DISPLAYED, *NOT_MATHS, *others])))
+    formulas = [*INLINE.values(), *DISPLAYED.values(), "k"]
+    assert page.locator(".katex annotation").all_text_contents() == formulas
+    assert page.locator(".katex-display annotation").all_text_contents() == [*DISPLAYED.values()]
+    assert page.locator(".text code").all_text_contents() == [CODE, "$d$\n", "$e$"]
+    for words in [*NOT_MATHS, "is a cube.", "as [1] says. It is $5 for"]:
+        assert words in page.locator(".assistant .text").inner_text()
+    page.evaluate("document.fonts.ready")
+    assert {(font.status, font.url.startswith(page.url)) for font in fonts} == {(200, True)}
+
+
+def test_html_is_text_and_nothing_is_fetched(chat):
+    with serving([]) as stranger:
+        url = stranger.url
+        html = [
+            "<title> names a page.",
+            "<script>window.ran = true</script>",
+            f'<img src="{url}/a"> <!-- b',
+        ]
+        tex = rf"$\includegraphics{{{url}/c}}$ $\href{{{url}/d}}{{e}}$"
+        chat.ask("HTML?", body=said("\n\n".join([*html, f"![A map]({url}/f)", tex, "**The end.**"])))
+        assert chat.page.locator(".text p").all_text_contents()[:4] == [*html, "A map"]
+        assert chat.page.locator(".text strong").inner_text() == "The end."
+        assert (stranger.requests, chat.page.evaluate("window.ran")) == ([], None)
+
+
+def test_stop_keeps_the_text_after_a_bracket_that_is_open(chat):
+    for text in ["Loop while i<n and then go on", "Take a[i or vec![1 and then go on"]:
+        chat.start("Loops?", body=sse([chat_chunk(content=f"{text} ")]), ending="linger")
+        expect(chat.page.locator(".assistant .text").last).to_have_text(text)
+        click(chat.page, "Stop")
+        expect(chat.page.locator(".assistant").last).to_contain_text("Stopped.")
+        assert chat.page.locator(".assistant .text").last.inner_text() == text
+
+
 THOUGHT = sse([chat_chunk(reasoning_content="Hmm"), chat_chunk("length")])
 CAUSES = {
     "error": ({"body": said("Half", "error")}, "model failed"),

@@ -2,9 +2,7 @@ import { useChat } from "@ai-sdk/react";
 import { DefaultChatTransport, getToolName, isToolUIPart, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
 import { memo, useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
-import Markdown from "react-markdown";
-import gfm from "remark-gfm";
-import remend from "remend";
+import Text from "./text.jsx";
 import "./main.css";
 
 const SUGGESTIONS = ["How do rainbows form?", "What is the weather in Brest?", "Book a boat trip", "Show me some HTML"];
@@ -108,20 +106,12 @@ const Message = memo(({ message, busy, error, answer }) => {
         if (isToolUIPart(part)) return <Tool key={key} {...{ part, busy, wasSent }} answer={!notice && answer} />;
         if (part.type !== "text" && part.type !== "reasoning") return null;
         if (part.type === "reasoning" || message.role === "user") return <p key={key} className={part.type}>{part.text}</p>;
-        return <Text key={key} text={notice ? remend(part.text, { linkMode: "text-only" }) : part.text} />;
+        return <Text key={key} text={part.text} wasCut={notice} />;
       })}
       {notice && <p role="alert">{notice}</p>}
     </article>
   );
 });
-
-// HTML stays text. Images are left out, since loading one tells its address to a stranger.
-const Link = ({ href, children }) => <a href={href} target="_blank" rel="noreferrer" children={children} />;
-const Text = ({ text }) => (
-  <div className="text">
-    <Markdown remarkPlugins={[gfm]} disallowedElements={["img"]} components={{ a: Link }} children={text} />
-  </div>
-);
 
 // Only the latest message's approvals can be answered, and they are sent once all of them are.
 function Tool({ part, busy, wasSent, answer }) {
