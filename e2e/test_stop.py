@@ -1,10 +1,12 @@
 """The endpoint of the guide "Stop and failure", under uvicorn and with the real `openai` SDK."""
 
+import json
 import os
 import sys
 
 import httpx
 import pytest
+from websockets.sync.client import connect
 
 from tests.kit.chunks import chat_chunk
 from tests.kit.docs import snippet_with
@@ -22,6 +24,7 @@ async def save(record):
     saved.append(record)
 
 app.get("/saved")(lambda: saved)
+app.add_api_websocket_route("/chat", chat)
 """
 
 
@@ -35,7 +38,9 @@ def answer(text, reason):
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("stop"), free_port()
-    (folder / "guide.py").write_text(snippet_with("docs/guides/stop.md", "FastAPI()") + LISTING)
+    (folder / "guide.py").write_text(
+        "".join(snippet_with("docs/guides/stop.md", words) for words in ("FastAPI()", "WebSocket")) + LISTING
+    )
     command = [sys.executable, "-m", "uvicorn", "guide:app", "--host", "127.0.0.1", "--port", port]
     with serving([]) as model:
         environment = os.environ | {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "none"}
@@ -65,7 +70,7 @@ def ask(served, body, ending="end", *, leave_after=None):
 
 @pytest.mark.parametrize(
     ("reason", "ending", "notice"),
-    [("stop", "stop", ""), ("length", "length", ""), ("error", "failed", "\n[The answer failed.]")],
+    [("stop", "finished", ""), ("length", "length", ""), ("error", "failed", "\n[The answer failed.]")],
 )
 def test_an_answer_that_the_model_ends(served, reason, ending, notice):
     assert ask(served, answer(TEXT, reason)) == (TEXT + notice, {"text": TEXT, "usage": 9, "ending": ending})
@@ -88,3 +93,22 @@ def test_a_client_that_leaves_while_the_model_writes(served):
     got, record = ask(served, chat_answer(TEXT, finish=None), "linger", leave_after=len(TEXT))
     assert record == {"text": got, "usage": None, "ending": "stopped"}
     assert served[0].client_left.wait(PATIENCE)
+
+
+def test_a_stop_over_a_websocket_and_the_next_question(served):
+    model, client = served
+    model.body, model.ending = chat_answer(TEXT, finish=None), "linger"
+    model.client_left.clear()
+    earlier = len(client.get("/saved").json())
+    with connect(f"ws://127.0.0.1:{client.base_url.port}/chat", proxy=None) as socket:
+        socket.send("Why?")
+        got = json.loads(socket.recv(PATIENCE))["text"]
+        socket.send("stop")
+        assert model.client_left.wait(PATIENCE)
+        model.body, model.ending = answer("So.", "stop"), "end"
+        socket.send("And?")
+        while "done" not in (message := json.loads(socket.recv(PATIENCE))):
+            got += message["text"]
+    stopped, finished = client.get("/saved").json()[earlier:]
+    assert (stopped["ending"], finished["ending"], finished["text"]) == ("stopped", "finished", "So.")
+    assert stopped["text"] + finished["text"] == got
