@@ -6,13 +6,22 @@ BIN := .venv/bin
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 QUICK_TESTS := pytest --numprocesses auto --dist worksteal -m "not slow"
 
-.PHONY: demo chat bot test test-all test-versions lint format docs e2e bench pictures browser
+.PHONY: demo chat gradio streamlit terminal bot test test-all test-versions lint format docs e2e bench pictures browser
 
 demo: .venv/.plain
 	@$(BIN)/wordpace demo
 
 chat: .venv/.chat examples/chat/dist/main.js
 	$(BIN)/python examples/chat/app.py $(ARGS)
+
+gradio: .venv/.ui
+	$(BIN)/python examples/ui/gradio_chat.py
+
+streamlit: .venv/.ui
+	$(BIN)/streamlit run examples/ui/streamlit_chat.py
+
+terminal: .venv/.ui
+	$(BIN)/python examples/ui/terminal_chat.py
 
 bot: .venv/.bot
 	$(BIN)/python examples/ui/telegram_bot.py

@@ -17,6 +17,8 @@ pytestmark = pytest.mark.filterwarnings("ignore", "error:wordpace")
 PAGES = [
     "README.md",
     "CONTRIBUTING.md",
+    "CHANGELOG.md",
+    "examples/README.md",
     *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")),
 ]
 

@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
 from typing import get_args
 
 import pytest
@@ -19,7 +20,7 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from typing import assert_type
 
-from wordpace import smooth_stream
+from wordpace import Event, smooth_stream
 from wordpace.mastra import Chunk, TextDeltaChunk
 
 async def main(chunks: AsyncIterator[Chunk], texts: Iterator[str]) -> None:
@@ -28,6 +29,9 @@ async def main(chunks: AsyncIterator[Chunk], texts: Iterator[str]) -> None:
             assert_type(chunk, TextDeltaChunk)
     with smooth_stream(delay_in_ms=None, chunking=lambda buffer: buffer[:1])(texts) as stream:
         assert_type(next(stream), str)
+        assert_type(next(stream.events()), Event)
+    async for event in smooth_stream()(chunks).events(blocks=True):
+        assert_type(event.answer, int | None)
     smooth_stream(chunking=re.compile(" "))
     smooth_stream(chunking="words")  # type: ignore[arg-type]
     smooth_stream(dialect="openai-chat")
@@ -72,3 +76,9 @@ def test_the_version_is_the_project_s():
     assert wordpace.__version__ == version
     assert CliRunner().invoke(app, ["--version"]).output == f"wordpace {version}\n"
     assert not hasattr(wordpace, "version")
+
+
+@pytest.mark.parametrize("module", ["wordpace", "wordpace.filters", "wordpace.asgi", "wordpace.agent"])
+def test_the_api_page_names_every_public_name_in_a_clone_too(module):
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert [name for name in import_module(module).__all__ if f"`{name}`" not in page] == []
