@@ -40,6 +40,20 @@ def load_message(message: Mapping[str, Any], *, is_last: bool = False) -> list[M
     return [replace(loaded, metadata=None) for loaded in VercelAIAdapter.load_messages(turns)]
 
 
+def rename_reused_ids(messages: list[dict[str, Any]]) -> None:
+    """Give an answered call a new id if a later call has the same one. Some servers start each at 0.
+
+    pydantic-ai would take the old result for the later call's, and refuse the approval of that call.
+    """
+    lists = [message["parts"] for message in messages if isinstance(message.get("parts"), list)]
+    calls = [part for parts in lists for part in parts if _is_part(part) and is_tool(part)]
+    calls = [call for call in calls if isinstance(call.get("toolCallId"), str)]
+    latest = {call["toolCallId"]: call for call in calls}
+    for number, call in enumerate(calls):
+        if call.get("state") in _ANSWERED and call is not latest[call["toolCallId"]]:
+            call["toolCallId"] += f"_{number}"
+
+
 def is_tool(part: Mapping[str, Any]) -> bool:
     return bool(part["type"].startswith("tool-") or part["type"] == "dynamic-tool")
 

@@ -8,7 +8,7 @@ from pydantic_ai import DeferredToolResults, ToolDenied
 from pydantic_ai.messages import ModelMessage, sanitize_messages
 from pydantic_core import from_json
 
-from wordpace.agent.history import is_tool, load_message
+from wordpace.agent.history import is_tool, load_message, rename_reused_ids
 
 MAX_BYTES = 32 * 1024 * 1024
 MAX_PARTS = 10_000
@@ -43,6 +43,7 @@ def parse_request(params: object) -> ChatRequest:
         message_id = str(messages[-1].get("id") or "") or None
         if body.get("trigger") == "regenerate-message":
             messages.pop()
+    rename_reused_ids(messages)
     history = [loaded for index in range(len(messages)) for loaded in _load(messages, index)]
     if not history:
         raise ChatRequestError("the messages hold nothing to answer")

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_args
+from uuid import uuid4
 
 from pydantic_ai.ui.vercel_ai import response_types as ui
 from pydantic_core import to_jsonable_python
@@ -88,7 +89,8 @@ class UIConverter:
                     provider_metadata=self._provider_metadata(chunk),
                 )
             case "tool-call-approval":
-                return ui.ToolApprovalRequestChunk(approval_id=call_id, tool_call_id=call_id)
+                # Some servers use a call's id again, and `useChat` answers the first approval with an id.
+                return ui.ToolApprovalRequestChunk(approval_id=str(uuid4()), tool_call_id=call_id)
             case "tool-output-denied":
                 return ui.ToolOutputDeniedChunk(tool_call_id=call_id)
             case "tool-result":
