@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from contextlib import contextmanager
 from itertools import pairwise
@@ -65,8 +66,9 @@ def test_reasoning_and_a_tool_call_render_in_order_and_come_back_as_history(page
     expect(page.locator(".assistant > *")).to_contain_text(
         ["ask the weather tool.", "Let me look that up.", 'weather({"city":"Brest"})', "in the west."]
     )
+    expect(page.get_by_role("button", name="Copy answer")).to_be_visible()
     assert page.locator(".assistant > *").evaluate_all("all => all.map(each => each.className)") == [
-        *("reasoning", "text", "tool", "text")
+        *("reasoning", "text", "tool", "text", "actions")
     ]
     click(page, "Show me some HTML")
     expect(page.locator(".assistant").last).to_contain_text("This stays text")
@@ -173,13 +175,16 @@ class Chat:
 
     def start(self, question, **answer):
         self.endpoint.__init__(url=self.endpoint.url, **answer)
-        self.page.locator("input").fill(question)
-        self.page.locator("input").press("Enter")
+        self.page.locator("textarea").fill(question)
+        self.page.locator("textarea").press("Enter")
         wait_until(lambda: self.endpoint.requests, "the model is asked", seconds=20)
 
     def ask(self, question, **answer):
         self.start(question, **answer)
         expect(self.page.locator("form button")).to_have_text("Send", timeout=20_000)
+
+    def sent(self):
+        return json.loads(self.endpoint.requests[-1].body)["messages"]
 
 
 @pytest.fixture
@@ -260,16 +265,23 @@ CAUSES = {
     "503": ({**REFUSAL, "status": 503}, "server failed"),
     "reasoning": ({"body": THOUGHT}, "limit"),
     "filter": ({"body": said("", "content_filter")}, "content filter"),
+    "ERROR": ({"body": said("Half", "ERROR")}, "model failed"),
+    "timeout": ({"body": said("Half", "timeout")}, "model failed"),
+    "sensitive": ({"body": said("Half", "sensitive")}, "content filter"),
+    "sensitive, no text": ({"body": said("", "sensitive")}, "content filter"),
+    "model_length": ({"body": said("Half", "model_length")}, "limit"),
+    "model_length, no text": ({"body": said("", "model_length")}, "limit"),
 }
 
 
-@pytest.mark.parametrize("cause", CAUSES)
-def test_the_real_cause_is_told(chat, cause):
-    answer, words = CAUSES[cause]
-    chat.ask("Rainbows?", **answer)
-    notice = chat.notices.inner_text()
-    assert words in notice
-    assert not any(wrong in notice for wrong in ("refused", "connection", "no answer"))
+def test_the_real_cause_is_told(chat):
+    for cause, (answer, words) in CAUSES.items():
+        chat.ask("Rainbows?", **answer)
+        notice = chat.notices.inner_text()
+        assert words in notice, cause
+        assert not any(wrong in notice for wrong in ("refused", "connection", "no answer")), cause
+        click(chat.page, "New chat")
+        expect(chat.notices).to_have_count(0)
 
 
 WHOLE_ANSWERS = {
@@ -283,23 +295,91 @@ WHOLE_ANSWERS = {
 @pytest.mark.parametrize("kind", WHOLE_ANSWERS)
 def test_a_whole_answer_has_no_notice(chat, kind):
     chat.ask("Rainbows?", **WHOLE_ANSWERS[kind])
-    assert chat.page.locator(".assistant").inner_text().strip() == "All is well."
+    assert chat.page.locator(".assistant .text").inner_text() == "All is well."
     assert chat.notices.count() == 0
 
 
-@pytest.mark.parametrize(("status", "is_kept"), [(429, True), (503, True), (400, False)])
-def test_try_again_has_the_question_unless_it_was_refused(chat, status, is_kept):
-    chat.ask("Rainbows?", **REFUSAL, status=status)
-    chat.ask("try again", body=WHOLE)
-    assert (b"Rainbows?" in chat.endpoint.requests[-1].body) == is_kept
+def test_try_again_has_the_question_unless_the_question_was_at_fault(chat):
+    causes = {400: "400", 402: "credit", 404: "not found", 408: "timed out", 429: "busy"}
+    failures = {status: ({**REFUSAL, "status": status}, words) for status, words in causes.items()}
+    failures |= {"empty": ({"body": said("")}, "no answer"), "blank": ({"body": said(" ")}, "no answer")}
+    for name, (answer, words) in failures.items():
+        chat.ask(f"Why {name}?", **answer)
+        expect(chat.notices.last).to_contain_text(words)
+        chat.ask("try again", body=WHOLE)
+        assert (f"Why {name}?".encode() in chat.endpoint.requests[-1].body) == (name != 400)
+
+
+def test_a_lost_connection_is_told_plainly_and_the_button_asks_again(chat):
+    page = chat.page
+    breaks = [
+        lambda route: route.abort(),
+        lambda route: route.fulfill(status=502, body="<h1>Bad Gateway</h1>"),
+        lambda route: route.fulfill(body=b"".join(sse([{"type": "start", "messageId": "cut"}]))),
+    ]
+    for number, broken in enumerate(breaks):
+        chat.endpoint.__init__(url=chat.endpoint.url, body=said(f"Answer {number}."))
+        page.route("**/api/**", broken, times=1)
+        click(page, "How do rainbows form?")
+        expect(chat.notices).to_have_text("The connection to the server was lost.")
+        click(page, "Try again")
+        expect(page.locator(".assistant .text").last).to_have_text(f"Answer {number}.")
+        assert chat.notices.count() == 0
+        assert chat.sent()[-1] == {"role": "user", "content": "How do rainbows form?"}
+
+
+def test_a_question_has_two_lines_and_the_answer_is_copied_as_sent(chat):
+    page, text = chat.page, f"**A** <title> \\(x\\) &amp; $5  \n\n```make\n{CODE}```\n"
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    chat.endpoint.__init__(url=chat.endpoint.url, body=said(text))
+    for key in ["a", "Shift+Enter", "b", "Enter"]:
+        page.locator("textarea").press(key)
+    click(page, "Copy answer")
+    expect(page.locator(".actions")).to_contain_text("Copied.")
+    assert page.evaluate("navigator.clipboard.readText()") == text
+    assert page.locator(".user").inner_text() == chat.sent()[-1]["content"] == "a\nb"
+
+
+def test_a_call_that_was_never_approved_never_ran(chat):
+    call = calls(TRIP)[:-1]
+    chat.ask("Book", body=call, ending="die")
+    chat.start("Book again", body=call, ending="linger")
+    expect(chat.page.locator("output")).to_have_count(2)
+    click(chat.page, "Stop")
+    expect(chat.page.locator("output")).to_have_text(["Not run. It was never approved."] * 2)
+
+
+def test_a_call_id_that_is_used_again_gets_its_own_card(chat):
+    def trip(seats):
+        return calls(TRIP | {"seats": seats})  # the id is "call0" each time
+
+    cards = chat.page.locator("output")
+    chat.ask("Book", body=trip(1))
+    chat.ask("No, book others", body=Turns(trip(2), trip(3), trip(4), WHOLE))
+    for count, answer in enumerate(["Approve", "Deny", "Approve"], start=2):
+        expect(cards.nth(count - 1)).to_have_text("May this run?")
+        click(chat.page, answer)
+    expect(chat.page.locator(".assistant").last).to_contain_text("All is well.")
+    expect(cards).to_contain_text(["expired", "2 seats are booked", "Denied", "4 seats are booked"])
+
+    chat.ask("One more", body=Turns(trip(5), WHOLE))
+    click(chat.page, "Approve")
+    expect(chat.page.locator(".assistant").last).to_contain_text(
+        re.compile("5 seats are booked.*All is well.")
+    )
+    results = [each["content"][:7] for each in chat.sent() if each["role"] == "tool"]
+    assert results == ["2 seats", "The too", "4 seats", "5 seats"]
+
+    chat.ask("Two at once", body=[each.replace(b"call1", b"call0") for each in calls(TRIP, TRIP)])
+    expect(chat.notices).to_contain_text("the same id, so neither was run")
 
 
 def test_a_double_click_on_stop_keeps_the_draft_and_the_question(chat):
     chat.start("Rainbows?", body=[], ending="mute")
-    chat.page.locator("input").fill("A draft")
+    chat.page.locator("textarea").fill("A draft")
     chat.page.get_by_role("button", name="Stop").dblclick(delay=100)
     expect(chat.notices).to_have_text("Stopped.")
-    assert chat.page.locator("input").input_value() == "A draft"
+    assert chat.page.locator("textarea").input_value() == "A draft"
     chat.ask("try again", body=WHOLE)
     assert b"Rainbows?" in chat.endpoint.requests[-1].body
 

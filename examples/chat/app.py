@@ -32,7 +32,8 @@ async def book_trip(port: str, seats: int) -> str:
 
 
 def create_app(model: Model, hooks: Hooks) -> FastAPI:
-    tools = [weather, Tool(book_trip, requires_approval=True)]
+    tools = [Tool(weather), Tool(book_trip, requires_approval=True)]
+    needs_approval = [tool.name for tool in tools if tool.requires_approval]
     agents = {"assistant": Agent(model, instructions="Be friendly and brief.", tools=tools)}
     app = FastAPI()
 
@@ -42,10 +43,10 @@ def create_app(model: Model, hooks: Hooks) -> FastAPI:
             agents=agents,
             agent_id=agent_id,
             params=params,
-            experimental_transform=[failures.with_timeout, *([smooth] if params.get("smooth", True) else [])],
+            experimental_transform=[failures.checked, *([smooth] if params.get("smooth", True) else [])],
             send_reasoning=True,
             on_error=failures.reason,
-            message_metadata=failures.notice,
+            message_metadata=lambda chunk: {"needsApproval": needs_approval},
             default_options={"capabilities": [hooks]},
         )
         return create_ui_message_stream_response(stream=stream)

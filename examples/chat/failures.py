@@ -30,22 +30,42 @@ class CompatibleModel(OpenAIChatModel):
     streamed_response_cls = Response
 
 
-async def with_timeout(chunks: AsyncIterable[Chunk]) -> AsyncIterator[Chunk]:
-    iterator = aiter(chunks)
+async def checked(chunks: AsyncIterable[Chunk]) -> AsyncIterator[Chunk]:
+    """Passes the chunks on, and raises if the model falls silent or its answer is not whole."""
+    iterator, has_text = aiter(chunks), False
     while chunk := await notices.next_in_time(iterator):
         yield chunk
+        match chunk.type:
+            case "error":
+                return  # `reason` names this one
+            case "step-start":
+                has_text = False
+            case "text-delta" if chunk.payload.text.strip():
+                has_text = True
+            case "step-finish":
+                check_step(chunk.payload.step_result["reason"], has_text)
+
+
+def check_step(ending: str, has_text: bool) -> None:
+    """`Agent` has the same words for every provider's endings."""
+    match ending:
+        case "length":
+            raise notices.ModelError(notices.TOO_LONG)
+        case "content-filter":
+            raise notices.ModelError(notices.FILTERED)
+        case "error" | "aborted":
+            raise notices.ModelError(notices.FAILED)
+        case "stop" | "other" if not has_text:
+            raise notices.ModelError(notices.EMPTY)
 
 
 async def refuse_unfinished(ctx: RunContext, *, response: ModelResponse, **_: object) -> ModelResponse:
-    """pydantic-ai takes a stream that just ends, or has only whitespace, for a whole answer."""
+    """pydantic-ai takes a stream that just ends for a whole answer, and hides the words of a refusal."""
     details = response.provider_details or {}
     if "refusal" in details:
         raise notices.ModelError(details["refusal"])
     if "finish_reason" not in details:
         raise notices.ModelError(notices.BROKEN)
-    if not response.tool_calls and not (response.text or "").strip():  # pydantic-ai would ask again
-        causes = {"stop": notices.EMPTY, **notices.ENDINGS}
-        raise notices.ModelError(causes.get(details["finish_reason"], notices.FAILED))
     return response
 
 
@@ -59,6 +79,10 @@ def reason(error: Exception) -> str:
             return notices.refused(status)
         case exceptions.OutputTokenLimitExceeded():
             return notices.TOO_LONG
+        case exceptions.ContentFilterError():
+            return notices.FILTERED
+        case exceptions.UnexpectedModelBehavior() if "tool_call_id" in str(error):
+            return "The model gave two tool calls the same id, so neither was run."
         case exceptions.ToolRetriesExceeded() | RuntimeError(__traceback__=None):  # no tool raised it
             return "The model made a tool call that is not valid."
         case exceptions.UnexpectedModelBehavior():
@@ -68,9 +92,3 @@ def reason(error: Exception) -> str:
         case StreamError() | exceptions.ModelAPIError():
             return notices.FAILED
     return "Something went wrong on the server. Its log has the details."
-
-
-def notice(chunk: Chunk) -> dict | None:
-    """The message's metadata, if its answer is not whole."""
-    ending = chunk.payload.step_result["reason"] if chunk.type == "finish" else None
-    return {"notice": notices.ENDINGS[ending]} if ending in notices.ENDINGS else None
