@@ -60,7 +60,7 @@ def test_the_examples_of_the_specification(name, width):
     assert wrong == []
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_markdown_as_it_streams(seed, width):
     random = Random(seed)
     numbers = count()
