@@ -104,8 +104,10 @@ def serving_app(name, timeout, *flags):
         }
         flags = [*(flags or ["--base-url", endpoint.url]), "--port", port] if name == "useChat" else []
         command = [sys.executable, *app.command, *flags]
-        with running(command, port, cwd=ROOT / "examples", env=QUIET | ports | model):
+        with running(command, port, cwd=ROOT / "examples", env=QUIET | ports | model) as process:
             yield app, endpoint, f"http://127.0.0.1:{port}"
+            if name == "streamlit":  # it interrupts its script at each Stop
+                assert "Traceback" not in process.log(), process.log()
 
 
 @contextmanager
@@ -231,6 +233,29 @@ def test_try_again_sends_the_question(chat):
 
 
 @python_pages
+def test_each_failure_has_its_cause_and_the_question_can_be_tried_again(chat):
+    failures = [
+        ({**REFUSAL, "status": 402}, "no credit left"),
+        ({**REFUSAL, "status": 404}, "model was not found"),
+        ({**REFUSAL, "status": 408}, "timed out"),
+        ({"body": sse([chat_chunk("stop")])}, "gave no answer"),
+        ({"body": sse([chat_chunk("ERROR")])}, "failed while it was"),
+        ({"body": sse([chat_chunk("model_length")])}, "length limit"),
+        ({"body": sse([chat_chunk("sensitive")])}, "content filter"),
+    ]
+    for number, (answer, cause) in enumerate(failures):
+        chat.ask(f"Q{number}", **answer)
+        chat.shows(cause)
+    chat.is_done()
+    chat.endpoint.__init__(url=chat.endpoint.url, body=WHOLE)
+    chat.page.get_by_role("button", name="Try again").click()
+    chat.shows("All is well")
+    (message,) = json.loads(chat.endpoint.requests[-1].body)["messages"]
+    assert message["content"].split() == [f"Q{number}" for number in range(len(failures))]
+    assert "content filter" not in chat.is_done()
+
+
+@python_pages
 def test_the_question_shows_as_typed(chat):
     question = "What is 2*3*4 in __init__?\n    # <b>a</b> &amp; $$x$$ `y` :smile: \\* ![z](z.png)"
     chat.ask(question, body=WHOLE)
@@ -268,12 +293,7 @@ def test_the_framework_draws_the_markdown_as_written(chat):
     chat.is_done()
     expect(page.locator(".katex annotation")).to_have_text("x*y + y*z")
     expect(page.locator("li li")).to_have_text("Two")
-    indent = " " * 8 if chat.app is APPS["gradio"] else "\t"  # Gradio itself expands tabs
-    assert f"all:\n{indent}echo vec![1] ![b](b.png)" in page.locator("pre").last.text_content()
-    if chat.app is APPS["gradio"]:
-        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-        page.get_by_role("button", name="Copy message").last.click()
-        assert page.evaluate("navigator.clipboard.readText()").strip() == RICH.expandtabs()
+    assert "all:\n\techo vec![1] ![b](b.png)" in page.locator("pre").last.text_content()
     for name, width in {"desktop": 1280, "phone": 390}.items():
         page.set_viewport_size({"width": width, "height": 900})
         page.wait_for_timeout(500)
@@ -288,7 +308,9 @@ def test_the_framework_draws_the_markdown_as_written(chat):
 @python_pages
 def test_no_html_runs_and_no_image_is_fetched(chat):
     with serving([]) as stranger:
-        url = stranger.url
+        url, own = stranger.url, "/gradio_api/file=a.png"
+        answered = []
+        chat.page.on("response", lambda response: answered.append(response.url))
         ways = [
             f"![a]({url}/inline)",
             f"![a][b]\n\n[b]: {url}/reference",
@@ -299,6 +321,8 @@ def test_no_html_runs_and_no_image_is_fetched(chat):
             f'<div><meta http-equiv="refresh" content="0;url={url}/refresh"></div>',
             f"```mermaid\nflowchart LR\n  A[\"<img src='{url}/label'>\"] --> B\n```",
             f'```mermaid\nflowchart LR\n  A@{{ img: "{url}/shape" }}\n```',
+            f'![a]({own}) <img src="{own}">',
+            f'```mermaid\nflowchart LR\n  A@{{ img: "{own}" }}\n```',
             "The end.",
         ]
         chat.ask("Rainbows?", body=sse([chat_chunk(content="\n\n".join(ways)), chat_chunk("stop")]))
@@ -306,7 +330,9 @@ def test_no_html_runs_and_no_image_is_fetched(chat):
         chat.is_done()
         chat.page.wait_for_timeout(3000)  # for Mermaid
         assert [request.path for request in stranger.requests] == []
+        assert [address for address in answered if own in address] == []
         assert not chat.page.evaluate("window.ran")
+        assert "Rainbows" not in chat.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
 def test_a_refused_question_is_not_sent_again(chat):

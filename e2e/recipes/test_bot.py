@@ -106,6 +106,30 @@ def test_words_that_look_like_html_are_kept(tmp_path):
     assert {"type": "bold", "offset": len(text) - 5, "length": 6} in entities
 
 
+def test_maths_is_converted_and_prices_and_code_are_not(tmp_path):
+    code = "\tprint('\\(\\alpha\\) <b> $5')"
+    answer = r"So \(a+b\), $a*b*c$ and \(\alpha\) cost $5 and $10." + "\n\n\\[x^2\\]"
+    answer += f"\n\n```py\n{code}\n```\n\nOr:\n\n    a<b $c\n\nThe end."
+    with chatting(chat_answer(answer), tmp_path / "log") as (telegram, _):
+        telegram.ask("Sums?")
+        shows(telegram, "The end.")
+    ((text, entities),) = telegram.messages
+    marked = [text[each["offset"] :][: each["length"]] for each in entities]
+    assert marked == ["a+b", "a*b*c", "\N{GREEK SMALL LETTER ALPHA}", "x^2", code, "a<b $c"]
+    assert "cost $5 and $10." in text
+
+
+def test_any_provider_s_finish_reason_gets_its_cause(tmp_path):
+    causes = {"ERROR": "failed", "timeout": "failed", "sensitive": "filter", "model_length": "length limit"}
+    answers = Turns(*[chat_answer("Half", finish=reason) for reason in causes], chat_answer("Ok."))
+    with chatting(answers, tmp_path / "log") as (telegram, _):
+        for _ in range(len(causes) + 1):
+            telegram.ask("Tide?")
+        shows(telegram, "Ok.")
+    for (notice, _), cause in zip(telegram.messages[1::2], causes.values(), strict=True):
+        assert cause in notice
+
+
 def test_a_link_that_telegram_refuses_does_not_end_the_answer(tmp_path):
     refused = "See [this](https://example.com:99999) now. "
     answers = Turns(

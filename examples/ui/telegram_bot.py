@@ -8,6 +8,7 @@ import sys
 from collections.abc import Awaitable, Callable
 
 import telegramify_markdown
+from markup import for_drawing
 from model import CAPTION, ask
 from notices import EMPTY, ModelError, checked
 from telegram import Chat, LinkPreviewOptions, Message, MessageEntity, Update
@@ -26,9 +27,10 @@ smooth = smooth_stream(delay_in_ms=None, filters=[HideTags("think")])  # the flo
 
 
 def formatted(markdown: str) -> dict:
-    """As plain text with entities. The converter drops HTML, so a noncharacter stands in for `<`."""
-    text, entities = telegramify_markdown.convert(re.sub(r"(?<!\\)<(?!https?://)", "\ufdd0", markdown))
-    text = text.replace("\ufdd0", "<").rstrip()  # Telegram strips it too, before it compares an edit
+    """As plain text with entities. Telegram draws no maths, so that becomes Unicode in a code font."""
+    # The converter's own `latex_escape` would rewrite code too.
+    text, entities = telegramify_markdown.convert(for_drawing(markdown, display="$${}$$"), latex_escape=False)
+    text = text.rstrip()  # Telegram strips it too, before it compares an edit
     end = telegramify_markdown.utf16_len(text)
     if not 0 < end <= MAX_LENGTH:  # a table's padding may add a lot
         return {"text": markdown.strip()}

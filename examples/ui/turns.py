@@ -12,10 +12,18 @@ from wordpace.filters import Replace
 # Half an emoji cannot be encoded, for the page or for the next request.
 smooth = smooth_stream(max_fps=15, filters=[Replace(re.compile(r"[\ud800-\udfff]"), "\ufffd")])
 
-# Fetching a model's image tells its address to a stranger. With this, a browser asks only our own server.
+# Fetching a model's image tells its address to a stranger. A diagram can name an image too.
+# With this, a browser fetches no image, and asks only our own server for the rest.
 POLICY = """<script>document.head.append(Object.assign(document.createElement("meta"), {
-httpEquiv: "Content-Security-Policy", content: "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"
+httpEquiv: "Content-Security-Policy",
+content: "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; img-src data: blob:; media-src 'none'"
 }))</script>"""
+
+
+def take_back(history: list[dict]) -> str:
+    """Remove the last turn from the history, and return its question to ask again."""
+    history.pop()
+    return history.pop()["content"]
 
 
 async def take_turn(history: list[dict], question: str, *, in_blocks: bool = False) -> AsyncIterator[tuple]:
