@@ -18,13 +18,15 @@ async def draw(question: str) -> None:
     async with aclosing(take_turn(history, question)) as turn:
         async for _, text in turn:
             place.markdown(for_drawing(text))
+            sign.empty()
 
 
 async def answer(question: str) -> None:
     drawing, shown = asyncio.create_task(draw(question)), ""
     # Streamlit stops a script only when it draws, so it must draw while a model hangs.
     while not (await asyncio.wait([drawing], timeout=1))[0]:
-        sign.caption("Waiting for the model" if history[-1]["content"] == shown else "")
+        if history[-1]["content"] == shown:
+            sign.caption("Waiting for the model")
         shown = history[-1]["content"]
     await drawing
 
