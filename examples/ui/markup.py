@@ -9,7 +9,7 @@ PIECE = re.compile(
     | (?P<ticks>`++) (?:.|\n(?!\n))+? (?<!`)(?P=ticks)(?!`)       # code within a line
     | <https?://[^\s<>]+> | https?://[^\s<>`]+                    # an address
     | (?P<indent>^[ >]*+)? (?:\$\$|\\\[)                          # maths in $$ or \[
-      (?P<display>(?>\\[^\[\n]|[^`\\\n]|\n(?!\n))+?) (?:\$\$(?!\$)|\\\]) (?P<alone>[ ]*$)?
+      (?P<display>(?>\\[^\[\n]|[^`\\\n]|\n(?!\n))+?) (?:(?<!\$)\$\$(?!\$)|\\\]) (?P<alone>[ ]*$)?
     | \\\( (?P<inline>(?:\\[^(\n]|[^`\\\n])+?) \\\)               # maths in \(
     | \$ (?!\s) (?P<dollars>(?:\\.|[^$`\\\n])+) (?<![\s(]) \$ (?![0-9A-Z])  # not $5 and $10, or $HOME/$USER
     | \\.                                                         # an escape
