@@ -22,7 +22,6 @@ DOWN = "The model's server failed or is overloaded. Try again soon."
 
 # By `stream.ending`, which has the same words for every provider.
 CAUSES = {"length": TOO_LONG, "refused": FILTERED, "failed": FAILED, "stopped": STOPPED}
-ENDINGS = {"length": TOO_LONG, "content_filter": FILTERED, "content-filter": FILTERED}  # by finish reason
 
 STATUSES = {
     401: "The API key was not accepted.",
