@@ -38,7 +38,7 @@ APPS = {
         ".st-key-stop button:visible",
     ),
     "gradio": App(["ui/gradio_chat.py"], "textarea", "text=Answering", "button.stop-button"),
-    "useChat": App(["chat/app.py", "--model", "m"], "input", "role=status", "button:has-text('Stop')"),
+    "useChat": App(["chat/app.py", "--model", "m"], "textarea", "role=status", "button:has-text('Stop')"),
 }
 
 HALF = sse([chat_chunk(content="Half an "), chat_chunk(content="**answ")])
@@ -414,7 +414,7 @@ def test_usechat_on_a_phone(browser):
         page.locator("main").evaluate("main => main.scrollTop = -10000")
         expect(page.locator(chat.app.stop)).to_have_count(0)
         chat.endpoint.__init__(url=chat.endpoint.url, **ENDLESS)
-        page.locator("input").fill("And now?")
+        page.locator("textarea").fill("And now?")
         page.get_by_role("button", name="Send").dblclick(delay=60)
         expect(page.get_by_text("And now?")).to_be_in_viewport()
         chat.shows("Half an on on on on")
