@@ -8,6 +8,7 @@ import pytest
 from tests.kit.chunks import delta
 from tests.kit.runs import at_once, both_drivers, recut, spaced, virtually
 from wordpace import Dialect, Text, smooth_stream
+from wordpace.views.fresh import FreshText
 
 CLOSED = {"so_far": True, "close_markdown": True}
 
@@ -119,3 +120,10 @@ def test_each_kind_has_its_markdown_closed():
     items = [delta("**Hm so", "reasoning"), delta("`a b")]
     parts = recut(items, view=lambda stream: stream.parts(so_far=True, close_markdown=True))
     assert (parts[0], dict(parts)) == (("reasoning", "**Hm**"), {"reasoning": "**Hm so", "text": "`a b"})
+
+
+def test_no_deadline_for_hidden_markup_stays_in_the_past():
+    fresh = FreshText(1, counts_from_arrival=True)
+    fresh.add(4, [(0, 2)], now=0.5)  # with a separator, so that it counts from now
+    fresh.add(3, [(0.1, 3)], now=0.6)
+    assert (fresh.size_at(1.1), fresh.first_deadline(7)) == (0, float("inf"))

@@ -19,7 +19,12 @@ class FreshText:
     def add(self, size: int, arrivals: Sequence[Arrival], now: float) -> None:
         if not self._counts_from_arrival or sum(count for _, count in arrivals) != size:
             arrivals = [(now, size)]
-        self._deadlines += ((time + self._max_lag, count) for time, count in arrivals)
+        for time, count in arrivals:
+            deadline = time + self._max_lag
+            # Text is shown in order, so what stands before it must be out by then too.
+            while self._deadlines and self._deadlines[-1][0] > deadline:
+                count += self._deadlines.pop()[1]
+            self._deadlines.append((deadline, count))
         self._size += size
 
     def size_at(self, now: float) -> int:
