@@ -167,6 +167,9 @@ class Format(Dialect):
     latest_wins = False
     """Whether a piece has the envelope of its last delta, and not of its first."""
 
+    guesses_meanings: bool = False
+    """Whether its items' meanings are guessed, as for a user's shape. Then no item is known to end a text."""
+
     is_filtered = False
 
     def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:

@@ -86,6 +86,7 @@ def _names_a_tool_call(item: Any) -> bool:
 class UsersFormat(Format):
     """Stands between one stream's `Dialect` and the rest, so that only its public names are ever read."""
 
+    guesses_meanings = True
     is_pure = False
     reuses_objects = True
     finish_reasons = USUAL_FINISH_REASONS
