@@ -14,11 +14,10 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import Path, are_equal, concatenated, fields, get, put
+from wordpace.dialects.fields import Path, are_equal, concatenated, copy_item, fields, get, put
 from wordpace.dialects.format import Format
 from wordpace.dialects.own import TextFieldFormat
 from wordpace.dialects.parts import RECEIPTS, Delta, Output, Part, Passing
-from wordpace.dialects.saved import copy_of
 from wordpace.dialects.template import Run, Template, Values, levels_of
 from wordpace.dialects.translator import Translator
 
@@ -67,7 +66,7 @@ class Changes:
             return None
         path, text = found
         kept = common_length(self._text, text)
-        earlier, self._text, self._rest = self._rest, text, copy_of(put(item, path, ""))
+        earlier, self._text, self._rest = self._rest, text, copy_item(put(item, path, ""))
         return Change(path, kept, text[kept:], None if are_equal(earlier, self._rest) else self._rest)
 
     def text_in(self, item: Any) -> tuple[Path, str] | None:

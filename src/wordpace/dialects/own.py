@@ -21,10 +21,10 @@ from wordpace.dialects.base import (
     usual_role,
 )
 from wordpace.dialects.fields import (
+    Key,
     Path,
     Slot,
-    Step,
-    copied,
+    copy_containers,
     elements,
     fields,
     get,
@@ -174,27 +174,27 @@ class TextField(Dialect):
         path = _resolved(item, self._path)
         beside = [
             (depth, name, value)
-            for depth, step in enumerate(path)
+            for depth, key in enumerate(path)
             for name, value in fields(get(item, *path[:depth])).items()
-            if name != step and not self._varies((*path[:depth], name))
+            if name != key and not self._varies((*path[:depth], name))
         ]
         repeated = {
             (depth, name): value
             for depth, name, value in beside
             if value is not False and self.repeats(name, value)
         }
-        for depth, step in enumerate(path):
+        for depth, key in enumerate(path):
             for index, other in elements(item, *path[:depth]):
-                if index != step:
+                if index != key:
                     if get(other, *path[depth + 1 :]):  # it has text too, which each piece would repeat
                         return [Unpaced(path)]
-                    repeated[depth, str(index)] = copied(other)
+                    repeated[depth, str(index)] = copy_containers(other)
         # Such as `user.id`. Texts that differ in one may be two speakers', and so never share a piece.
         nested_identifiers = {
-            (depth, name, key): value
+            (depth, name, field): value
             for depth, name, record in beside
-            for key, value in fields(record).items()
-            if is_identifier(key) and isinstance(value, str | int)
+            for field, value in fields(record).items()
+            if is_identifier(field) and isinstance(value, str | int)
         }
         return [Text(path, run=repeated | nested_identifiers)]
 
@@ -259,11 +259,11 @@ def _parse(what: str, path: object) -> Path:
 
 def _resolved(item: Any, path: Path) -> Path:
     """Digits are an index where the item has a list, and a key elsewhere."""
-    steps: list[Step] = []
-    for step in path:
-        is_index = str(step).isdecimal() and isinstance(get(item, *steps), list | tuple)
-        steps.append(Slot(step) if is_index else step)
-    return tuple(steps)
+    keys: list[Key] = []
+    for key in path:
+        is_index = str(key).isdecimal() and isinstance(get(item, *keys), list | tuple)
+        keys.append(Slot(key) if is_index else key)
+    return tuple(keys)
 
 
 def _alternatives(value: object) -> tuple[object, ...]:

@@ -1,163 +1,56 @@
-"""What the smoother gets in place of an item, and what it gives back.
+"""What the smoother gets in place of an item.
 
 An item becomes a list of parts. A `Delta` is one text, and a `Passing` is something that goes out as it
 is. Most items are just one or the other, but an item may hold several texts, or a text and the finish
 reason that must follow it.
+
+The names of `outputs.py` can be imported from here too, so that other packages need only this module.
 """
 
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
-from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import Path
-from wordpace.dialects.format import Meaning, Whole
-from wordpace.endings import Ending
+from wordpace.dialects.outputs import (
+    NO_ITEM,
+    RECEIPTS,
+    UNBUILT,
+    Answer,
+    Arrival,
+    End,
+    LaneName,
+    Output,
+    Passing,
+    Values,
+    are_related,
+)
+from wordpace.dialects.template import Template
 
-if TYPE_CHECKING:
-    from wordpace.dialects.saved import Saved
-    from wordpace.dialects.template import Template, Values
-
-LaneName = tuple[Any, ...]
-
-Arrival = tuple[float, int]
-"""A time, and the number of characters that came then."""
-
-RECEIPTS: Path = ()
-"""The place in a delta's metadata for its receipts (see `resume.py`), which are no field of the item."""
-
-UNBUILT: Any = object()
-
-NO_ITEM: Any = object()
-"""Stands for the item of an output that only a view can show."""
-
-
-def are_related(one: LaneName, other: LaneName) -> bool:
-    """Return whether two lanes are the same, or one is a group of the other."""
-    return one[: len(other)] == other[: len(one)]
-
-
-@dataclass(eq=False, slots=True)
-class Answer:
-    """One speaker's part in one response. Its fields tell of what has arrived, and not of what is shown."""
-
-    lane: LaneName
-    speaker: LaneName
-    """Equal for the answers of one agent or choice."""
-    name: str | None = None
-    """The agent's or node's, where the format gives one."""
-    is_sub_agents: bool = False
-    order: int = 0
-    """How many answers began before it."""
-    number: int | None = None
-    """As `.events()` has it, once that has met the answer."""
-    ending: Ending | None = None
-    """None while it goes on."""
-    awaits_ending: bool = False
-    """Whether its text is over, and a later item will say how it ended."""
-    has_call: bool = False
-    has_refusal: bool = False
-    has_come_whole: bool = False
-    open_block: LaneName | None = None
-    """The lane of its unfinished text, in a format that has a lane for each block."""
-
-
-class End(NamedTuple):
-    answer: Answer
-    ending: Ending
+__all__ = [
+    "NO_ITEM",
+    "RECEIPTS",
+    "UNBUILT",
+    "Answer",
+    "Arrival",
+    "Delta",
+    "End",
+    "LaneName",
+    "Output",
+    "Part",
+    "Passing",
+    "are_related",
+]
 
 
 @dataclass(slots=True)
 class Delta:
+    """One text to smooth, with all that is needed to make items of its pieces."""
+
     text: str
     template: Template
     first: Values
     """The metadata that goes with the first character."""
     last: Values
+    """The metadata that goes with the last character."""
     answer: Answer | None = None
-
-
-class Output(ABC):
-    """What is due: a piece of text, or a `Passing`. Items, views and the wire are each made from this."""
-
-    item: Any = UNBUILT
-    meanings: Set[Meaning] = frozenset()
-    finish_reason: str | None = None
-    answer: Answer | None = None
-    is_call: bool = False
-    """Whether it is a tool call of its answer, and not just an item that mentions one."""
-    ends: Sequence[End] = ()
-    """The answers that it ends."""
-    closes: Sequence[Answer] = ()
-    """The answers of which no more text can follow it."""
-    taken_back = 0
-    """How many characters a cumulative source has withdrawn before this."""
-
-    saved: Saved | None = None
-    """The item as it was when it came, if its source may change it."""
-
-    def with_item(self, item: Any) -> Output:
-        self.item, self.saved = item, None
-        return self
-
-    def beside_text(self) -> tuple[Values, Values] | None:
-        """Return a piece's metadata and its unknown fields. Only a piece knows them."""
-        return None
-
-    @abstractmethod
-    def to_item(self) -> Any: ...
-
-    @abstractmethod
-    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
-        """The speaker, and each text with its place, which tells its kind."""
-
-    @abstractmethod
-    def framing(self) -> tuple[Any, Sequence[Any]]:
-        """How the transport sent it, such as an event's name, and its receipts."""
-
-    @abstractmethod
-    def arrivals(self) -> list[Arrival]:
-        """When its text came, in order."""
-
-
-@dataclass(eq=False)
-class Passing(Output):
-    item: Any
-    frame: Any = None
-    role: Role = Role.BARRIER
-    lane: LaneName = ()
-    meanings: Set[Meaning] = frozenset()
-    texts: Sequence[tuple[Text, str]] = ()
-    """Those that it has, and that are not smoothed."""
-    receipts: Sequence[Any] = ()
-    came_at: float = 0.0
-    is_from_sdk: bool = False
-    """Whether it is an object of the kind that an SDK makes anew for each event."""
-    stops_reader: bool = False
-    """Whether nothing may be read until the consumer has gone past it, as with a tool call."""
-    is_unclaimed: bool = False
-    """Whether it is in no known format."""
-    ending: Ending | None = None
-    """How it says that an answer ended."""
-    choices: Sequence[Passing] = ()
-    """If it ends several choices, a part for each, since they may end differently."""
-    concerns: Sequence[Answer] = ()
-    """The open answers that it is about."""
-
-    def to_item(self) -> Any:
-        return self.saved.restored() if self.saved else self.item
-
-    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
-        return self.lane, self.texts
-
-    def framing(self) -> tuple[Any, Sequence[Any]]:
-        return self.frame, self.receipts
-
-    def arrivals(self) -> list[Arrival]:
-        return [(self.came_at, len(text)) for place, text in self.texts if not isinstance(place, Whole)]
 
 
 Part = Delta | Passing

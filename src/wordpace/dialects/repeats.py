@@ -65,7 +65,7 @@ class Repeats:
         thoughts = [text for text in texts if text.thought]
         filtered = {*(text.said for text in texts), *(text.thought for text in thoughts)}
         item = self.copies.filtered_item(item, replace(context, filtered=filtered))
-        spellings = format.spellings - {step for text in texts for step in text.place.path}
+        spellings = format.spellings - {key for text in texts for key in text.place.path}
         for text in changed:
             item = _unspelled_along(item, text.place.path, spellings)
         for text in reversed(thoughts):  # one may be put in a list ahead of its text

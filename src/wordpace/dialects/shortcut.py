@@ -2,222 +2,243 @@
 
 Nearly every delta is like the one before it, apart from its text and a few values such as a sequence
 number. So each delta that was split the plain way leaves a precedent: its template, and a pattern of its
-item with a `Hole` for each value that may differ. `pattern == item` does nearly all its work inside
-Python's own comparison of dicts and lists.
+item with a hole for each value that may differ (`patterns.py`). An item that fits the pattern gets the
+same template, and only the values in the holes are read.
 
 That is sound because the format is pure: what it says about an item does not depend on those values.
+Whenever there is a doubt, the item is split the plain way.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from wordpace.dialects.fields import Path, copied, fields, get, is_model, is_record
-from wordpace.dialects.format import ENDS, Unpaced
+from wordpace.dialects.base import Role
+from wordpace.dialects.fields import Path, copy_containers, fields, get, starts_with
+from wordpace.dialects.format import ENDS, Meaning, Unpaced
 from wordpace.dialects.parts import Delta, LaneName, Part, Passing
-from wordpace.dialects.split import Splitter
-from wordpace.dialects.template import ANY_NUMBER, Template, Values
+from wordpace.dialects.patterns import pattern_of
+from wordpace.dialects.split import FoundText, Splitter
+from wordpace.dialects.template import ANY_NUMBER, Values
 
 _MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
 _MOST_LANES = 2048
-_DEEPEST = 16  # below this, as in a dict that holds itself, only the very same object is alike
-_OF_A_MODEL = ("__dict__", "__pydantic_extra__", "__pydantic_fields_set__", "__pydantic_private__")
-_NONE: Values = {}
+_NO_VALUES: Values = {}
+
+Getters = list[Callable[[Any], Any]]
+"""One function for each key of a path. Called in turn, they lead from an item to a value."""
 
 
 class Shortcut:
+    """Keeps the precedents of one stream's items in one format, by lane."""
+
     def __init__(self, splitter: Splitter) -> None:
         self._splitter = splitter
         self._by_lane: dict[LaneName, list[Precedent]] = {}
-        self._only: list[Precedent] = []  # those of the lane, if there is just one
+        self._of_only_lane: list[Precedent] = []  # empty unless there is just one lane
 
     def match(self, item: Any, frame: Any, lane: LaneName | None = None) -> list[Part] | None:
-        """The item's one part, if it has a precedent. It may be in any format, unless its lane is given."""
-        for precedent in self._only if lane is None else self._by_lane.get(lane, ()):
-            if part := precedent.apply(item, frame):
-                if type(part) is Delta:
-                    self._splitter.latest_unknown = part.template.run.unknown
-                return [part]
+        """Return the item's one part if it has a precedent, or else None.
+
+        Without `lane`, the item may be in any format, and is matched only while the stream has one lane.
+        """
+        precedents = self._of_only_lane if lane is None else self._by_lane.get(lane, ())
+        for precedent in precedents:
+            part = precedent.apply(item, frame)
+            if part is None:
+                continue
+            if type(part) is Delta:
+                self._splitter.latest_unknown = part.template.run.unknown
+            return [part]
         return None
 
     def split(self, item: Any, frame: Any) -> list[Part]:
-        may_be_another_lane = len(self._by_lane) > 1 or self._splitter.format.needs_every_note()
-        lane = self._splitter.lane(item) if may_be_another_lane else None
-        if found := self.match(item, frame, lane):
-            return found
+        """Return the item's parts. If it has no precedent, split it the plain way and learn from it."""
+        lane = None
+        if len(self._by_lane) > 1 or self._splitter.format.needs_every_note():
+            lane = self._splitter.lane(item)
+        parts = self.match(item, frame, lane)
+        if parts:
+            return parts
+
         parts = self._splitter.split(item, frame)
         self._note(item, frame, parts)
-        self._only = next(iter(self._by_lane.values())) if len(self._by_lane) == 1 else []
+        if len(self._by_lane) == 1:
+            [self._of_only_lane] = self._by_lane.values()
+        else:
+            self._of_only_lane = []
         return parts
 
     def _note(self, item: Any, frame: Any, parts: list[Part]) -> None:
         """Learn from a lone text, smoothed or not, and forget the lanes whose response has ended."""
-        if isinstance(last := parts[-1], Delta):
+        last = parts[-1]
+        if isinstance(last, Delta):
             if len(parts) == 1:
                 self._learn(item, last, None)
-        elif not last.meanings.isdisjoint(ENDS):
-            size = len(last.lane)
-            self._by_lane = {lane: each for lane, each in self._by_lane.items() if lane[:size] != last.lane}
-        elif len(parts) == len(last.texts) == 1 and not isinstance(last.texts[0][0], Unpaced):
-            self._learn(item, self._splitter.delta(item, last.texts[0][0], frame), last)
-        elif (
-            last.lane
-            and len(self._by_lane) < 2
-            and next(iter(self._by_lane), ())[: len(last.lane)] != last.lane
-        ):
-            self._by_lane[last.lane] = []  # another speaker has begun, whose deltas may look the same
+            return
+        if not last.meanings.isdisjoint(ENDS):
+            self._forget(last.lane)
+            return
+        if len(parts) == 1 and len(last.texts) == 1:
+            place, _ = last.texts[0]
+            if not isinstance(place, Unpaced):
+                self._learn(item, self._splitter.delta(item, place, frame), last)
+                return
+        if self._is_new_speaker(last.lane):
+            self._by_lane[last.lane] = []  # its deltas may look the same, so lanes must now be told apart
+
+    def _forget(self, ended: LaneName) -> None:
+        """Drop the precedents of a lane, and of the lanes within it."""
+        self._by_lane = {lane: each for lane, each in self._by_lane.items() if not starts_with(lane, ended)}
+
+    def _is_new_speaker(self, lane: LaneName) -> bool:
+        """Return whether this lane is another speaker's, while one lane at most is known."""
+        if not lane or len(self._by_lane) > 1:
+            return False
+        return not any(starts_with(known, lane) for known in self._by_lane)
 
     def _learn(self, item: Any, delta: Delta, passing: Passing | None) -> None:
-        format, run = self._splitter.format, delta.template.run
-        precedents, path = self._by_lane.setdefault(run.lane, []), run.text.path
+        """Make the item a precedent for its lane, if it is typical."""
+        precedents = self._by_lane.setdefault(delta.template.run.lane, [])
         if len(self._by_lane) > _MOST_LANES:
-            del self._by_lane[next(iter(self._by_lane))]
+            oldest_lane = next(iter(self._by_lane))
+            del self._by_lane[oldest_lane]
         if not self._is_typical(item, delta):
             return
-        paths = [
-            (*path[:depth], name) for depth in range(len(path)) for name in fields(get(item, *path[:depth]))
-        ]
-        varying = [each for each in paths if format.varies(each) and path[: len(each)] != each]
-        varying += [each for each, value in run.unknown.items() if value is ANY_NUMBER]
-        varying += [bookmark.path] if (bookmark := format.bookmark(item)) else []
-        precedents[:] = [Precedent(item, delta, varying, passing), *precedents[: _MOST_PRECEDENTS - 1]]
-        precedents.sort(key=lambda each: -len(each.last))  # a shape with some metadata blank is the rare one
+        precedents.insert(0, Precedent(item, delta, self._varying_paths(item, delta), passing))
+        del precedents[_MOST_PRECEDENTS:]
+        # A shape with some of its metadata blank is the rare one, so it is tried last.
+        precedents.sort(key=Precedent.count_last_metadata, reverse=True)
+
+    def _varying_paths(self, item: Any, delta: Delta) -> list[Path]:
+        """Return where the item has values that are on every piece, and that differ from delta to delta."""
+        format = self._splitter.format
+        run = delta.template.run
+        text_path = run.text.path
+        varying: list[Path] = []
+        for depth in range(len(text_path)):
+            parent_path = text_path[:depth]
+            for name in fields(get(item, *parent_path)):
+                path = (*parent_path, name)
+                if format.varies(path) and not starts_with(text_path, path):
+                    varying.append(path)
+        varying += [path for path, value in run.unknown.items() if value is ANY_NUMBER]
+        bookmark = format.bookmark(item)
+        if bookmark:
+            varying.append(bookmark.path)
+        return varying
 
     def _is_typical(self, item: Any, delta: Delta) -> bool:
-        """Not if other values of its metadata might be text, be envelope or mean something."""
-        places, format, joins = self._splitter.places(item), self._splitter.format, delta.template.joins
-        return bool(delta.text) and all(
-            (type(value) in (str, int, float) or path in joins or path[-1] in joins)
-            and path[-1] not in format.copies | format.closing
-            and not any(place.path[: len(path)] == path for place in places)
-            for path, value in (delta.first | delta.last).items()
-        )
+        """Return whether the item would be split in the same way if its metadata had other values."""
+        places = self._splitter.places(item)
+        format = self._splitter.format
+        joins = delta.template.joins
+        if not delta.text:
+            return False
+        for path, value in (delta.first | delta.last).items():
+            name = path[-1]
+            is_simple = type(value) in (str, int, float) or path in joins or name in joins
+            if not is_simple:
+                return False  # another value might be envelope, or mean something
+            if name in format.copies or name in format.closing:
+                return False
+            if any(starts_with(place.path, path) for place in places):
+                return False  # another value might have text in it
+        return True
+
+
+class _HowItPassed(NamedTuple):
+    """What the splitter said of an item whose text is not smoothed."""
+
+    role: Role
+    lane: LaneName
+    meanings: Set[Meaning]
+    is_from_sdk: bool
 
 
 class Precedent:
+    """An item that was split the plain way, kept so that items like it can be split at once."""
+
     def __init__(self, item: Any, delta: Delta, varying: list[Path], passing: Passing | None) -> None:
         """With `passing`, the text is of a kind that is not smoothed, so its items pass as that one did."""
-        self._template = template = delta.template
-        self._text = _getters(item, template.run.text.path)
-        self._first, self.last, self._copies, self._varying = (
-            {path: _getters(item, path) for path in paths}
-            for paths in (delta.first, delta.last, template.copies, varying)
+        template = delta.template
+        text_path = template.run.text.path
+        self._template = template
+        self._item_type = template.run.item_type
+        self._frame = template.run.frame
+        self._text = _getters(item, text_path)
+        self._first = {path: _getters(item, path) for path in delta.first}
+        self._last = {path: _getters(item, path) for path in delta.last}
+        self._copies = {path: _getters(item, path) for path in template.copies}
+        self._varying = {path: _getters(item, path) for path in varying}
+        self._pattern = pattern_of(
+            item, holes=[text_path, *delta.first, *delta.last, *template.copies, *varying]
         )
-        self._passing = passing and (passing.role, passing.lane, passing.meanings, passing.is_from_sdk)
-        paths = [template.run.text.path, *self._first, *self.last, *self._copies, *varying]
-        self._pattern = _pattern(item, (), {path: Hole(type(get(item, *path))) for path in paths})
+        self._passes_as: _HowItPassed | None = None
+        if passing:
+            self._passes_as = _HowItPassed(passing.role, passing.lane, passing.meanings, passing.is_from_sdk)
+
+    def count_last_metadata(self) -> int:
+        return len(self._last)
 
     def apply(self, item: Any, frame: Any) -> Part | None:
-        template = self._template
-        _, place, item_type, its_frame, _ = template.run
+        """Return the item's part if the item is like this precedent, or else None."""
         try:
-            if not (type(item) is item_type and frame == its_frame and self._pattern == item):
+            is_alike = type(item) is self._item_type and frame == self._frame and self._pattern == item
+            if not is_alike:
                 return None
             text: Any = item
             for getter in self._text:
                 text = getter(text)
-            if not text or (self._copies and set(_values(item, self._copies).values()) != {text}):
+            if not text:
                 return None
-            if self._passing:
-                role, lane, meanings, is_from_sdk = self._passing
-                return Passing(item, frame, role, lane, meanings, [(place, text)], is_from_sdk=is_from_sdk)
-            first = _values(item, self._first) if self._first else _NONE
-            last = _values(item, self.last) if self.last else _NONE
-            for metadata in (first, last):
-                for path in metadata:
-                    if not metadata[path]:
-                        return None  # a blank value is no metadata
+            if self._copies and set(_read(item, self._copies).values()) != {text}:
+                return None
+            if self._passes_as:
+                return self._passing(item, frame, text, self._passes_as)
+            first = _NO_VALUES
+            if self._first:
+                first = _read(item, self._first)
+                if not all(first.values()):
+                    return None  # a blank value is no metadata
+            last = _NO_VALUES
+            if self._last:
+                last = _read(item, self._last)
+                if not all(last.values()):
+                    return None
         except Exception:  # as numpy's arrays raise
             return None
+        template = self._template
         if self._varying:
-            shared = template.levels, template.run, template.joins, template.latest_wins, template.copies
-            template = Template(*shared, _values(item, self._varying))
+            template = template.with_varying(_read(item, self._varying))
         return Delta(text, template, first, last)
 
-
-def _getters(item: Any, path: Path) -> list[Callable[[Any], Any]]:
-    """What `get` would do on each step of the path, in items of this shape."""
-    is_indexed = (isinstance(get(item, *path[:depth]), dict | list | tuple) for depth in range(len(path)))
-    return [
-        itemgetter(step) if each else attrgetter(str(step))
-        for step, each in zip(path, is_indexed, strict=True)
-    ]
+    def _passing(self, item: Any, frame: Any, text: str, how: _HowItPassed) -> Passing:
+        texts = [FoundText(self._template.run.text, text)]
+        return Passing(item, frame, how.role, how.lane, how.meanings, texts, is_from_sdk=how.is_from_sdk)
 
 
-def _values(item: Any, holes: dict[Path, list[Callable[[Any], Any]]]) -> Values:
+def _getters(item: Any, path: Path) -> Getters:
+    """Return functions that do what `get` would for each key of the path, in items of this shape."""
+    getters: Getters = []
+    node = item
+    for key in path:
+        if isinstance(node, dict | list | tuple):
+            getters.append(itemgetter(key))
+        else:
+            getters.append(attrgetter(str(key)))
+        node = get(node, key)
+    return getters
+
+
+def _read(item: Any, getters_by_path: dict[Path, Getters]) -> Values:
+    """Return the item's values at these paths. They are copies, since the source may change them later."""
     values = {}
-    for path in holes:
+    for path, getters in getters_by_path.items():
         value = item
-        for getter in holes[path]:
+        for getter in getters:
             value = getter(value)
-        values[path] = value if type(value) is str else copied(value)  # the source may change it later
+        if type(value) is not str:
+            value = copy_containers(value)
+        values[path] = value
     return values
-
-
-class Hole:
-    """Equal to any value of one type."""
-
-    __slots__ = ("_type",)
-
-    def __init__(self, its_type: type) -> None:
-        self._type = its_type
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is self._type
-
-
-def _pattern(node: Any, at: Path, holes: dict[Path, Hole], *, opens_records: bool = True) -> object:
-    if at in holes:
-        return holes[at]
-    if node is None or type(node) is str:
-        return node
-    if len(at) < _DEEPEST:
-        if isinstance(node, dict):
-            return {
-                key: _pattern(each, (*at, key), holes, opens_records=opens_records)
-                for key, each in node.items()
-            }
-        if isinstance(node, list | tuple):
-            inner = [
-                _pattern(each, (*at, n), holes, opens_records=opens_records) for n, each in enumerate(node)
-            ]
-            return inner if isinstance(node, list) else tuple(inner)
-        if isinstance(node, set):
-            return set(node)
-        # Off the way to a hole, only one record deep, since its fields may lead to a whole agent or client.
-        has_hole = any(path[: len(at)] == at for path in holes)
-        if has_hole or (opens_records and is_record(node)):
-            return _Object(node, at, holes, opens_records=has_hole)
-    return _Same(node)
-
-
-class _Object:
-    """Compares all of an object's state. Its own `==` may leave fields out."""
-
-    __slots__ = ("_read", "_state")
-
-    def __init__(self, node: Any, at: Path, holes: dict[Path, Hole], *, opens_records: bool) -> None:
-        names = _OF_A_MODEL if is_model(node) else ["__dict__"] if hasattr(node, "__dict__") else fields(node)
-        paths = {name: at if name in _OF_A_MODEL else (*at, name) for name in names}
-        state = [
-            _pattern(getattr(node, name), paths[name], holes, opens_records=opens_records) for name in paths
-        ]
-        self._read, self._state = attrgetter("__class__", *names), (type(node), *state)
-
-    def __eq__(self, other: object) -> Any:
-        return self._state == self._read(other)
-
-
-class _Same:
-    """Equal to the very object, or to a number of the same type: 1 is neither True nor 1.0."""
-
-    __slots__ = ("_value",)
-
-    def __init__(self, value: object) -> None:
-        self._value = value
-
-    def __eq__(self, other: object) -> bool:
-        value = self._value
-        return other is value or (
-            type(other) is type(value) and type(value) in (int, float) and other == value
-        )

@@ -4,14 +4,13 @@ An item may be very deep, or refer to itself, so nothing here recurses. First ev
 Then the nodes from which a changed value can be reached are copied, and the copies are linked up.
 """
 
-import copy
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-from wordpace.dialects.fields import is_model, is_record
+from wordpace.dialects.fields import is_model, is_record, shallow_copy, with_elements
 from wordpace.errors import UnreadableError
 
 LEAVE: Any = object()
@@ -29,9 +28,9 @@ _MOST_OBJECTS = 64  # that are not mere data. One may be a client or an agent, a
 class _Node:
     value: Any
     name: str
-    """Of the field that holds it. An element of a list has the list's."""
+    """The name of the field that holds it. An element of a list has the list's."""
     parents: list[tuple["_Node", Any]] = field(default_factory=list)
-    """Each with the key under which it holds this node."""
+    """The nodes that hold this one, each with the key under which it does."""
     changes: dict[Any, Any] = field(default_factory=dict)
     """By key, the new values and the nodes that are copied."""
     copy: Any = None
@@ -113,7 +112,9 @@ def _with_ancestors(changed: list[_Node]) -> list[_Node]:
 def _copy_all(nodes: list[_Node]) -> None:
     mutable = [node for node in nodes if not isinstance(node.value, _FROZEN)]
     for node in mutable:
-        node.copy = _shallow_copy(node.value)
+        node.copy = shallow_copy(node.value)
+        if node.copy is node.value:
+            raise TypeError("the object is its own copy")
     # A tuple needs its elements first. No tuple holds itself, other than through a mutable node.
     unbuilt = [node for node in reversed(nodes) if isinstance(node.value, _FROZEN)]
     while unbuilt:
@@ -123,7 +124,7 @@ def _copy_all(nodes: list[_Node]) -> None:
             unbuilt += [node, *missing]
         elif node.copy is None:
             elements = [_resolved(node.changes.get(key, each)) for key, each in enumerate(node.value)]
-            node.copy = getattr(node.value, "_make", type(node.value))(elements)
+            node.copy = with_elements(node.value, elements)
     for node in mutable:
         for key, change in node.changes.items():
             _set(node.copy, key, _resolved(change))
@@ -131,15 +132,6 @@ def _copy_all(nodes: list[_Node]) -> None:
 
 def _resolved(change: Any) -> Any:
     return change.copy if type(change) is _Node else change
-
-
-def _shallow_copy(value: Any) -> Any:
-    if isinstance(value, Mapping) and getattr(type(value), "__setitem__", None) is not dict.__setitem__:
-        return dict(value)  # its own class may be frozen
-    duplicate = copy.copy(value)
-    if duplicate is value:
-        raise TypeError("the object is its own copy")
-    return duplicate
 
 
 def _set(node: Any, key: Any, value: Any) -> None:

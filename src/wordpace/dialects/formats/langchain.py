@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Set
 from typing import Any
 
 from wordpace.dialects.base import Role, Text
-from wordpace.dialects.fields import Path, Slot, Step, elements, get, given, is_blank, latest, put, type_of
+from wordpace.dialects.fields import Key, Path, Slot, elements, get, given, is_blank, latest, put, type_of
 from wordpace.dialects.format import Bookmark, Format, Meaning, SoFar, ToolInput, Unpaced, Whole, Wrapper
 from wordpace.dialects.own import usual_meanings
 from wordpace.endings import Ending
@@ -227,7 +227,7 @@ class LangGraph(Wrapper):
     def texts(self, item: Any) -> Iterable[Text]:
         if _other_mode(item) not in _SNAPSHOT_MODES:
             return super().texts(item)
-        at: Step = "data" if isinstance(item, dict) else 1
+        at: Key = "data" if isinstance(item, dict) else 1
         answers = [n for n, message in elements(item, at) if type_of(message) in ("ai", "AIMessageChunk")]
         texts = [text for position in answers for text in _whole_texts(item, (at, position))]
         is_finished = _other_mode(item) == "messages/complete" or self.inner.finish_reason(
