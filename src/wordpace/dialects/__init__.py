@@ -3,11 +3,17 @@
 A format is one way for items to carry text. Its class only answers questions about an item:
 
     base.py       `Dialect`, in which a user describes a format
-    format.py     what a built-in format declares besides
+    format.py     `Format`, which adds what a built-in format may declare
     formats/      the built-in ones
     own.py        `TextField`, and the safe answers for the user's own shapes
 
-The rest does the work, the same for every format. Start at `translator.py`, which the smoother calls.
+The rest does the work, the same for every format. Start at `translator.py`, which the smoother calls:
+
+    translator.py   finds each item's format
+    split.py        takes an item apart, and `shortcut.py` does that faster for one like the last
+    parts.py        what comes of that, and `outputs.py` what the smoother gives back
+    template.py     makes an item for each piece
+    fields.py       reads and copies items of any type
 """
 
 import copy

@@ -70,7 +70,7 @@ def kinds_of(item: Any) -> list[str]:
 
 
 def _is_about_a_tool(item: Any) -> bool:
-    """A model is told of a tool's error, and goes on."""
+    """Return whether the item mentions a tool. A model is told of a tool's error, and goes on."""
     words = [*kinds_of(item), *map(str, given(item)), str(get(item, "role"))]
     return any(_TOOL_WORD.search(word) for word in words)
 
@@ -104,31 +104,31 @@ class Dialect(ABC):
 
     @abstractmethod
     def claims(self, item: Any) -> bool:
-        """Whether the item is in this format."""
+        """Return whether the item is in this format."""
 
     @abstractmethod
     def texts(self, item: Any) -> Iterable[Text]:
-        """Where a claimed item may have text, in reading order. Places without a string are skipped."""
+        """Return where a claimed item may have text, in reading order. Places with no string are skipped."""
 
     def lane(self, item: Any) -> Hashable:
-        """The speaker that a claimed item belongs to, or None if it is for the whole stream.
+        """Return the speaker that a claimed item belongs to, or None if it is for the whole stream.
 
         Tuples nest: an item of lane ("a",) is for all the lanes ("a", ...).
         """
         return None
 
     def role(self, item: Any) -> Role:
-        """The role of a claimed item that has no text."""
+        """Return the role of a claimed item that has no text."""
         return usual_role(item)
 
     def repeats(self, name: str, value: Any) -> bool:
-        """Whether a field is envelope, where its name alone does not tell."""
+        """Return whether a field is envelope, where its name alone does not tell."""
         return name in self.envelope
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        """What to read in place of a claimed item."""
+        """Return what to read in place of a claimed item."""
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        """What to give out in place of a claimed item or piece, to restore what splitting spoils."""
+        """Return what to give out in place of a claimed item or piece, to restore what splitting spoils."""
         return (item,)

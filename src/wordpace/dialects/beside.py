@@ -35,7 +35,7 @@ class BesideText:
         return self._has_news(delta.first | delta.last, delta.template.run.unknown)
 
     def _has_news(self, metadata: Values, unknown: Values) -> bool:
-        """Unknown fields are on every piece, so they count only when they have changed."""
+        """Return whether these fields tell anything. Unknown ones count only when they have changed."""
         has_changed = unknown is not self._unknown and bool(unknown) and not are_equal(unknown, self._unknown)
         self._unknown = unknown
         for path in metadata:

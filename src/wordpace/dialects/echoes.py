@@ -18,8 +18,9 @@ class Echoes:
         self._owed: deque[tuple[str, Mapping[Path, Any]]] = deque()
 
     def take(self, kind: str, echo: Any, *, hides: str | None = None) -> list[Any]:
-        """Return the first echo of a kind, which stays in the stream as the cue for those that had no model.
+        """Take an echo from the source, and return what stays in the stream.
 
+        Only the first of a kind stays. It is the model, and when it goes out, so can those that are owed.
         With filters, `hides` is the echo's text. The model must have no copy of it.
         """
         if kind in self.models:
@@ -35,9 +36,11 @@ class Echoes:
         return self.shown[run]
 
     def owe(self, kind: str, at: Path = (), /, **values: Any) -> None:
+        """Note that an echo must follow, which has these values in the node at the path."""
         self._owed.append((kind, {(*at, name): value for name, value in values.items()}))
 
     def due(self) -> list[Any]:
+        """Return the echoes that are owed, up to the first whose kind has no model yet."""
         echoes = []
         while self._owed and self._owed[0][0] in self.models:
             kind, values = self._owed.popleft()
@@ -55,7 +58,7 @@ def _without_copy(text: str, name: str, value: Any) -> Any:
 
 
 def parse_partial(text: str) -> Any:
-    """Unfinished JSON, for a snapshot."""
+    """Parse unfinished JSON, for a snapshot."""
     import jiter  # as the SDKs do, which have brought it
 
     return jiter.from_json(text.encode(), partial_mode=True) if text.strip() else None

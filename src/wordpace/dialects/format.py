@@ -1,4 +1,8 @@
-"""What a built-in format declares, beyond what a `Dialect` does. Nothing here is public."""
+"""What a format declares about its items. Nothing here is public, and docs/formats.md has an example.
+
+A format only answers questions: where an item has text, what the fields beside it are, and what it means.
+The rest of wordpace asks every format the same questions. A user's `Dialect` answers through `own.py`.
+"""
 
 import re
 from abc import abstractmethod
@@ -8,7 +12,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple, Self
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Path, elements, fields, get, put, type_of
+from wordpace.dialects.fields import Key, Path, elements, fields, get, put, type_of
 from wordpace.endings import ENDINGS, Ending, is_a_reason, plain_word
 
 KINDS = ("text", "reasoning", "tool-input")
@@ -61,7 +65,9 @@ class Meaning(StrEnum):
     TOOL_RESULT = auto()
     """The response that made the call is over, though no item has said so."""
     BLOCK_END = auto()
+    """A content block is over, though the response may go on."""
     RESPONSE_START = auto()
+    """A new response begins."""
     RESET = auto()
     """The response before it is withdrawn, and will be made again."""
     FINISH_REASON = auto()
@@ -98,11 +104,37 @@ class Bookmark(NamedTuple):
     """Which of the stream's numberings it is in."""
 
 
+class _Match(NamedTuple):
+    """A node that fits the start of a pattern."""
+
+    path: Path
+    node: Any
+    is_thought: bool
+
+
 class Format(Dialect):
-    """Each stream gets a copy, so every method but `claims` may keep state. `meanings` replaces `role`."""
+    """One way for items to carry text.
+
+    A format must give `claims` and `texts`. Most also give `envelope`, `meanings` and `finish_reasons`.
+    All the rest has a default that suits most formats, and is grouped below by topic.
+
+    Each stream gets a copy, so every method but `claims` may keep state. `meanings` replaces `Dialect.role`.
+    """
+
+    # Required: a format with only these two methods works
+
+    @abstractmethod
+    def claims(self, item: Any) -> bool:
+        """Return whether the item is in this format. It may be any object, and this must never raise."""
+
+    @abstractmethod
+    def texts(self, item: Any) -> Iterable[Text]:
+        """Return where a claimed item may have text, in reading order."""
 
     name: str
-    """As the `dialect` option and `Stats` have it."""
+    """Its name in the `dialect` option and in `Stats`. `formats/__init__.py` sets it."""
+
+    # The fields beside the text. `Dialect` has `envelope`, `opening`, `closing`, `joins` and `blanks`
 
     metadata: Set[str] = frozenset()
     """The rest of the metadata. A field that no table names is unknown: see `split.py`."""
@@ -116,104 +148,31 @@ class Format(Dialect):
     calls: str | None = None
     """The list of tool calls. A call's id and name go with its first character, whatever `envelope` says."""
 
-    meanings: Mapping[Meaning, Set[str]] = {}
-    """For each meaning, the `names` of the items that have it."""
-
-    finish_reasons: Sequence[Path] = ()
-    """Where an item that ends a response may have the provider's word for why."""
-
-    own_endings: Mapping[str, Ending] = {}
-    """The finish reasons that mean something else here than in `endings.py`."""
-
-    restatements: Mapping[str, Set[str]] = {}
-    """Where items repeat streamed text: a pattern for `found`, and the `names` of the items that have it."""
-
-    thoughts: Set[str] = frozenset()
-    """The fields and the types under which repeated text is reasoning."""
-
-    spellings: Set[str] = {"logprobs"}
-    """Fields that spell the text out again, and so go when a filter changes it."""
-
-    app_fields: Set[str] = frozenset()
-    """Fields that are the app's own, such as a run's result. Filters do not look for copies in them."""
-
-    ids_are_speakers = False
-    """Whether a lane ends in a message's id, which some sources make anew for each chunk."""
-
-    hosts_tools = False
-    """Whether a tool's streamed input may be for a call that the provider runs by itself."""
-
-    has_a_lane_for_each_block = False
-    """Whether one speaker's next block has another lane."""
-
-    reads_every_item = False
-    """Whether `claims` and `incoming` must also see a delta that is just like an earlier one."""
-
-    rewrites = False
-    """Whether `outgoing` does anything."""
-
-    has_whole_answers = False
-    """Whether `texts` ever gives a `Whole`, so that a view must remember what it has given."""
-
-    waits_at_tools = True
-    """False if the source goes on whether it is read or not. See `core/items.py`."""
-
-    reuses_objects = False
-    """Whether the source may change an object after it has given it. Any dict may be changed."""
-
-    is_pure = True
-    """Whether its answers stay the same when a delta's text, metadata or varying fields change."""
-
     latest_wins = False
     """Whether a piece has the envelope of its last delta, and not of its first."""
+
+    def varies(self, path: Path) -> bool:
+        """Return whether this field is envelope that changes from delta to delta."""
+        return path[-1] in self.varying
+
+    def is_metadata(self, path: Path) -> bool:
+        """Return whether a table names this field as metadata."""
+        return any(path[-1] in table for table in (self.metadata, self.opening, self.closing, self.joins))
+
+    # What an item means
+
+    meanings: Mapping[Meaning, Set[str]] = {}
+    """For each meaning, the `names` of the items that have it."""
 
     guesses_meanings: bool = False
     """Whether its items' meanings are guessed, as for a user's shape. Then no item is known to end a text."""
 
-    is_filtered = False
-
-    def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
-        own = copy(self)
-        own.kinds, own.parallel, own.is_filtered = kinds, parallel, is_filtered
-        own.start()
-        return own
-
-    def start(self) -> None:
-        """Set up what is to be remembered. These and `is_filtered` tell of the stream's options."""
-        self.kinds: Set[str]
-        self.parallel: bool
-
-    def note(self, item: Any) -> None:
-        """Remember what an item says about later ones. A delta like an earlier one may be left out."""
-
-    def needs_every_note(self) -> bool:
-        """Return True while `note` must see every delta."""
-        return False
-
-    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
-        """Return the part of a lane that is the same in each response of one agent or choice."""
-        return lane
-
-    def speaker_name(self, item: Any) -> object:
-        """Return the name of the agent or node that the item is from, if the format gives one."""
-        return None
-
-    def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
-        return False
-
-    def requires_ending(self) -> bool:
-        """Return whether the protocol requires a response that has opened to end."""
-        return False
-
-    def each_choice(self, item: Any) -> Iterable[Any]:
-        """Return an item for each choice, if this one is about several."""
-        return ()
-
     def names(self, item: Any) -> Iterable[object]:
-        """The words by which `meanings` knows an item. It may be given one that the format does not claim."""
+        """Return the words by which `meanings` knows an item, which may be one that it does not claim."""
         return (type_of(item),)
 
     def meanings_of(self, item: Any) -> Set[Meaning]:
+        """Return what the item means, going by `meanings` and by its finish reason."""
         names = {name for name in self.names(item) if isinstance(name, str)}
         meanings = {meaning for meaning, table in self.meanings.items() if not names.isdisjoint(table)}
         if meanings.isdisjoint(ENDS):
@@ -227,6 +186,22 @@ class Format(Dialect):
             meanings.add(Meaning.ABORT)
         return meanings
 
+    # How a response ends
+
+    finish_reasons: Sequence[Path] = ()
+    """Where an item that ends a response may have the provider's word for why."""
+
+    own_endings: Mapping[str, Ending] = {}
+    """The finish reasons that mean something else here than in `endings.py`."""
+
+    def has_endings(self) -> bool:
+        """Return whether the format has items that say that a response is over."""
+        return not ENDS.isdisjoint(self.meanings)
+
+    def requires_ending(self) -> bool:
+        """Return whether the protocol requires a response that has opened to end."""
+        return False
+
     def reason_in(self, item: Any) -> object:
         """Return the item's finish reason, which a server may give as anything, or None."""
         for path in self.finish_reasons:
@@ -237,6 +212,7 @@ class Format(Dialect):
         return None
 
     def finish_reason(self, item: Any) -> str | None:
+        """Return the item's finish reason if that is a string, or else None."""
         reason = self.reason_in(item)
         return reason if isinstance(reason, str) else None
 
@@ -246,6 +222,7 @@ class Format(Dialect):
         return None if reason is None else self.ending_for(reason)
 
     def ending_for(self, reason: object) -> Ending:
+        """Return what a finish reason means."""
         if not isinstance(reason, str):
             return "unknown"
         word = plain_word(reason)
@@ -255,8 +232,72 @@ class Format(Dialect):
         """Return what it means if this item ends a response and gives no reason. None if a later one may."""
         return "finished"
 
-    def has_endings(self) -> bool:
-        return not ENDS.isdisjoint(self.meanings)
+    def each_choice(self, item: Any) -> Iterable[Any]:
+        """Return an item for each choice, if this one is about several."""
+        return ()
+
+    # Who is speaking. `Dialect` has `lane`
+
+    ids_are_speakers = False
+    """Whether a lane ends in a message's id, which some sources make anew for each chunk."""
+
+    has_a_lane_for_each_block = False
+    """Whether one speaker's next block has another lane."""
+
+    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Return the part of a lane that is the same in each response of one agent or choice."""
+        return lane
+
+    def speaker_name(self, item: Any) -> object:
+        """Return the name of the agent or node that the item is from, if the format gives one."""
+        return None
+
+    def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
+        """Return whether the lane is that of an agent which another agent has started."""
+        return False
+
+    # Tools
+
+    hosts_tools = False
+    """Whether a tool's streamed input may be for a call that the provider runs by itself."""
+
+    waits_at_tools = True
+    """False if the source goes on whether it is read or not. See `core/items.py`."""
+
+    # Answers that come whole
+
+    has_whole_answers = False
+    """Whether `texts` ever gives a `Whole`, so that a view must remember what it has given."""
+
+    def may_repeat(self, lane: tuple[Any, ...], streamed_in: tuple[Any, ...]) -> bool:
+        """Return whether a whole answer in this lane may be what was streamed in the other."""
+        return all(name in (None, its) for name, its in zip(lane, streamed_in, strict=False))
+
+    def whole_answer(self, item: Any) -> Iterable[Text]:
+        """Return where the text is, if this is the JSON of an answer that was not streamed."""
+        return ()
+
+    # What filters need
+
+    restatements: Mapping[str, Set[str]] = {}
+    """Where items repeat streamed text: a pattern for `found`, and the `names` of the items that have it."""
+
+    thoughts: Set[str] = frozenset()
+    """The fields and the types under which repeated text is reasoning."""
+
+    spellings: Set[str] = {"logprobs"}
+    """Fields that spell the text out again, and so go when a filter changes it."""
+
+    app_fields: Set[str] = frozenset()
+    """Fields that are the app's own, such as a run's result. Filters do not look for copies in them."""
+
+    def restated(self, item: Any) -> Iterable[Text]:
+        """Return where the item says streamed text again, according to `restatements`."""
+        if not self.restatements:
+            return ()
+        names = set(map(str, self.names(item)))
+        patterns = [pattern for pattern, its_names in self.restatements.items() if its_names & names]
+        return self.found(item, *patterns)
 
     def is_the_apps(self, name: str, value: Any) -> bool:
         """Return whether a field has a tool's input or result, or anything else that is not the model's."""
@@ -272,45 +313,101 @@ class Format(Dialect):
             isinstance(who, str) and who in _OTHERS_ROLES for who in (own.get("role"), own.get("type"))
         )
 
-    def restated(self, item: Any) -> Iterable[Text]:
-        names = set(map(str, self.names(item))) if self.restatements else set()
-        return self.found(item, *(pattern for pattern, its in self.restatements.items() if its & names))
-
-    def may_repeat(self, lane: tuple[Any, ...], streamed_in: tuple[Any, ...]) -> bool:
-        """Whether a whole answer in this lane may be what was streamed in the other."""
-        return all(name in (None, its) for name, its in zip(lane, streamed_in, strict=False))
-
-    def whole_answer(self, item: Any) -> Iterable[Text]:
-        """Where the text is, if this is the JSON of an answer that was not streamed."""
-        return ()
-
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
-        """The item with this reasoning beside the text at the path, or None if it has no place for any."""
+        """Return the item with this reasoning beside the text at the path, or None if it has no place."""
         return None
 
     def found(self, item: Any, *patterns: str) -> Iterator[Text]:
-        """The places for patterns such as "content.*.text|refusal", in what the model said."""
+        """Yield the places in what the model said that fit patterns such as "content.*.text|refusal"."""
         for pattern in patterns:
-            nodes: list[tuple[Path, Any, bool]] = [((), item, False)]
-            for step in pattern.split("."):
-                nodes = [
-                    ((*at, key), child, is_thought or not self.thoughts.isdisjoint((key, type_of(node))))
-                    for at, node, is_thought in nodes
-                    if get(node, "role") not in ("user", "system", "tool")
-                    for key, child in (elements(node) if step == "*" else fields(node).items())
-                    if step == "*" or key in step.split("|")
-                ]
-            yield from (Text(at, reasoning=is_thought) for at, _, is_thought in nodes)
+            matches = [_Match((), item, is_thought=False)]
+            for wanted in pattern.split("."):
+                matches = [child for match in matches for child in self._children(match, wanted)]
+            for match in matches:
+                yield Text(match.path, reasoning=match.is_thought)
+
+    def _children(self, parent: _Match, wanted: str) -> Iterator[_Match]:
+        """Yield the children that fit "*", which is any element, or names such as "text|refusal"."""
+        node = parent.node
+        if get(node, "role") in ("user", "system", "tool"):
+            return
+        children: Iterable[tuple[Key, Any]]
+        if wanted == "*":
+            children = elements(node)
+        else:
+            names = wanted.split("|")
+            children = [(name, child) for name, child in fields(node).items() if name in names]
+        for key, child in children:
+            is_thought = parent.is_thought or key in self.thoughts or type_of(node) in self.thoughts
+            yield _Match((*parent.path, key), child, is_thought)
+
+    # Rewriting and resuming. `Dialect` has `incoming` and `outgoing`
+
+    rewrites = False
+    """Whether `outgoing` does anything."""
+
+    outgoing_may_change_text = False
+    """Whether views must read the text again from what `outgoing` gives."""
 
     def bookmark(self, item: Any) -> Bookmark | None:
+        """Return where the item has the number or id that a client resumes from, if it has one."""
         return None
 
-    def varies(self, path: Path) -> bool:
-        return path[-1] in self.varying
+    # The state of one stream
 
-    def is_metadata(self, path: Path) -> bool:
-        """Whether a table names this field as metadata."""
-        return any(path[-1] in table for table in (self.metadata, self.opening, self.closing, self.joins))
+    kinds: Set[str]
+    """Which of `KINDS` the stream smooths."""
+
+    parallel: bool
+    """Whether the stream smooths its speakers side by side."""
+
+    is_filtered = False
+    """Whether the stream has filters."""
+
+    def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
+        """Return a copy of the format for one stream, which knows that stream's options."""
+        own = copy(self)
+        own.kinds = kinds
+        own.parallel = parallel
+        own.is_filtered = is_filtered
+        own.start()
+        return own
+
+    def start(self) -> None:
+        """Set up what is to be remembered during one stream."""
+
+    def note(self, item: Any) -> None:
+        """Remember what an item says about later ones. A delta like an earlier one may be left out."""
+
+    # What the fast path may assume, and what must be copied
+
+    is_pure = True
+    """Whether its answers stay the same when a delta's text, metadata or varying fields change."""
+
+    reads_every_item = False
+    """Whether `claims` and `incoming` must also see a delta that is just like an earlier one."""
+
+    reuses_objects = False
+    """Whether the source may change an object after it has given it. Any dict may be changed."""
+
+    def needs_every_note(self) -> bool:
+        """Return True while `note` must see every delta."""
+        return False
+
+    # Streams that do not fit the format
+
+    sees_every_string = False
+    """Whether `claims` decides on bare strings too. Otherwise one among the format's items just passes."""
+
+    text_may_come_late = False
+    """Whether many items that it does not claim may come first, so that only the end shows it to be wrong."""
+
+    explains_silence = False
+    """Whether the user is warned, with `explain_silence`, if it claims items and finds no text in any."""
+
+    def explain_silence(self, names: str) -> str:
+        """Return the warning for a stream in which it has found no text, given the names of the fields."""
+        return f"{self.name} found no text. The fields were: {names}"
 
 
 class Wrapper(Format):
@@ -320,14 +417,17 @@ class Wrapper(Format):
 
     @abstractmethod
     def locate(self, item: Any) -> Path | None:
-        """Where the inner item is, if there is one."""
+        """Return where the inner item is, if there is one."""
 
     def unwrap(self, item: Any) -> Any:
-        return None if (at := self.locate(item)) is None else get(item, *at)
+        """Return the inner item, or None if there is none."""
+        at = self.locate(item)
+        return None if at is None else get(item, *at)
 
     def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
         own = super().for_stream(kinds, parallel, is_filtered)
-        own.inner = inner = self.inner.for_stream(kinds, parallel, is_filtered)
+        inner = self.inner.for_stream(kinds, parallel, is_filtered)
+        own.inner = inner
         for table in _ADDED_UP:
             setattr(own, table, getattr(inner, table) | getattr(own, table))
         own.calls = inner.calls
@@ -342,7 +442,8 @@ class Wrapper(Format):
         return [text._replace(path=at + text.path) for text in self.inner.texts(self.unwrap(item))]
 
     def lane(self, item: Any) -> Hashable:
-        return None if (inner := self.unwrap(item)) is None else self.inner.lane(inner)
+        inner = self.unwrap(item)
+        return None if inner is None else self.inner.lane(inner)
 
     def meanings_of(self, item: Any) -> Set[Meaning]:
         inner = self.unwrap(item)
@@ -372,7 +473,9 @@ class Wrapper(Format):
 
     def each_choice(self, item: Any) -> Iterable[Any]:
         at = self.locate(item)
-        return () if at is None else [put(item, at, each) for each in self.inner.each_choice(get(item, *at))]
+        if at is None:
+            return ()
+        return [put(item, at, each) for each in self.inner.each_choice(get(item, *at))]
 
     def ending_without_reason(self, item: Any) -> Ending | None:
         return self.inner.ending_without_reason(self.unwrap(item))
@@ -381,14 +484,17 @@ class Wrapper(Format):
         return True
 
     def restated(self, item: Any) -> Iterable[Text]:
-        if (at := self.locate(item)) is None:
+        at = self.locate(item)
+        if at is None:
             return super().restated(item)
         return [text._replace(path=at + text.path) for text in self.inner.restated(get(item, *at))]
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         at = self.locate(item)
-        inner = at and self.inner.with_thought(get(item, *at), path[len(at) :], thought)
-        return put(item, at, inner) if at and inner is not None else None
+        if not at:
+            return None
+        inner = self.inner.with_thought(get(item, *at), path[len(at) :], thought)
+        return None if inner is None else put(item, at, inner)
 
     def repeats(self, name: str, value: Any) -> bool:
         return name in self.envelope or self.inner.repeats(name, value)

@@ -45,7 +45,7 @@ _LATEST = 16  # elements of a list
 
 
 def usual_meanings(item: Any, role: Role | None = None) -> set[Meaning]:
-    """What an item of the user's own means, going by its role and by the words that all frameworks use."""
+    """Guess what an item of the user's own means, by its role and by the words that all frameworks use."""
     role = role or usual_role(item)
     if role is Role.BYSTANDER:
         return {Meaning.KEEP_ALIVE}
@@ -54,7 +54,9 @@ def usual_meanings(item: Any, role: Role | None = None) -> set[Meaning]:
     found = {Meaning.TOOL_CALL} if _names_a_tool_call(item) else set()
     if found and any(_RESULT_KIND.search(kind) for kind in kinds_of(item)):
         found.add(Meaning.TOOL_RESULT)
-    return found | {Meaning.PROGRESS} if role is Role.PROGRESS else found
+    if role is Role.PROGRESS:
+        found.add(Meaning.PROGRESS)
+    return found
 
 
 def with_usual_ending(meanings: Set[Meaning], item: Any) -> Set[Meaning]:
@@ -69,7 +71,8 @@ def _names_a_tool_call(item: Any) -> bool:
     for _ in range(_MOST_NODES):
         if not nodes:
             break
-        if isinstance(node := nodes.popleft(), list | tuple):
+        node = nodes.popleft()
+        if isinstance(node, list | tuple):
             nodes += reversed(node[-_LATEST:])
         for name, value in fields(node).items():
             if is_blank(value) or isinstance(value, int | float):
@@ -89,10 +92,14 @@ class UsersFormat(Format):
     guesses_meanings = True
     is_pure = False
     reuses_objects = True
+    outgoing_may_change_text = True
+    sees_every_string = True
+    explains_silence = True
     finish_reasons = USUAL_FINISH_REASONS
 
     def __init__(self, dialect: Dialect) -> None:
-        self.dialect, self.name = dialect, type(dialect).__name__
+        self.dialect = dialect
+        self.name = type(dialect).__name__
         self.rewrites = type(dialect).outgoing is not Dialect.outgoing
 
     def claims(self, item: Any) -> bool:
@@ -127,9 +134,6 @@ class UsersFormat(Format):
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
         return self.texts(item) if isinstance(item, dict) and self.claims(item) else ()
-
-    def explain_silence(self, names: str) -> str:
-        return f"{self.name} found no text. The fields were: {names}"
 
 
 class TextField(Dialect):
@@ -210,8 +214,13 @@ class TextField(Dialect):
 
 
 class TextFieldFormat(UsersFormat):
+    """The format of a `TextField`. Its items are known to be alike, so it can take the fast path."""
+
     dialect: TextField
-    latest_wins = reads_every_item = True
+    latest_wins = True
+    reads_every_item = True
+    sees_every_string = False
+    text_may_come_late = True
 
     def __init__(self, dialect: TextField) -> None:
         super().__init__(dialect)
@@ -219,7 +228,7 @@ class TextFieldFormat(UsersFormat):
         self._seen_blank: dict[str, object] = {}
 
     def texts(self, item: Any) -> Iterable[Text]:
-        """Clients count on a field that they have seen empty or False, as in `event["done"]`."""
+        """Also note the fields that are empty or False. Clients count on them, as in `event["done"]`."""
         texts = list(super().texts(item))
         for node in (get(item, *text.path[:depth]) for text in texts for depth in range(len(text.path))):
             for name, value in fields(node).items():
@@ -229,7 +238,7 @@ class TextFieldFormat(UsersFormat):
         return texts
 
     def path_in(self, item: Any) -> Path | None:
-        """Where the item would have its text, or None if it does not meet the `when`."""
+        """Return where the item would have its text, or None if it does not meet the `when`."""
         return _resolved(item, self.dialect._path) if self.dialect._is_wanted(item) else None
 
     def varies(self, path: Path) -> bool:
@@ -240,7 +249,8 @@ class TextFieldFormat(UsersFormat):
         return [Text(path)] if isinstance(get(item, *path), str) and self.dialect._is_wanted(item) else ()
 
     def explain_silence(self, names: str) -> str:
-        path, when = self.dialect._path, self.dialect._when
+        path = self.dialect._path
+        when = self.dialect._when
         wanted = " and ".join(f"{_dotted(at)} is {' or '.join(map(repr, ok))}" for at, ok in when.items())
         condition = f" where {wanted}" if wanted else ""
         return f"TextField found no text at {_dotted(path)!r}{condition}. The fields were: {names}"
@@ -258,7 +268,7 @@ def _parse(what: str, path: object) -> Path:
 
 
 def _resolved(item: Any, path: Path) -> Path:
-    """Digits are an index where the item has a list, and a key elsewhere."""
+    """Return the path for this item. Digits are an index where the item has a list, and a name elsewhere."""
     keys: list[Key] = []
     for key in path:
         is_index = str(key).isdecimal() and isinstance(get(item, *keys), list | tuple)

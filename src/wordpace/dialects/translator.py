@@ -1,11 +1,12 @@
-"""Between one stream's items and the smoother's parts.
+"""The translator turns one stream's items into the smoother's parts, and its outputs back into items.
 
 On the way in, an item goes to the first format that claims it. The format may rewrite it, and then it is
 split (`split.py`). On the way out, its bookmark is made safe (`resume.py`), and the format may rewrite it
 again. An item that no format claims passes as it came.
 
 Formats share many of their items without text. So once a format has had text, it is asked first, and
-another gets an item only if it finds text in it too.
+another gets an item only if it finds text in it too. Every format sees a stream through a copy of its own,
+so nothing that it remembers reaches another stream.
 """
 
 from collections.abc import Sequence, Set
@@ -14,7 +15,7 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get, type_of
 from wordpace.dialects.format import Format, Meaning, Plain, Unpaced
-from wordpace.dialects.own import UsersFormat, usual_meanings, with_usual_ending
+from wordpace.dialects.own import usual_meanings, with_usual_ending
 from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
@@ -24,6 +25,8 @@ from wordpace.dialects.watchers import Growth, Watcher
 
 
 class Translator:
+    """Finds out which format each item of one stream is in, and hands it to that format's converter."""
+
     def __init__(
         self,
         formats: Sequence[Format],
@@ -33,91 +36,130 @@ class Translator:
         parallel: bool,
         is_filtered: bool,
     ) -> None:
-        self.formats, self._kinds, self._parallel, self._is_filtered = formats, kinds, parallel, is_filtered
-        self._watcher: Watcher | None = watcher
-        self._growth, self._report_snapshots = Growth(), watcher.report_snapshots
-        self._converters: dict[str, _Converter] = {}
-        self._speaking: _Converter | None = None  # that had text last
+        self.formats = formats
         self.format: Format = Plain()
         """The format that last had text. Until one has, the last to claim an item."""
+        self._kinds = kinds
+        self._parallel = parallel
+        self._is_filtered = is_filtered
+        self._watcher: Watcher | None = watcher  # None once the stream is known to be in a format
+        self._report_snapshots = watcher.report_snapshots
+        self._growth = Growth()
+        self._converters: dict[str, _Converter] = {}  # by the name of the format
+        self._current: _Converter | None = None  # the one that had text last
 
     def read(self, item: Any, frame: Any = None) -> Sequence[Part]:
-        speaking = self._speaking
-        parts = speaking.shortcut.match(item, frame) if speaking and speaking.is_direct else None
+        """Return the item's parts. `frame` is how the transport sent it, such as an event's name."""
+        current = self._current
+        parts = None
+        if current and current.is_direct:
+            parts = current.shortcut.match(item, frame)
         if not parts:
-            is_its = speaking and speaking.format.claims(item)
-            parts = speaking.read(item, frame) if speaking and is_its else self._read_other(item, frame)
+            if current and current.format.claims(item):
+                parts = current.read(item, frame)
+            else:
+                parts = self._read_in_other_format(item, frame)
         if self._growth.left and self._kinds:
             self._look_for_snapshots(parts)
         return parts
 
     def write(self, output: Output) -> list[Output]:
-        """What to give the consumer for an output that is due."""
+        """Return what to give the consumer for an output that is due."""
         for converter in self._converters.values():
-            if (
-                converter.rewrites
-                and (item := output.to_item()) is not NO_ITEM
-                and converter.format.claims(item)
-            ):
-                return converter.write(item, output)
+            if converter.rewrites:
+                item = output.to_item()
+                if item is not NO_ITEM and converter.format.claims(item):
+                    return converter.write(item, output)
         return [output]
 
     def end(self) -> None:
-        watcher, self._watcher = self._watcher, None
+        """Tell the user, once, if the stream has ended with no item in a known format."""
+        watcher = self._watcher
+        self._watcher = None
         if watcher:
             watcher.report()
 
     def held(self, item: Any) -> Any:
-        """What the backlog holds of the item that was read last."""
+        """Return what the backlog holds of the item that was read last, which here is all of it."""
         return item
 
     def format_name(self) -> str | None:
-        """Of the format in which text has been found."""
-        return next((name for name, each in self._converters.items() if each.splitter.has_found_text), None)
+        """Return the name of the format in which text has been found, or None."""
+        for name, converter in self._converters.items():
+            if converter.splitter.has_found_text:
+                return name
+        return None
 
-    def _read_other(self, item: Any, frame: Any) -> list[Part]:
+    def _read_in_other_format(self, item: Any, frame: Any) -> list[Part]:
+        """Read an item that the current format does not claim, or that comes before any text."""
         if self._is_stray_string(item):
-            return [Passing(item, frame, texts=[] if item in ("", "[DONE]") else [(Unpaced(()), item)])]
-        format = next((each for each in self.formats if each.claims(item)), None)
-        if not format or (self._speaking and not any(get(item, *text.path) for text in format.texts(item))):
+            if item in ("", "[DONE]"):
+                return [Passing(item, frame, texts=[])]
+            return [Passing(item, frame, texts=[(Unpaced(()), item)])]
+        format = self._format_for(item)
+        if format is None:
             return [self._unclaimed(item, frame)]
+
         converter = self._converters.get(format.name) or self._add_converter(format)
-        parts, self.format = converter.read(item, frame), converter.format
-        if self._watcher and (converter.splitter.has_found_text or not self._watcher.note(item, parts)):
+        parts = converter.read(item, frame)
+        self.format = converter.format
+        if converter.splitter.has_found_text:
             self._watcher = None
+        if self._watcher:
+            goes_on_watching = self._watcher.note(item, parts)
+            if not goes_on_watching:
+                self._watcher = None
         if any(isinstance(part, Delta) or part.arrivals() for part in parts):
-            self._converters = self._converters if self._speaking else {format.name: converter}
-            self._speaking, self._watcher = converter, None
+            if self._current is None:  # the other formats have claimed only items that many formats share
+                self._converters = {format.name: converter}
+            self._current = converter
+            self._watcher = None
         return parts
 
+    def _format_for(self, item: Any) -> Format | None:
+        """Return the first format to claim the item. Once another has had text, it must find text too."""
+        format = next((each for each in self.formats if each.claims(item)), None)
+        if format and self._current and not any(get(item, *place.path) for place in format.texts(item)):
+            return None
+        return format
+
     def _is_stray_string(self, item: Any) -> bool:
-        """Some frameworks mix bare strings with their own items. A user's `Dialect` decides for itself."""
-        if not isinstance(item, str) or type(self.formats[0]) is UsersFormat:
+        """Return whether the item is a bare string that some framework has mixed in with its own items."""
+        if not isinstance(item, str) or self.formats[0].sees_every_string:
             return False
         if item == "[DONE]" and self._converters.keys() - {"str"}:
             return True
-        is_wanted = any(format.name == "str" for format in self.formats)
-        return not is_wanted or (
-            "str" not in self._converters and bool(self._speaking) and not self._is_filtered
-        )
+        if not any(format.name == "str" for format in self.formats):
+            return True
+        has_other_text = self._current is not None and "str" not in self._converters
+        return has_other_text and not self._is_filtered
 
     def _unclaimed(self, item: Any, frame: Any) -> Passing:
-        """The stream's format may know it, though it is too common a shape to claim."""
-        is_built_in = not isinstance(self.format, UsersFormat)
-        meanings = (is_built_in and self.format.meanings_of(item)) or usual_meanings(item)
-        if not self.format.has_endings():
-            meanings = with_usual_ending(meanings, item)
-        if not self._speaking and type_of(item) == "start":  # the AI SDK's first item
-            meanings = {Meaning.RESPONSE_START}
+        """Make the part for an item that no format claims."""
+        meanings = self._meanings_of_unclaimed(item)
         if self._watcher and Meaning.FAILURE not in meanings:
             self._watcher.note(item, None)
         passing = Passing(item, frame, role_for(meanings), meanings=meanings, is_unclaimed=True)
         note_ending(passing, self.format)
         return passing
 
+    def _meanings_of_unclaimed(self, item: Any) -> Set[Meaning]:
+        """Ask the stream's format, which may know a shape that is too common to claim, and then guess."""
+        meanings: Set[Meaning] = frozenset()
+        if not self.format.guesses_meanings:
+            meanings = self.format.meanings_of(item)
+        if not meanings:
+            meanings = usual_meanings(item)
+        if not self.format.has_endings():
+            meanings = with_usual_ending(meanings, item)
+        if self._current is None and type_of(item) == "start":  # the AI SDK's first item
+            meanings = {Meaning.RESPONSE_START}
+        return meanings
+
     def _add_converter(self, format: Format) -> "_Converter":
-        splitter = Splitter(format.for_stream(self._kinds, self._parallel, self._is_filtered))
-        converter = self._converters[format.name] = _Converter(splitter)
+        own_copy = format.for_stream(self._kinds, self._parallel, self._is_filtered)
+        converter = _Converter(own_copy)
+        self._converters[format.name] = converter
         return converter
 
     def _look_for_snapshots(self, parts: Sequence[Part]) -> None:
@@ -127,54 +169,70 @@ class Translator:
 
 
 class _Converter:
-    """The way in and out for one format. With no kind to smooth, its items stay as they are."""
+    """Reads and writes the items of one format. With no kind to smooth, they stay as they are."""
 
-    def __init__(self, splitter: Splitter) -> None:
-        self.splitter, self.format = splitter, splitter.format
-        self.shortcut = Shortcut(splitter)
-        self._split = self.shortcut.split if self.format.is_pure else splitter.split
-        self._may_be_direct = not (self.format.kinds and self.format.reads_every_item)
+    def __init__(self, format: Format) -> None:
+        self.format = format
+        self.splitter = Splitter(format)
+        self.shortcut = Shortcut(self.splitter)
         self.is_direct = False
         """Whether an item with a precedent needs nothing more, not even to be claimed."""
+        self.rewrites = format.rewrites and bool(format.kinds)
+        """Whether outputs must go through `write`."""
+        self._split = self.shortcut.split if format.is_pure else self.splitter.split
+        self._may_be_direct = not (format.kinds and format.reads_every_item)
         self._bookmarks = Bookmarks()
-        self.rewrites = self.format.rewrites and bool(self.format.kinds)
 
     def read(self, item: Any, frame: Any) -> list[Part]:
+        """Let the format note and rewrite an item that it has claimed, and split what comes of that."""
         self.format.note(item)
         self.is_direct = self._may_be_direct and not self.format.needs_every_note()
         if not self.format.kinds:
             return self._split(item, frame)
         parts: list[Part] = []
-        for each in self.format.incoming(item):
-            parts += self._split(each, frame)
-            if bookmark := self.format.bookmark(each):
-                self._bookmarks.note(bookmark, each, parts[-1])
+        for incoming in self.format.incoming(item):
+            parts += self._split(incoming, frame)
+            bookmark = self.format.bookmark(incoming)
+            if bookmark:  # from now on each item needs a receipt, and each output a safe bookmark
+                self._bookmarks.note(bookmark, incoming, parts[-1])
                 self.rewrites = True
-                self.is_direct = self._may_be_direct = False
+                self.is_direct = False
+                self._may_be_direct = False
         return parts
 
     def write(self, item: Any, output: Output) -> list[Output]:
-        if bookmark := self.format.bookmark(item):
-            item = self._bookmarks.stamped(bookmark, item, output.framing()[1])
+        """Make the item's bookmark safe, and let the format rewrite it."""
+        bookmark = self.format.bookmark(item)
+        if bookmark:
+            _, receipts = output.framing()
+            item = self._bookmarks.stamped(bookmark, item, receipts)
         items = list(self.format.outgoing(item))
-        if isinstance(self.format, UsersFormat):
-            return [_Rewritten(each, self.format, output, is_first=not at) for at, each in enumerate(items)]
-        return [output.with_item(items[0]), *map(Passing, items[1:])] if items else []
+        if self.format.outgoing_may_change_text:
+            return [
+                _Rewritten(each, self.format, output, is_first=index == 0) for index, each in enumerate(items)
+            ]
+        if not items:
+            return []
+        return [output.with_item(items[0]), *map(Passing, items[1:])]
 
 
 class _Rewritten(Passing):
-    """What a user's `outgoing` gave. It may have changed the text, so a view has to read it again."""
+    """An item from an `outgoing` that may have changed the text, so that a view has to read it again."""
 
     def __init__(self, item: Any, format: Format, original: Output, *, is_first: bool) -> None:
         super().__init__(item, meanings=original.meanings)
-        self._format, self._original = format, original
+        self._format = format
+        self._original = original
         self.answer = original.answer
         if is_first:
-            self.is_call, self.ends, self.closes = original.is_call, original.ends, original.closes
+            self.is_call = original.is_call
+            self.ends = original.ends
+            self.closes = original.closes
 
     def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
-        format, item = self._format, self.item
-        return (), texts_in(format, item, format.texts(item)) if format.claims(item) else ()
+        if not self._format.claims(self.item):
+            return (), ()
+        return (), texts_in(self._format, self.item, self._format.texts(self.item))
 
     def arrivals(self) -> list[Arrival]:
         return self._original.arrivals()

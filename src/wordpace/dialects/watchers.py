@@ -8,7 +8,6 @@ from typing import Any, Protocol
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import Path, fields
 from wordpace.dialects.format import Format
-from wordpace.dialects.own import TextFieldFormat, UsersFormat
 from wordpace.dialects.parts import Part, Passing
 
 _BEFORE_WARNING = 20
@@ -32,14 +31,17 @@ class Growth:
     def __init__(self) -> None:
         self.left = _FIRST_DELTAS
         """How many more deltas are worth a look."""
-        self._latest, self._in_a_row = "", 0
+        self._latest = ""
+        self._in_a_row = 0  # how many texts have each begun with the one before
 
     def shows_snapshots(self, text: str) -> bool:
-        """True once at most."""
+        """Take the next delta's text, and return True, once at most, if the deltas are snapshots."""
         if not self.left or not text or text == self._latest:
             self.left = max(self.left - 1, 0)
             return False
-        self._in_a_row = self._in_a_row + 1 if text.startswith(self._latest) else 1
+        if not text.startswith(self._latest):
+            self._in_a_row = 0
+        self._in_a_row += 1
         is_certain = self._in_a_row >= _IN_A_ROW and len(set(self._latest)) >= _FEWEST_DISTINCT
         self.left = 0 if is_certain else self.left - 1
         self._latest = text if self.left else ""
@@ -47,7 +49,7 @@ class Growth:
 
 
 class FieldNames:
-    """The names in some items, two levels deep. Never their values, which may be secret."""
+    """Collects the names in some items, two levels deep. It never keeps their values, which may be secret."""
 
     def __init__(self) -> None:
         self.found: dict[str, None] = {}
@@ -64,43 +66,44 @@ class UnknownItems:
 
     def __init__(self, formats: Sequence[Format]) -> None:
         self.is_an_error = False
-        self._own = formats[0] if isinstance(formats[0], UsersFormat) else None
-        self._fits_own = isinstance(formats[0], TextFieldFormat)  # or its `Dialect` has claimed an item
+        self._format = formats[0]  # the only one, if the user has described it
+        self._may_fit = self._format.text_may_come_late  # also true once the format has claimed an item
         self._names = FieldNames()
         self._types: dict[str, None] = {}
         self._count = 0
         self._has_warned = False
 
     def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool:
-        """For an item without text. Returns whether to go on watching."""
-        if claimed_parts is not None and not self._own:
+        """Take note of an item without text, and return whether to go on watching."""
+        if claimed_parts is not None and not self._format.explains_silence:
             # Keep-alives look the same in many formats.
             asides = Role.BYSTANDER, Role.PROGRESS
             return all(isinstance(part, Passing) and part.role in asides for part in claimed_parts)
-        self._fits_own = self._fits_own or claimed_parts is not None
+        if claimed_parts is not None:
+            self._may_fit = True
         self._count += 1
         self._names.add(item)
         if len(self._types) < _MOST_NAMES:
             self._types[f"{type(item).__module__}.{type(item).__qualname__}".removeprefix("builtins.")] = None
         # A field that the user has named may well come late, and an error must wait until it is certain.
-        if self._count == _BEFORE_WARNING and not self.is_an_error and not self._fits_own:
+        if self._count == _BEFORE_WARNING and not self.is_an_error and not self._may_fit:
             self.report()
         return True
 
     def report(self) -> None:
         names = ", ".join(self._names.found) or "(none)"
-        own = self._own.explain_silence(names) if self._own and self._fits_own else None
+        explanation = self._format.explain_silence(names) if self._may_fit else None
         advice = "Say where the text is, as in smooth_stream(dialect=TextField('token')), "
         advice += "and add cumulative=True if each item holds all the text so far"
         if self._types.keys() & {"bytes", "bytearray"}:
             advice = "To smooth the bytes of an HTTP response, use wordpace.asgi.SmoothStreamMiddleware"
         unknown = f"wordpace has no dialect for this stream's items ({', '.join(self._types)}), so it finds "
         unknown += f"no text in them. {advice}"
-        if self._count and self.is_an_error and not own:
+        if self._count and self.is_an_error and not explanation:
             raise TypeError(unknown)
         if self._count and not self._has_warned:
             self._has_warned = True
-            warnings.warn(own or unknown, stacklevel=1)
+            warnings.warn(explanation or unknown, stacklevel=1)
 
     def report_snapshots(self, path: Path) -> None:
         field = f"dialect=TextField({'.'.join(map(str, path))!r}), " if path else ""
