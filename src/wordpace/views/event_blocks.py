@@ -1,4 +1,7 @@
-"""`.events(blocks=True)`: one answer's text as numbered Markdown blocks, like those of `.blocks()`."""
+"""`.events(blocks=True)`: one answer's text as numbered Markdown blocks, like those of `.blocks()`.
+
+Each stretch of reasoning or of ordinary text gets a new `Blocks` display. The numbers go on across them.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -54,9 +57,12 @@ class AnswerBlocks:
 
     def updates(self, now: float, flow: Flow) -> list[Block]:
         blocks = []
-        while update := self._display.update(self._fresh.size_at(now), flow):
+        while True:
+            update = self._display.update(self._fresh.size_at(now), flow)
+            if update is None:
+                break
             number, text = update
-            note_shown = partial(self.unshown.note_shown, self._display.behind(), "")
+            note_shown = partial(self.unshown.note_shown, self._display.unshown_size(), "")
             blocks.append(Block(self._first_number + number, self._is_reasoning, text, note_shown))
             self._next_number = self._first_number + number + 1
             if not self._display.has_more:

@@ -1,4 +1,8 @@
-"""`.events()`: each output with its labels, as it falls due. No answer waits for another."""
+"""`.events()`: each output with its labels, as it falls due. No answer waits for another.
+
+One output may make several events, such as its text and then its end. They wait in a queue, which is emptied
+before the next output is added. With `blocks=True`, each answer's text goes through its own `AnswerBlocks`.
+"""
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -56,7 +60,7 @@ class _Untold:
 
     event: Event
     output: Output | None = None
-    """That it tells of."""
+    """The output that the event was made from, unless it was made from a block."""
     block: "Block | None" = None
 
 
@@ -95,15 +99,17 @@ class EventView(View):
             self._blocks.pop(closed, None)
             self._hiding.pop(closed, None)
 
-    def end(self, ending: Exception, *, has_run_out: bool) -> None:
-        super().end(ending, has_run_out=has_run_out)
+    def end(self, raised: Exception, *, has_run_out: bool) -> None:
+        super().end(raised, has_run_out=has_run_out)
         if has_run_out:
             self._tell_ends(self._reading.smoother.take_last_ends(), None)
 
     def due_at(self) -> float:
         if self._untold:
             return -inf
-        return min(self._hiding.values()) if self._hiding else inf
+        if self._hiding:
+            return min(self._hiding.values())
+        return inf
 
     def take(self, now: float) -> Event | None:
         if not self._untold:
@@ -122,7 +128,9 @@ class EventView(View):
         return Event(kind, None, None, text, **more)
 
     def _tell_ends(self, ends: Sequence[End], output: Output | None) -> None:
-        item = None if not output or output.item is NO_ITEM else output.to_item()
+        item = None
+        if output and output.item is not NO_ITEM:
+            item = output.to_item()
         for answer, ending in ends:
             if answer in self._blocks:
                 flow = Flow.FAILURE if ending == "failed" else Flow.END
@@ -161,7 +169,8 @@ def _untold_items(untold: Sequence[_Untold], blocks: Mapping[Answer | None, "Ans
         return items
     item = output.to_item()
     untold_texts = [each.event.text for each in untold if each.output]
-    for place, text in output.said()[1]:
+    _, texts = output.said()
+    for place, text in texts:
         if text not in untold_texts and not isinstance(place, ToolInput):
             item = put(item, place.path, "")
     return [*items, item]

@@ -1,7 +1,12 @@
-"""The two loops that read a stream for a view, and wait. They must be real generators, for Streamlit.
+"""The two loops that read a stream for a view, and wait. They are alike but for `await`.
 
-Closing a view closes its stream. But a generator that has not begun runs no code when it is closed, so
-each is taken to a first `yield` before it is handed out.
+While the stream lasts, a loop gives the view each output that falls due, and yields each update. When the
+stream has ended or failed, the loop yields the updates that are left, and then raises any error.
+
+Two promises shape them. A view must be a real generator, since Streamlit checks for one, and closing a view
+must close its stream. But Python runs none of a generator's code, not even a `finally`, if it is closed
+before its first `next()`. So each loop is primed: it opens with a `yield None` inside its `try`, and is run
+up to there before the user gets it. That step reads nothing, and the user never sees the `None`.
 """
 
 from __future__ import annotations
@@ -21,9 +26,10 @@ if TYPE_CHECKING:
 
 
 def sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None]:
+    """Return the generator of a view's updates, for a sync stream."""
     generator = _sync_updates(view, driver)
     view.generator = weakref.ref(generator)
-    next(generator)
+    next(generator)  # runs to the opening `yield None`
     return generator
 
 
@@ -32,78 +38,100 @@ def _sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None
         try:
             yield None
             view.begin()
-            driver.leave_time(view.floor)
+            driver.leave_time(view.min_interval)
             while True:
                 due_at = view.due_at()
-                output = driver.next(until=due_at) if due_at > -inf else None
+                output = None
+                if due_at > -inf:  # or else an update is ready, and goes first
+                    output = driver.next(until=due_at)
                 now = driver.now()
                 if output is not None:
                     view.add(output, now)
-                update = view.take(now) if view.due_at() <= now else None
+                if view.due_at() > now:
+                    continue
+                update = view.take(now)
                 if update is not None:
                     view.note_shown()
                     yield update
-                    if view.floor:  # a server that the consumer has called has seen the call by now
-                        view.not_before = driver.now() + view.floor
-        except Exception as ending:
-            view.end(ending, has_run_out=driver.has_run_out())
+                    if view.min_interval:  # it counts from when the consumer has dealt with the update
+                        view.not_before = driver.now() + view.min_interval
+        except Exception as raised:  # the end of the stream is raised too
+            view.end(raised, has_run_out=driver.has_run_out())
         finally:
             if view.closes_stream():
                 driver.close(abandoned=True)
-        while (update := view.take(inf)) is not None and driver.wait_after_end(view.not_before):
+        while True:
+            update = view.take(inf)
+            if update is None or not driver.wait_after_end(view.not_before):
+                break
             view.note_shown()
             yield update
-            view.not_before = driver.now() + view.floor
+            view.not_before = driver.now() + view.min_interval
         view.finish(has_run_out=driver.has_run_out())
     finally:
         view.leave()
 
 
 def async_updates(view: View, driver: TaskDriver) -> AsyncGenerator[Any, None]:
+    """Return the generator of a view's updates, for an async stream."""
+
     def when_dropped(_: object) -> None:
-        """After a `break`, the event loop closes the generator only later. The stream must stop now."""
+        """Stop the stream at once after a `break`, since the event loop closes the generator only later."""
         view.leave()
         if view.closes_stream():
             driver.abandon()
 
     # Without a running loop, nothing would finalise a generator that was begun here.
-    begins_now = sys.get_asyncgen_hooks().finalizer is not None
-    generator = _async_updates(view, driver, begins_now=begins_now)
+    is_primed = sys.get_asyncgen_hooks().finalizer is not None
+    generator = _async_updates(view, driver, is_primed=is_primed)
     view.generator = weakref.ref(generator, when_dropped)
-    if begins_now:
-        with suppress(StopIteration):
-            generator.asend(None).send(None)
+    if is_primed:
+        _run_to_first_yield(generator)
     return generator
 
 
-async def _async_updates(view: View, driver: TaskDriver, *, begins_now: bool) -> AsyncGenerator[Any, None]:
+def _run_to_first_yield(generator: AsyncGenerator[Any, None]) -> None:
+    """Do what `await anext(generator)` does, in sync code. The generator must await nothing on the way."""
+    step = generator.asend(None)
+    with suppress(StopIteration):  # which is how an awaitable says that it is done
+        step.send(None)
+
+
+async def _async_updates(view: View, driver: TaskDriver, *, is_primed: bool) -> AsyncGenerator[Any, None]:
     try:
         try:
-            if begins_now:
+            if is_primed:
                 yield None
             view.begin()
-            driver.leave_time(view.floor)
+            driver.leave_time(view.min_interval)
             while True:
                 due_at = view.due_at()
-                output = await driver.next(until=due_at) if due_at > -inf else None
+                output = None
+                if due_at > -inf:  # or else an update is ready, and goes first
+                    output = await driver.next(until=due_at)
                 now = driver.now()
                 if output is not None:
                     view.add(output, now)
-                update = view.take(now) if view.due_at() <= now else None
+                if view.due_at() > now:
+                    continue
+                update = view.take(now)
                 if update is not None:
                     view.note_shown()
                     yield update
-                    if view.floor:  # a server that the consumer has called has seen the call by now
-                        view.not_before = driver.now() + view.floor
-        except Exception as ending:
-            view.end(ending, has_run_out=driver.has_run_out())
+                    if view.min_interval:  # it counts from when the consumer has dealt with the update
+                        view.not_before = driver.now() + view.min_interval
+        except Exception as raised:  # the end of the stream is raised too
+            view.end(raised, has_run_out=driver.has_run_out())
         finally:
             if view.closes_stream():
                 await driver.close(abandoned=True)
-        while (update := view.take(inf)) is not None and await driver.wait_after_end(view.not_before):
+        while True:
+            update = view.take(inf)
+            if update is None or not await driver.wait_after_end(view.not_before):
+                break
             view.note_shown()
             yield update
-            view.not_before = driver.now() + view.floor
+            view.not_before = driver.now() + view.min_interval
         view.finish(has_run_out=driver.has_run_out())
     finally:
         view.leave()

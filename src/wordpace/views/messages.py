@@ -1,101 +1,166 @@
-"""`.messages()` and `.blocks()`: the text as a row of numbered parts, of which only the last still grows."""
+"""The displays of `.messages()` and `.blocks()`, whose updates are a number and all of that message's text.
+
+Text is added to the open message. When that is full it is cut: the front is finished, and the rest opens the
+next message. A finished message never changes, and no update is blank or the same as the one before. A block
+is a message that is full as soon as the next top-level Markdown block begins.
+
+A cumulative source may take back text of a finished message. Since that cannot change, the text that replaces
+it is skipped, and the open message goes on from where the finished ones end in the new text.
+"""
 
 import sys
 
 from wordpace.markdown.closing import Closer
-from wordpace.markdown.cutting import first_message, fits
+from wordpace.markdown.cutting import Cut, first_message, fits
 from wordpace.markdown.top_level import BlockEnds
 from wordpace.views.displays import Display, Flow
 
-_NEAR = 32  # characters
+_NEAR = 32  # how many characters a rewrite may move the end of the finished messages, for it to be found
+_LANDMARK_SIZE = 16  # how many of their last characters that end is known by
 
 
 class Messages(Display):
     def __init__(self, max_length: int, close_markdown: bool) -> None:
-        self._max_length, self.may_hide = max_length, close_markdown
+        self.may_hide = close_markdown
+        self._max_length = max_length
+
+        # The open message:
         self._number = 0
-        self._text = ""  # of this message, and of any that wait behind it
-        self._opening = self._shown = ""  # the opening is what a cut has put before the text
+        self._text = ""  # all of it, with any that will not fit
+        self._opening = ""  # the start of `_text` that a cut has put there, such as a code fence
+        self._shown = ""  # its latest update
         self._closer = Closer()
-        # When a cumulative source rewrites text of the finished messages:
-        self._to_skip, self._rewritten, self._finished_end = 0, "", ""
+
+        # A rewrite of the finished messages, which is under way if `_to_skip` is not 0:
+        self._to_skip = 0  # how many of their characters were taken back
+        self._rewritten = ""  # the text that has come since
+        self._landmark = ""  # their last characters
 
     def add(self, taken_back: int, text: str) -> None:
-        own = len(self._rewritten) if self._to_skip else len(self._text) - len(self._opening)
-        if taken_back and self._to_skip:
-            self._rewritten = self._rewritten[: max(own - taken_back, 0)]
-        elif taken_back:
-            self._text, self._closer = self._text[: len(self._opening) + max(own - taken_back, 0)], Closer()
-        self._to_skip += max(taken_back - own, 0)
+        if taken_back:
+            self._take_back(taken_back)
         if self._to_skip:
             self._rewritten += text
         else:
             self._text += text
 
-    def behind(self) -> int:
-        return len(self._text) - len(self._opening) if self.has_more else self.hidden
+    def unshown_size(self) -> int:
+        if self.has_more:
+            return len(self.carried_over())
+        return self.hidden
 
     def carried_over(self) -> str:
-        return self._text[len(self._opening) :] if self.has_more else ""
-
-    def _skip_rewritten(self, flow: Flow) -> None:
-        """A finished message stays. So go on from where it ends in the new text, or else by length."""
-        text, expected = self._rewritten, self._to_skip
-        if len(text) < expected + _NEAR and flow in (Flow.NOTHING, Flow.TOOL_CALL):
-            return
-        near = range(max(expected - _NEAR, 0), min(expected + _NEAR, len(text)) + 1)
-        ends = [end for end in near if text.endswith(self._finished_end, 0, end)]
-        # A text too short to reach this message is another one altogether.
-        start = min(
-            ends, key=lambda end: abs(end - expected), default=expected if len(text) > expected else 0
-        )
-        self._text, self._rewritten, self._to_skip = self._opening + text[start:].lstrip(), "", 0
+        if self.has_more:
+            return self._text[len(self._opening) :]
+        return ""
 
     def update(self, fresh: int, flow: Flow) -> tuple[int, str] | None:
         if self._to_skip:
             self._skip_rewritten(flow)
-        while (text := self._fitting(fresh, flow)) is None:
-            text, self._opening, rest = self._cut(flow)
-            self._finished_end = (
-                self._text[: len(self._text) - len(rest)].rstrip()[-_NEAR // 2 :] or self._finished_end
-            )
-            self._text = self._opening + rest
-            update, self._closer = self._update_to(text), Closer()
-            if text:  # or else only whitespace has gone
-                self._number, self._shown = self._number + 1, ""
-            if update:
+        while True:
+            text = self._text_if_it_fits(fresh, flow)
+            if text is not None:
+                self.has_more = False
+                return self._update_to(text)
+            last_update = self._finish_message(flow)
+            if last_update:
                 self.has_more = True
-                return update
-        self.has_more = False
-        return self._update_to(text)
+                return last_update
 
-    def _cut(self, flow: Flow) -> tuple[str, str, str]:
-        """The finished message, what must open the next one, and the rest of the text."""
+    def _take_back(self, size: int) -> None:
+        """Remove the last `size` characters. Those that are in finished messages are only counted."""
+        if self._to_skip:
+            removable = len(self._rewritten)
+            kept = max(removable - size, 0)
+            self._rewritten = self._rewritten[:kept]
+        else:
+            removable = len(self._text) - len(self._opening)
+            kept = max(removable - size, 0)
+            self._text = self._text[: len(self._opening) + kept]
+            self._closer = Closer()
+        self._to_skip += max(size - removable, 0)
+
+    def _skip_rewritten(self, flow: Flow) -> None:
+        """End the rewrite once enough text has come, and give the open message its share of it."""
+        may_grow = flow in (Flow.NOTHING, Flow.TOOL_CALL)
+        if may_grow and len(self._rewritten) < self._to_skip + _NEAR:
+            return
+        start = _end_of_finished(self._rewritten, self._to_skip, self._landmark)
+        self._text = self._opening + self._rewritten[start:].lstrip()
+        self._rewritten = ""
+        self._to_skip = 0
+
+    def _finish_message(self, flow: Flow) -> tuple[int, str] | None:
+        """Cut the open message, and open the next. Return the finished one's last update, if it needs one."""
+        cut = self._cut(flow)
+        finished = self._text[: len(self._text) - len(cut.rest)].rstrip()
+        if finished:
+            self._landmark = finished[-_LANDMARK_SIZE:]
+        update = self._update_to(cut.message)
+        self._opening = cut.opening
+        self._text = cut.opening + cut.rest
+        self._closer = Closer()
+        if cut.message:  # or else only whitespace has gone
+            self._number += 1
+            self._shown = ""
+        return update
+
+    def _cut(self, flow: Flow) -> Cut:
+        """Choose where the open message ends, now that it is full."""
         is_complete = flow is Flow.END
         return first_message(self._text, self._max_length, is_markdown=self.may_hide, is_complete=is_complete)
 
-    def _fitting(self, fresh: int, flow: Flow) -> str | None:
-        """All the text as it would be shown, unless that is too long for one message."""
-        if not fits(text := self._text, self._max_length) and not fits(text.rstrip(), self._max_length):
+    def _text_if_it_fits(self, fresh: int, flow: Flow) -> str | None:
+        """Return all the text as it would be shown, or None if the message is full."""
+        if self._within_limit(self._text) is None:
             return None
+        text = self._text
         if self.may_hide:
-            closer = self._closer
-            closer.add(text[len(closer.text) :])
-            if flow is Flow.END:
-                text, self._closer = closer.with_fence_closed(), Closer()
-            else:
-                text = closer.snapshot(
-                    fresh if flow is Flow.NOTHING else 0, is_finished=flow is Flow.TOOL_CALL
-                )
-            self.hidden = closer.hidden
-        return next((each for each in (text, text.rstrip()) if fits(each, self._max_length)), None)
+            text = self._closed_text(fresh, flow)  # which may be longer
+        return self._within_limit(text)
+
+    def _within_limit(self, text: str) -> str | None:
+        """Return the text, without the whitespace at its end if need be, or None if it is still too long."""
+        if fits(text, self._max_length):
+            return text
+        trimmed = text.rstrip()
+        if fits(trimmed, self._max_length):
+            return trimmed
+        return None
+
+    def _closed_text(self, fresh: int, flow: Flow) -> str:
+        """Return the text with its unfinished Markdown closed or hidden, and note how much is hidden."""
+        closer = self._closer
+        closer.add(self._text[len(closer.text) :])
+        if flow is Flow.END:
+            text = closer.with_fence_closed()
+            self._closer = Closer()
+        elif flow is Flow.NOTHING:
+            text = closer.snapshot(fresh, is_finished=False)
+        else:
+            text = closer.snapshot(0, is_finished=flow is Flow.TOOL_CALL)
+        self.hidden = closer.hidden
+        return text
 
     def _update_to(self, text: str) -> tuple[int, str] | None:
+        """Return the update that makes the open message show this text, or None if it needs none."""
         # Platforms trim a message, and refuse an edit that then changes nothing.
         if text.strip() in ("", self._shown.strip()):
             return None
         self._shown = text
         return self._number, text
+
+
+def _end_of_finished(text: str, expected: int, landmark: str) -> int:
+    """Return where the finished messages end in a rewritten text: at the nearest landmark, or by length."""
+    first = max(expected - _NEAR, 0)
+    last = min(expected + _NEAR, len(text))
+    ends = [end for end in range(first, last + 1) if text.endswith(landmark, 0, end)]
+    if ends:
+        return min(ends, key=lambda end: abs(end - expected))
+    if len(text) > expected:
+        return expected
+    return 0  # a text too short to reach the open message is another one altogether
 
 
 class Blocks(Messages):
@@ -106,26 +171,27 @@ class Blocks(Messages):
     def __init__(self, close_markdown: bool) -> None:
         super().__init__(sys.maxsize, close_markdown)
         self._ends = BlockEnds()
-        self._end: int | None = None
+        self._end: int | None = None  # where the next block begins, once that is known
         self._gap = ""  # the whitespace after the latest finished block
 
-    def behind(self) -> int:
-        return len(self.carried_over()) if self.has_more else self.hidden
-
     def carried_over(self) -> str:
-        return self._gap + self._text if self.has_more else ""
+        if self.has_more:
+            return self._gap + self._text
+        return ""
 
     def add(self, taken_back: int, text: str) -> None:
         super().add(taken_back, text)
         if taken_back:
             self._ends = BlockEnds()
 
-    def _fitting(self, fresh: int, flow: Flow) -> str | None:
+    def _text_if_it_fits(self, fresh: int, flow: Flow) -> str | None:
         self._end = self._ends.find(self._text, is_complete=flow in (Flow.END, Flow.FAILURE))
-        return None if self._end else super()._fitting(fresh, flow)
+        if self._end:
+            return None
+        return super()._text_if_it_fits(fresh, flow)
 
-    def _cut(self, flow: Flow) -> tuple[str, str, str]:
+    def _cut(self, flow: Flow) -> Cut:
         self._ends = BlockEnds()
         block = self._text[: self._end].rstrip()
         self._gap = self._text[len(block) : self._end]
-        return block, "", self._text[self._end :]
+        return Cut(message=block, opening="", rest=self._text[self._end :])

@@ -1,4 +1,8 @@
-"""What all the views of one stream share, since one may take over where another was left."""
+"""What all the views of one stream share, since one may take over where another was left.
+
+Only state that must outlive a view is here: whose turn it is, what has been streamed, what has not been
+shown, and the answers' numbers.
+"""
 
 from collections.abc import Callable
 from typing import Any

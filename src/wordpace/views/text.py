@@ -1,6 +1,8 @@
 """The views of text: `.text()`, `.parts()`, `.blocks()` and `.messages()`.
 
 They gather the text that is due, one answer at a time, and hand it to a display, which makes the updates.
+Text that has to wait for its turn is in `Turns`. All other text is in the display, and `Unshown` has its
+items until it has been shown.
 """
 
 from collections.abc import Callable
@@ -35,7 +37,7 @@ class TextView(View):
             raise TypeError(f"separator must be a string, not {separator!r:.80}")
         if assembly.cumulative:  # such a source gives its text whole, with its own breaks
             separator = ""
-        self.floor = checked_seconds("min_interval_ms", min_interval_ms)
+        self.min_interval = checked_seconds("min_interval_ms", min_interval_ms)
         self._display = display
         self._turns = reading.turns
         self._with_reasoning = reasoning
@@ -55,13 +57,15 @@ class TextView(View):
     def add(self, output: Output, now: float) -> None:
         if self._turn_at <= now:
             self._pass_turns(now)
-        speaks_until = now + self._max_lag if self._shows_text_of(output) else None
+        speaks_until = None
+        if self._shows_text_of(output):
+            speaks_until = now + self._max_lag
         if not self._turns.must_wait(output, speaks_until):
             self._gather(output, now)
         self._turn_at = self._turns.due_at()
 
-    def end(self, ending: Exception, *, has_run_out: bool) -> None:
-        super().end(ending, has_run_out=has_run_out)
+    def end(self, raised: Exception, *, has_run_out: bool) -> None:
+        super().end(raised, has_run_out=has_run_out)
         self._pass_turns(inf)
         if self._error is None and has_run_out:
             self._error = self._reading.error()
@@ -74,19 +78,22 @@ class TextView(View):
         if self._turn_at <= now:
             self._pass_turns(now)
         display = self._display
-        if not display.may_hide:
+        if display.may_hide:
+            update = display.update(self._fresh.size_at(now), self._flow)
+            self._changes_at = self._fresh.first_deadline(display.hidden)
+        else:
             update = display.update(0, self._flow)
-            self._changes_at = -inf if display.has_more else inf
-            return update
-        update = display.update(self._fresh.size_at(now), self._flow)
-        self._changes_at = -inf if display.has_more else self._fresh.first_deadline(display.hidden)
+            self._changes_at = inf
+        if display.has_more:
+            self._changes_at = -inf
         return update
 
     def note_shown(self) -> None:
-        self._reading.unshown.note_shown(self._display.behind(), self._display.carried_over())
+        self._reading.unshown.note_shown(self._display.unshown_size(), self._display.carried_over())
 
     def _shows_text_of(self, output: Output) -> bool:
-        for place, _ in output.said()[1]:
+        _, texts = output.said()
+        for place, _ in texts:
             if self._with_reasoning or not place.reasoning:
                 return not isinstance(place, ToolInput)
         return False
@@ -97,6 +104,7 @@ class TextView(View):
         self._turn_at = self._turns.due_at()
 
     def _gather(self, output: Output, now: float) -> None:
+        """Give the display the new text of an output whose answer has the turn."""
         display = self._display
         taken_back = output.taken_back
         if output.meanings and Meaning.RESET in output.meanings and display.may_take_back:
@@ -118,10 +126,12 @@ class TextView(View):
     def _add_text(self, text: str, answer: Answer | None, *, is_reasoning: bool) -> int:
         """Give the display a text, with whatever must stand before it. Return the size of both."""
         display = self._display
-        kind_has_changed = self._was_reasoning is (not is_reasoning)
+        before = ""
+        if self._was_reasoning is not None and self._was_reasoning != is_reasoning:
+            before = display.between_kinds
         self._was_reasoning = is_reasoning
         column = self._reasoning if is_reasoning else self._text
-        text = column.separated(text, answer, display.between_kinds if kind_has_changed else "")
+        text = column.separated(text, answer, before)
         if is_reasoning:
             display.add_reasoning(text)
         else:
@@ -134,7 +144,7 @@ class TextView(View):
         if self._display.may_hide and self._flow is Flow.NOTHING:
             self._flow = Flow.TOOL_CALL
             self._changes_at = -inf
-            self._fresh.size_at(inf)
+            self._fresh.clear()
 
 
 @dataclass(slots=True)
@@ -166,7 +176,8 @@ class _Column:
                 before += self._separator
         if not latest or latest.answer is not answer:
             self._earlier = latest
-            latest = self._latest = _Stretch(answer)
+            latest = _Stretch(answer)
+            self._latest = latest
         text = before + text
         latest.size += len(text)
         latest.ends_line = ends_line
@@ -188,9 +199,11 @@ class _Column:
 
     @staticmethod
     def _is_apart(latest: _Stretch, answer: Answer | None) -> bool:
-        """Return False if the same speaker goes on where a length limit cut it off."""
+        """Return whether a separator is due. It is not if a speaker goes on after a length limit."""
         first = latest.answer
-        if latest.has_called or not first or not answer:
-            return latest.has_called
+        if latest.has_called:
+            return True
+        if not first or not answer:
+            return False
         is_same_speaker = (first.name or first.speaker) == (answer.name or answer.speaker)
         return not (first.ending == "length" and is_same_speaker)

@@ -15,7 +15,7 @@ from wordpace.dialects.parts import Answer, Output
 class _Turn:
     ends_at: float = -inf
     outputs: list[Output] = field(default_factory=list)
-    """Those that have waited for it."""
+    """The outputs that are waiting for this turn."""
 
 
 class Turns:
@@ -25,12 +25,16 @@ class Turns:
         self._waiting: dict[Answer | None, _Turn] = {}
 
     def must_wait(self, output: Output, speaks_until: float | None) -> bool:
-        """Return whether `take_due` will give the output later. One that shows no text has no time."""
+        """Return whether the output must wait for its answer's turn. If so, `take_due` gives it later.
+
+        `speaks_until` is when that turn ends if no more text comes. It is None if the output shows no text.
+        """
         answer = output.answer
-        turn = self._turn if answer is self._speaking else self._waiting.get(answer)
+        turn = self._turn_of(answer)
         if speaks_until is not None:
             if turn is None:
-                turn = self._waiting[answer] = _Turn()
+                turn = _Turn()
+                self._waiting[answer] = turn
             turn.ends_at = speaks_until
         if output.meanings or output.ends:
             self._end_turns(output)
@@ -40,7 +44,10 @@ class Turns:
         return True
 
     def due_at(self) -> float:
-        return self._turn.ends_at if self._waiting else inf
+        """Return when a waiting answer gets the turn, or `inf` if none waits."""
+        if self._waiting:
+            return self._turn.ends_at
+        return inf
 
     def take_due(self, now: float) -> list[Output]:
         """Return what the answers whose turn has come have said so far."""
@@ -55,11 +62,16 @@ class Turns:
     def waiting(self) -> list[Output]:
         return [output for turn in self._waiting.values() for output in turn.outputs]
 
+    def _turn_of(self, answer: Answer | None) -> _Turn | None:
+        if answer is self._speaking:
+            return self._turn
+        return self._waiting.get(answer)
+
     def _end_turns(self, output: Output) -> None:
         answers: list[Answer | None] = [end.answer for end in output.ends]
         if output.is_call or not output.meanings.isdisjoint((Meaning.BLOCK_END, Meaning.RESPONSE_END)):
             answers.append(output.answer)
         for answer in answers:
-            turn = self._turn if answer is self._speaking else self._waiting.get(answer)
+            turn = self._turn_of(answer)
             if turn:
                 turn.ends_at = -inf

@@ -1,4 +1,8 @@
-"""The outputs that a view has taken from the stream, and has not yet shown in full."""
+"""The outputs that a view has taken from the stream, and has not yet shown in full.
+
+They are kept for `stream.unshown()`, which hands them back if the stream is stopped. A view shows its text
+in order, so a count of the characters that are left tells which outputs those are.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -32,15 +36,15 @@ class Unshown:
         if not self.size and len(self._taken) > _MOST_WITHOUT_TEXT:
             self._taken.popleft()
 
-    def note_shown(self, behind: int, carried_over: str) -> None:
-        """Forget all the text but the last `behind` characters. The items that follow that text stay."""
-        self._withdrawn = carried_over[: max(behind - self.size, 0)]
+    def note_shown(self, left: int, carried_over: str) -> None:
+        """Forget all the text but the last `left` characters. The items that follow that text stay."""
+        self._withdrawn = carried_over[: max(left - self.size, 0)]
         taken = self._taken
-        while self.size > behind and self.size - taken[0].size >= behind:
+        while self.size > left and self.size - taken[0].size >= left:
             self.size -= taken.popleft().size
-        if self.size > behind:
-            taken[0].size -= self.size - behind
-            self.size = behind
+        if self.size > left:
+            taken[0].size -= self.size - left
+            self.size = left
 
     def clear(self) -> None:
         self._taken.clear()
@@ -51,7 +55,8 @@ class Unshown:
         items = [each.output.to_item() for each in self._taken]
         for number, each in enumerate(self._taken):
             if each.size:
-                place, text = each.output.said()[1][-1]
+                _, texts = each.output.said()
+                place, text = texts[-1]
                 if get(items[number], *place.path) == text:
                     items[number] = put(items[number], place.path, self._withdrawn + text[-each.size :])
                 break

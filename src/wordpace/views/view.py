@@ -14,7 +14,7 @@ from wordpace.views.reading import Reading
 
 
 class View(ABC):
-    floor = 0.0
+    min_interval = 0.0
     """The least time between two updates, in seconds."""
 
     def __init__(self, reading: Reading, is_in_block: Callable[[], bool]) -> None:
@@ -24,19 +24,22 @@ class View(ABC):
         self._is_left = False
         self._error: Exception | None = None
         self.not_before = -inf
+        """The earliest time for the next update. The loop sets it, to keep `min_interval`."""
         self.generator: Callable[[], object]
-        """A weak reference, which is dead if the generator is being dropped and not closed."""
+        """A weak reference to the loop's generator. It is dead if that is being dropped and not closed."""
 
     def begin(self) -> None:
+        """Take note that the consumer has asked for the first update."""
         self._has_begun = True
         self._reading.is_viewed = True
 
     @abstractmethod
-    def add(self, output: Output, now: float) -> None: ...
+    def add(self, output: Output, now: float) -> None:
+        """Take in an output that has fallen due."""
 
     @abstractmethod
     def due_at(self) -> float:
-        """Return when there may be an update to take, unless more is added."""
+        """Return when there may be an update to take, unless more is added: `-inf` is now, `inf` never."""
 
     @abstractmethod
     def take(self, now: float) -> Any:
@@ -45,10 +48,10 @@ class View(ABC):
     def note_shown(self) -> None:  # noqa: B027
         """Take note that the update which was taken is about to be yielded."""
 
-    def end(self, ending: Exception, *, has_run_out: bool) -> None:
+    def end(self, raised: Exception, *, has_run_out: bool) -> None:
         """Take note that the stream has raised this, which may be just its end."""
-        if not isinstance(ending, StopIteration | StopAsyncIteration):
-            self._error = ending
+        if not isinstance(raised, StopIteration | StopAsyncIteration):
+            self._error = raised
 
     def finish(self, *, has_run_out: bool) -> None:
         """Raise what the stream has failed with. The loop calls this after the last update."""

@@ -1,7 +1,7 @@
 """Which of an output's text is new.
 
-Most text comes in deltas. But a cached or non-streaming model gives its answer whole, in the kind of item
-that otherwise only repeats the deltas. So what was streamed is remembered, and a whole answer is given
+Most text comes in deltas. But a cached or non-streaming model gives its text whole, in the kind of item
+that otherwise only repeats the deltas. So what was streamed is remembered, and a whole text is given
 as far as it is new.
 """
 
@@ -12,7 +12,7 @@ from wordpace.dialects.format import Replayed, ToolInput, Whole
 from wordpace.dialects.parts import LaneName, Output
 from wordpace.dialects.translator import Translator
 
-_MOST_REMEMBERED = 64  # lanes, and whole answers
+_MOST_REMEMBERED = 64  # lanes, and whole texts
 
 
 class NewText(NamedTuple):
@@ -24,7 +24,7 @@ class Wholes:
     def __init__(self, translator: Translator | Cumulative) -> None:
         self._translator = translator
         self._streamed: dict[LaneName, list[str]] = {}
-        self._versions: dict[str, str] = {}  # the latest of each whole answer, by run
+        self._versions: dict[str, str] = {}  # the latest of each whole text, by run
 
     def new_texts(self, output: Output, *, with_reasoning: bool) -> list[NewText]:
         lane, texts = output.said()
@@ -50,7 +50,7 @@ class Wholes:
         return whole.removeprefix(earlier)
 
     def _not_streamed(self, whole: str, lane: LaneName) -> str:
-        """Return the part of a whole answer that was not streamed. It may have been streamed among more."""
+        """Return the part of a whole text that was not streamed. It may have been streamed among more."""
         if not whole:
             return ""
         for other, pieces in reversed(self._streamed.items()):
