@@ -12,7 +12,9 @@ from tests.kit.chunks import delta
 from tests.kit.objects import chat_json
 from tests.kit.servers import sse
 from tests.kit.smoothers import played
-from wordpace import smooth_stream
+from wordpace import TextField, smooth_stream
+from wordpace.asgi.together import joined
+from wordpace.dialects.parts import Delta
 
 WORDS = [f"w{number} " for number in range(30)]
 
@@ -101,3 +103,78 @@ def test_a_signature_stays_with_its_text():
         [b"".join(sse({"candidates": [{"content": {"parts": [part]}}]} for part in parts))], smooth_stream()
     ).body
     assert [("two" in data) for _, _, data in dispatched(body) if "c2ln" in data] == [True]
+
+
+def deltas_of(events, **options):
+    """Return the texts that the smoother gets for one write of these events, in mid-stream."""
+    texts = []
+
+    def spy(parts):
+        result = joined(parts)
+        texts.extend(part.text for part in result if isinstance(part, Delta))
+        return result
+
+    with patch("wordpace.asgi.events.joined", spy):
+        seen = exchange([events[0], 0.1, events[0], 0.1, b"".join(events)], smooth_stream(**options))
+    assert seen.error is None
+    return texts
+
+
+def chunks(texts, *, in_chunk=(), in_choice=(), in_delta=()):
+    """Return an event for each text, all with the same further fields."""
+    items = [chat_json(1, text) | dict(in_chunk) for text in texts]
+    for item in items:
+        item["choices"][0].update(in_choice)
+        item["choices"][0]["delta"].update(in_delta)
+    return list(sse(items))
+
+
+THREE = ["a ", "b ", "c "]
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [event(text) for text in THREE],
+        chunks(THREE, in_chunk={"obfuscation": "xyz"}),
+        [event(text)[:-1] + b": note\n\n" for text in THREE],
+    ],
+    ids=["plain", "padded", "with comments"],
+)
+def test_tokens_in_one_write_become_one_delta(events):
+    assert deltas_of(events) == ["a b c "]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"in_delta": {"role": "assistant"}},
+        {"in_chunk": {"unheard_of": "x"}},
+        {"in_choice": {"logprobs": {"content": [{"token": "t"}]}}},
+        {"in_chunk": {"moderation": "passed"}},
+    ],
+    ids=["metadata at the start", "an unknown field", "logprobs", "a string that is no padding"],
+)
+def test_tokens_with_more_than_padding_are_not_joined(fields):
+    assert deltas_of(chunks(THREE, **fields)) == THREE
+
+
+def test_a_marker_is_joined_to_neither_side():
+    assert deltas_of(chunks(["a ", "b ", "<x>", "c ", "d "])) == ["a b ", "<x>", "c d "]
+
+
+def test_tokens_are_not_joined_across_another_event():
+    assert deltas_of([event("a "), b'data: {"ping": true}\n\n', event("b ")]) == ["a ", "b "]
+
+
+def test_tokens_in_different_envelopes_are_not_joined():
+    assert deltas_of([*chunks(["a "]), *chunks(["b "], in_chunk={"model": "other"})]) == ["a ", "b "]
+
+
+def test_tokens_are_not_joined_if_a_piece_takes_the_fields_of_its_last_delta():
+    events = list(sse({"token": text} for text in THREE))
+    assert deltas_of(events, dialect=TextField("token")) == THREE
+
+
+def test_a_joined_delta_has_at_most_256_characters():
+    assert [len(text) for text in deltas_of(chunks(["a" * 128] * 3))] == [256, 128]
