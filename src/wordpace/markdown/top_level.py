@@ -1,6 +1,11 @@
-"""Where a top-level block ends, in text that is still arriving. A real parser decides, a line at a time."""
+"""Where a top-level block ends, in text that is still arriving. A real parser decides, a line at a time.
+
+The text is parsed whenever a line is complete, and once more as soon as the start of the unfinished line
+settles what that line is. If the parser then finds a second block, the first has ended for good.
+"""
 
 import re
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -12,45 +17,63 @@ _LONGEST_START = 200  # characters that are looked at for that
 _MOST_LINES = 12
 
 
+class _Line(NamedTuple):
+    start: int
+    text: str
+
+
 class BlockEnds:
-    """For one block, and the text after it."""
+    """Finds the end of the first block in a text. The next block needs a new one."""
 
     def __init__(self) -> None:
-        self._lines: list[tuple[int, str]] = []  # those that matter to what follows, each with its start
+        self._lines: list[_Line] = []  # the complete lines that matter to what follows
         self._read = 0  # up to the start of the unfinished line
-        self._has_tried_it = False
+        self._has_tried_unfinished = False
 
     def find(self, text: str, *, is_complete: bool) -> int | None:
-        """Where the next block begins, once that is certain. The text only grows from call to call."""
-        while end := text.find("\n", self._read) + 1:
-            self._lines.append((self._read, text[self._read : end]))
-            self._read, self._has_tried_it = end, False
-            if start := self._second_block(self._lines):
+        """Return where the next block begins, once that is certain. The text only grows from call to call."""
+        while True:
+            newline = text.find("\n", self._read)
+            if newline < 0:
+                break
+            self._lines.append(_Line(self._read, text[self._read : newline + 1]))
+            self._read = newline + 1
+            self._has_tried_unfinished = False
+            start = self._second_block(self._lines)
+            if start:
                 return start
-        is_settled = not self._has_tried_it and _SETTLED.match(text, self._read, self._read + _LONGEST_START)
-        if self._lines and (is_settled or is_complete):
-            self._has_tried_it = True
-            return self._second_block([*self._lines, (self._read, text[self._read :])])
+        if self._lines and (is_complete or self._is_newly_settled(text)):
+            self._has_tried_unfinished = True
+            return self._second_block([*self._lines, _Line(self._read, text[self._read :])])
         return None
 
-    def _second_block(self, lines: list[tuple[int, str]]) -> int | None:
-        tokens = _PARSER.parse("".join(line.replace("\r", "") for _, line in lines))
+    def _is_newly_settled(self, text: str) -> bool:
+        """Return whether the unfinished line is worth parsing now."""
+        if self._has_tried_unfinished:
+            return False
+        return _SETTLED.match(text, self._read, self._read + _LONGEST_START) is not None
+
+    def _second_block(self, lines: list[_Line]) -> int | None:
+        """Return where the second block of these lines begins, if they have one."""
+        tokens = _PARSER.parse("".join(line.text.replace("\r", "") for line in lines))
         starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
         if len(starts) > 1:
-            return lines[starts[1]][0]
-        if lines is self._lines and len(lines) > _MOST_LINES:
+            return lines[starts[1]].start
+        if lines is self._lines and len(lines) > _MOST_LINES:  # so that a long block takes linear time
             self._lines = [lines[number] for number in _lines_that_matter(tokens, lines)]
         return None
 
 
-def _lines_that_matter(tokens: list[Token], lines: list[tuple[int, str]]) -> list[int]:
-    """The last, and the first of all that is still open there. So a long block is parsed only once."""
-    last = max((number for number, (_, line) in enumerate(lines) if line.strip()), default=0)
+def _lines_that_matter(tokens: list[Token], lines: list[_Line]) -> list[int]:
+    """Return the numbers of the last line, the last with text, and the first of each open block."""
+    last = max((number for number, line in enumerate(lines) if line.text.strip()), default=0)
     kept = {last, len(lines) - 1}
     for token in tokens:
-        if token.map and token.map[0] <= last < token.map[1] and not token.type.endswith("list_open"):
-            kept |= {
-                token.map[0],
-                token.map[0] + (token.type == "table_open"),
-            }  # with the rule below a header
+        if not token.map or token.type.endswith("list_open"):
+            continue
+        first, end = token.map
+        if first <= last < end:
+            kept.add(first)
+            if token.type == "table_open":
+                kept.add(first + 1)  # the rule below the header
     return sorted(kept)
