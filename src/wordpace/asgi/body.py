@@ -3,11 +3,15 @@
 The app writes bytes in the request's task. The codec makes events of them, which wait in an inbox that is
 the smoother's source. A second task sends what falls due, and a third notices if the client leaves. Once
 text is being smoothed, a keep-alive skips all that and is sent at once, since it is of no use late.
+
+Two states tell the rest. `_Mode` says how new bytes are treated, which a busy proxy changes while the body is
+under way. `_Input` says whether the app has ended the body. In every mode, only keep-alives overtake.
 """
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from enum import Enum, auto
 from math import inf
 
 from wordpace.asgi.client import Client
@@ -30,8 +34,34 @@ _DONE = b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n"
 
 
 def stop_putting_off() -> None:
-    """Have this loop's streams send each update when it is due again. The caller knows that there is time."""
+    """Make this loop's streams send their updates on time again, now that the loop has time to spare."""
     alarms_of(asyncio.get_running_loop()).slack = 0.0
+
+
+class _Mode(Enum):
+    """How the bytes that the app writes are treated."""
+
+    SMOOTHED = auto()
+    """They are parsed, and their text is paced."""
+    UNPACED = auto()
+    """Smoothing has stopped, but filters must read them. They go out in one write for each of the app's."""
+    DRAINING = auto()
+    """Smoothing has stopped. The next bytes go through the smoother unparsed, to stay behind its backlog."""
+    DIRECT = auto()
+    """The smoother holds fragments at most. Once those are sent, bytes go straight to the client."""
+
+
+_UNPARSED = (_Mode.DRAINING, _Mode.DIRECT)
+
+
+class _Input(Enum):
+    """Whether the app may write more."""
+
+    OPEN = auto()
+    COMPLETE = auto()
+    """The app has ended the body."""
+    CUT_OFF = auto()
+    """The app stopped without ending the body, or the body was refused."""
 
 
 class _UnfinishedError(Exception):
@@ -50,32 +80,35 @@ class SmoothedBody:
     ) -> None:
         self._codec = codec
         self._send = send
-        self._inbox: list[Event] = []
-        self._ended = self._complete = False
-        self._refusal: UnreadableError | None = None
-        self._arrived = asyncio.Event()
-        self._room = asyncio.Event()
-        self._writes = 0  # that are waiting for the client
-
-        self._is_smoothing = False  # until then, even keep-alives stay in their place
-        self._fragments = 0
-        self._keep_alives: dict[Event, bool] = {}  # those in the smoother, and whether each has been sent
-
-        self._patience = assembly.max_lag / 2  # for the rest of an event
-        self._giving_up: asyncio.TimerHandle | None = None
-        self._may_join = assembly.may_join_deltas()
-
-        self.is_pacing = False
-        """Whether the last thing sent was a piece of text."""
-        self._is_passing = False  # the rest of the body goes out as it comes
-        self._is_through = False  # then only fragments are left in the smoother
+        self._mode = _Mode.SMOOTHED
         self._is_filtered = assembly.new_chain is not None
-        self._is_unpaced = False  # the rest is filtered, and goes out in one write for each of the app's
-        self._gathered = b""
-        self._last_bytes = b""  # that the app wrote
+        self._may_join = assembly.may_join_deltas()
         self._may_resume = not assembly.cumulative  # each snapshot is compared with the one before
 
-        formats = [*assembly.new_formats(), *(formats_factory("str")() if codec.plain_text else ())]
+        # From the app to the smoother:
+        self._input = _Input.OPEN
+        self._inbox: list[Event] = []
+        self._arrived = asyncio.Event()  # the inbox has events, or the input has ended
+        self._room = asyncio.Event()  # the app may be able to write again
+        self._last_bytes = b""  # that the app wrote
+        self._refusal: UnreadableError | None = None
+        self._patience = assembly.max_lag / 2  # for the rest of an event
+        self._giving_up: asyncio.TimerHandle | None = None
+
+        # In the smoother:
+        self._fragments = 0  # how many stretches of bytes that are no whole event
+        self._keep_alives: dict[Event, bool] = {}  # each with whether it has been sent already
+
+        # From the smoother to the client:
+        self._has_sent_piece = False  # until then, even keep-alives stay in their place
+        self._gathered = b""  # what will go out in one write, in the unpaced mode
+        self._writes = 0  # that are waiting for the client
+        self.is_pacing = False
+        """Whether the last thing sent was a piece of text."""
+
+        formats = list(assembly.new_formats())
+        if codec.plain_text:
+            formats += formats_factory("str")()
         translator = assembly.translator(formats, unknown)
         if assembly.new_chain:
             self._adapter: Events = FilteredEvents(codec, translator, unknown, assembly)
@@ -84,15 +117,16 @@ class SmoothedBody:
         smoother = assembly.smoother(self._adapter)
         self._driver = TaskDriver(self._events(), smoother, True, assembly.on_stats)
         self._client = client
-        self._heartbeat = (
-            Heartbeat(heartbeat, self._beat) if heartbeat and isinstance(codec, EventStream) else None
-        )
+        self._heartbeat: Heartbeat | None = None
+        if heartbeat and isinstance(codec, EventStream):
+            self._heartbeat = Heartbeat(heartbeat, self._beat)
         self._sender = asyncio.create_task(self._send_all(), name="wordpace sender")
         self._watcher = asyncio.create_task(client.wait_until_left(), name="wordpace watcher")
         self._watcher.add_done_callback(lambda _: self._sender.cancel())
         self._sender.add_done_callback(lambda _: self._room.set())
 
     async def write(self, message: Message) -> None:
+        """Take one of the app's body messages."""
         # A client that stops reading stops the app here, so nothing piles up.
         while (self._inbox or self._writes) and not self._sender.done():
             self._room.clear()
@@ -105,11 +139,12 @@ class SmoothedBody:
             # The client has left, and the app learns that in the server's own way.
             await self._send(message)
             return
-        if data := self._take(message.get("body", b"")):
-            await self._write(data)
+        ahead = self._take(message.get("body", b""))
+        if ahead:
+            await self._write(ahead)
         if not message.get("more_body"):
-            self._complete = True
-            self._end()
+            self._end_input(_Input.COMPLETE)
+            self._input = _Input.COMPLETE  # even if `finish` was called during this write
         elif not self._giving_up and self._codec.is_waiting():
             self._giving_up = asyncio.get_running_loop().call_later(self._patience, self._give_up)
 
@@ -121,7 +156,8 @@ class SmoothedBody:
     async def refuse(self, error: UnreadableError) -> None:
         """End the body with an error, behind the text that the filters have let through."""
         self._refusal = self._refusal or error
-        self._ended = True
+        if self._input is _Input.OPEN:
+            self._input = _Input.CUT_OFF
         self._arrived.set()
         await self.finish()
 
@@ -129,18 +165,22 @@ class SmoothedBody:
         """Send the backlog at once, and all that follows as it comes. Only filters still read it."""
         self._driver.pause_smoothing()
         if self._is_filtered:
-            self._is_unpaced = True
+            self._mode = _Mode.UNPACED
             return
-        self._is_passing = True
-        self._is_through = not self._last_bytes
+        if self._last_bytes:
+            self._mode = _Mode.DRAINING
+        else:  # nothing has been written, so there is no backlog
+            self._mode = _Mode.DIRECT
         self._stop_waiting()
         self._accept(self._codec.give_up())
 
     def resume_smoothing(self) -> bool:
         """Smooth again, and return True, if the body is between two events."""
-        if self._is_passing and (not self._may_resume or not self._codec.resume_after(self._last_bytes)):
-            return False
-        self._is_passing = self._is_unpaced = False
+        if self._mode in _UNPARSED:
+            can_parse_again = self._may_resume and self._codec.resume_after(self._last_bytes)
+            if not can_parse_again:
+                return False
+        self._mode = _Mode.SMOOTHED
         self._driver.resume_smoothing()
         return True
 
@@ -148,7 +188,7 @@ class SmoothedBody:
         """Wait until all is sent. If the app left the body unfinished, it stays so."""
         if self._client.has_left:
             self._sender.cancel()
-        self._end()
+        self._end_input(_Input.CUT_OFF)
         await asyncio.wait([self._sender])
         if not self._sender.cancelled() and not isinstance(self._sender.exception(), OSError):
             self._sender.result()
@@ -163,24 +203,26 @@ class SmoothedBody:
         await self._driver.close()  # if the sender never began
 
     def _take(self, data: bytes) -> bytes:
-        """Returns what goes out ahead of the smoother."""
+        """Hand the app's bytes to the smoother. Return those that skip it, and must be sent now."""
         self._last_bytes = (self._last_bytes + data[-4:])[-4:]
-        if not self._is_passing:
-            if events := self._codec.feed(data):
+        if self._mode not in _UNPARSED:
+            events = self._codec.feed(data)
+            if events:
                 self._stop_waiting()
             return self._accept(events)
-        if not data or (self._is_through and not self._fragments):
+        if not data or (self._mode is _Mode.DIRECT and not self._fragments):
             return data
-        self._is_through = True  # once this has gone out, behind all the rest
+        self._mode = _Mode.DIRECT  # this fragment goes out behind all the rest
         return self._accept([Event(data, is_fragment=True)])
 
     def _accept(self, events: list[Event]) -> bytes:
-        """Hand events to the smoother. Returns the keep-alives that go out ahead of it."""
+        """Hand events to the smoother. Return the keep-alives that go out ahead of it."""
         ahead = b""
         for event in events:
-            self._fragments += event.is_fragment
+            if event.is_fragment:
+                self._fragments += 1
             if not event.id_line and event.is_keep_alive:
-                if self._is_smoothing and not self._fragments:
+                if self._has_sent_piece and not self._fragments:
                     ahead += event.raw
                     continue
                 self._keep_alives[event] = False
@@ -190,6 +232,7 @@ class SmoothedBody:
         return ahead
 
     def _give_up(self) -> None:
+        """Stop waiting for the rest of an event, and pass on what has come of it."""
         self._giving_up = None
         self._accept(self._codec.give_up())
 
@@ -198,36 +241,40 @@ class SmoothedBody:
             self._giving_up.cancel()
             self._giving_up = None
 
-    def _end(self) -> None:
-        if not self._ended:
-            self._ended = True
-            self._stop_waiting()
-            # An event that a failing app has cut off is dropped, and the stream breaks as the app's did.
-            if self._complete or not self._codec.reads_all:
-                self._inbox += self._codec.end()
-            self._arrived.set()
+    def _end_input(self, how: _Input) -> None:
+        """Note that the app writes no more, unless that is known already."""
+        if self._input is not _Input.OPEN:
+            return
+        self._input = how
+        self._stop_waiting()
+        # An event that a failing app has cut off is dropped, and the stream breaks as the app's did.
+        if how is _Input.COMPLETE or not self._codec.reads_all:
+            self._inbox += self._codec.end()
+        self._arrived.set()
 
     async def _events(self) -> AsyncIterator[list[Event]]:
-        while self._inbox or not self._ended:
+        """Yield the inbox's events in the groups in which the smoother reads them. This is its source."""
+        while self._inbox or self._input is _Input.OPEN:
             await self._arrived.wait()
             self._arrived.clear()
-            events, self._inbox = self._inbox, []
+            events = self._inbox
+            self._inbox = []
             self._room.set()
             # An error from a filter loses all that is fed together. That is worth risking only under load.
-            is_joined = self._may_join and (self._is_unpaced or not self._is_filtered)
+            is_joined = self._may_join and (not self._is_filtered or self._mode is _Mode.UNPACED)
             size = _MOST_TOGETHER if is_joined else 1
             for start in range(0, len(events), size):
                 yield events[start : start + size]
         if self._refusal:
             raise self._refusal
-        if not self._complete:
+        if self._input is not _Input.COMPLETE:
             raise _UnfinishedError
 
     async def _send_all(self) -> None:
         try:
             with suppress(StopAsyncIteration, _UnfinishedError):
                 while True:
-                    await self._send_piece(*await self._next_due())
+                    await self._send_outgoing(await self._next_due())
         except UnreadableError as error:
             self._refusal = error
         finally:
@@ -237,9 +284,10 @@ class SmoothedBody:
         if self._refusal:
             log_refusal(self._refusal)
             # Without such an event the body stays unfinished, and the server breaks the connection.
-            if event := self._codec.refusal(self._refusal):
+            event = self._codec.refusal(self._refusal)
+            if event:
                 await self._send(body_message(event, more=False))
-        elif self._complete:
+        elif self._input is _Input.COMPLETE:
             await self._send(body_message(self._codec.unsent(), more=False))
 
     async def _next_due(self) -> Outgoing:
@@ -255,18 +303,22 @@ class SmoothedBody:
                 await self._write(gathered)
         return outgoing or await self._driver.next()
 
-    async def _send_piece(self, data: bytes, event: Event | None) -> None:
-        if not event and not self._is_smoothing:
-            self._is_smoothing = True
+    async def _send_outgoing(self, outgoing: Outgoing) -> None:
+        """Send a piece, or an event that goes out as it came."""
+        data = outgoing.data
+        event = outgoing.event
+        if not event and not self._has_sent_piece:  # the keep-alives in the smoother now go ahead
+            self._has_sent_piece = True
             data = b"".join(each.raw for each in self._keep_alives) + data
             self._keep_alives = dict.fromkeys(self._keep_alives, True)
         if event and self._keep_alives.pop(event, False):
-            data = b""
-        if self._is_unpaced or self._gathered:
+            data = b""  # it has gone ahead
+        if self._mode is _Mode.UNPACED or self._gathered:
             self._gathered += data
         elif data:
             await self._write(data)
-        self._fragments -= bool(event and event.is_fragment)
+        if event and event.is_fragment:
+            self._fragments -= 1
         self.is_pacing = not event
 
     async def _beat(self, data: bytes) -> None:

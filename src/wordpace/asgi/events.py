@@ -21,14 +21,16 @@ from wordpace.dialects.translator import Translator
 class Outgoing(NamedTuple):
     data: bytes
     event: Event | None
-    """The source's event, if this is it and not a piece."""
+    """The app's event, if it goes out as it came. None for anything written anew, such as a piece."""
 
 
 class Events:
     """The smoother's adapter for one response."""
 
     def __init__(self, codec: Codec, translator: Translator | Cumulative, unknown: UnknownEvents) -> None:
-        self._codec, self.translator, self._unknown = codec, translator, unknown
+        self.translator = translator
+        self._codec = codec
+        self._unknown = unknown
         self._receipts = Receipts()
         self._has_ids = False
 
@@ -36,19 +38,24 @@ class Events:
         self._codec = codec
 
     def read(self, events: list[Event]) -> Sequence[Part]:
-        """Of events that arrived together."""
+        """Return the parts of events that arrived together."""
         parts = [part for event in events for part in self._parts_of(event)]
-        return parts if len(events) == 1 or self._has_ids else joined(parts)
+        if len(events) == 1 or self._has_ids:  # an id must go out where its own event's text ends
+            return parts
+        return joined(parts)
 
     def _parts_of(self, event: Event) -> Sequence[Part]:
         if event.data is None and event.is_keep_alive:
             parts: Sequence[Part] = [Passing(None)]
-        elif not (parts := self._translated(event)):
+        else:
+            parts = self._translated(event)
+        if not parts:
             return parts
         last = parts[-1]
         if isinstance(last, Passing) and event.is_keep_alive:
             last.role = Role.BYSTANDER
-        self._has_ids = self._has_ids or bool(event.id_line)
+        if event.id_line:
+            self._has_ids = True
         if isinstance(last, Passing):
             self._receipts.issue(last, event)
         elif self._has_ids or event.other_lines:  # only its lines are needed, and its data may be large
@@ -63,25 +70,40 @@ class Events:
             return [Passing(None, event.frame)]
 
     def write(self, output: Output) -> list[Any]:
+        """Return the output as `Outgoing` bytes, with the other lines of the events that it completes."""
         frame, receipts = output.framing()
         events, is_in_turn = self._receipts.collect(receipts)
-        whole = events[-1] if events and isinstance(output, Passing) else None
-        items = (
-            [whole and whole.data]
-            if output.item is None
-            else [each.to_item() for each in self.translator.write(output)]
-        )
+        original = None  # the event that the output is, if it was not cut
+        if events and isinstance(output, Passing):
+            original = events[-1]
+        items = self._items_of(output, original)
         written = []
-        items = [item for item in items if item is not NO_ITEM]
         for number, item in enumerate(items, 1):
-            if whole and item is whole.data and whole.raw:
-                written.append(Outgoing(whole.raw if is_in_turn else whole.without_id(), whole))
-            else:
-                lines = _lines_of(events, with_id=is_in_turn) if events and number == len(items) else b""
-                written.append(Outgoing(self._codec.encode(item, frame, lines), None))
+            if original and item is original.data and original.raw:
+                data = original.raw if is_in_turn else original.without_id()
+                written.append(Outgoing(data, original))
+                continue
+            lines = b""
+            if events and number == len(items):
+                lines = _lines_of(events, with_id=is_in_turn)
+            written.append(Outgoing(self._codec.encode(item, frame, lines), None))
         return written
+
+    def _items_of(self, output: Output, original: Event | None) -> list[Any]:
+        """Return the data of each event that must be sent for the output."""
+        if output.item is not None:
+            items = [each.to_item() for each in self.translator.write(output)]
+        elif original:
+            items = [original.data]
+        else:
+            items = [None]
+        return [item for item in items if item is not NO_ITEM]
 
 
 def _lines_of(events: list[Event], *, with_id: bool) -> bytes:
-    ids = [event.id_line for event in events if event.id_line and with_id]
-    return b"".join([*(event.other_lines for event in events), *ids[-1:]])
+    """Return the events' other lines, followed by the last of their ids if that is wanted."""
+    lines = [event.other_lines for event in events]
+    ids = [event.id_line for event in events if event.id_line]
+    if with_id and ids:
+        lines.append(ids[-1])
+    return b"".join(lines)
