@@ -1,4 +1,8 @@
-"""Putting one stream's parts together, from the options that `smooth_stream()` has checked."""
+"""Putting one stream's parts together, from the options that `smooth_stream()` has checked.
+
+An `Assembly` never changes, and all the streams of one transform share it. So it holds no part that has
+state, but `new_…` functions that make such parts.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -38,28 +42,30 @@ class Assembly:
     suggest_parallel: Callable[[], None]
 
     def for_items(self) -> tuple[Smoother, UnknownItems]:
-        """For a Python source. A view makes it an error if the items stay unknown."""
-        unknown = UnknownItems(formats := self.new_formats())
+        """Make a smoother for a Python source, and the watcher that notices items of no known format."""
+        formats = self.new_formats()
+        unknown = UnknownItems(formats)
         return self.smoother(Items(self.translator(formats, unknown))), unknown
 
     def translator(self, formats: Sequence[Format], watcher: Watcher) -> Translator | Cumulative:
-        kinds, is_filtered = self.kinds_read(), self.new_chain is not None
+        kinds = self.kinds_read()
+        is_filtered = self.new_chain is not None
         translator = Translator(formats, kinds, watcher, parallel=self.parallel, is_filtered=is_filtered)
-        return (
-            Cumulative(translator, self.changes(), is_paced="text" in kinds)
-            if self.cumulative
-            else translator
-        )
+        if self.cumulative:
+            return Cumulative(translator, self.changes(), is_paced="text" in kinds)
+        return translator
 
     def kinds_read(self) -> frozenset[str]:
-        """The kinds of text that are taken out of their items: to be smoothed, or for filters to see."""
-        return self.kinds | {"text", "reasoning"} if self.new_chain else self.kinds
+        """Return the kinds of text that are taken out of their items, to be smoothed or filtered."""
+        if self.new_chain:
+            return self.kinds | {"text", "reasoning"}
+        return self.kinds
 
     def changes(self) -> Changes:
         return Changes(self.new_formats()[0])
 
     def smoother(self, adapter: Adapter) -> Smoother:
-        lanes = ParallelLanes(self._lane) if self.parallel and self.kinds else self._shared_lane()
+        lanes = self._lanes()
         answers = Answers(adapter.translator, parallel=self.parallel)
         meter = Meter() if self.on_stats else None
         filtering = None
@@ -71,20 +77,28 @@ class Assembly:
         return Smoother(adapter, answers, lanes, filtering, meter)
 
     def unpaced(self) -> "Assembly":
-        """The same, for a stream that must be filtered and may not be cut."""
+        """Return a copy that filters a stream, and neither cuts nor paces it."""
         return replace(self, kinds=frozenset(), new_pace=partial(FixedPace, 0.0, self.max_lag))
 
     def is_adaptive(self) -> bool:
         return isinstance(self.new_pace(), AdaptivePace)
 
     def may_join_deltas(self) -> bool:
-        """Not with a fixed pause, whose pieces depend on the deltas, nor where reading a delta may raise."""
-        is_safe = not self.cumulative and all(each.is_pure for each in self.new_formats())
-        return self.is_adaptive() and is_safe
+        """Return whether deltas that arrive together may be read as one."""
+        if not self.is_adaptive():  # at a fixed pause, the pieces depend on the deltas
+            return False
+        # Otherwise reading a delta may raise, which would lose those that were read with it.
+        return not self.cumulative and all(each.is_pure for each in self.new_formats())
+
+    def _lanes(self) -> ParallelLanes | Lane:
+        if self.parallel and self.kinds:
+            return ParallelLanes(self._lane)
+        return self._shared_lane()
 
     def _lane(self) -> Lane:
         return Lane(self.new_chunker(), self.new_pace(), sees_stalls=self.read_ahead)
 
     def _shared_lane(self) -> Lane:
-        chunker, pace = self.new_chunker(), self.new_pace()
+        chunker = self.new_chunker()
+        pace = self.new_pace()
         return SharedLane(chunker, pace, sees_stalls=self.read_ahead, on_interleaving=self.suggest_parallel)

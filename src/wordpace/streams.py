@@ -29,13 +29,18 @@ D = TypeVar("D", "TaskDriver", "ThreadDriver")
 
 
 class _Handle(Generic[D]):
-    """Stops its driver when dropped. The reader never refers to a handle, so it cannot keep one alive."""
+    """What the sync and the async stream share. A handle stops its driver when it is dropped.
+
+    The reader never refers to a handle, so it cannot keep one alive. A loop over a stream gets a second
+    handle, whose `parent` is the user's.
+    """
 
     def __init__(
         self, driver: D, reading: Reading, assembly: Assembly, parent: _Handle[D] | None = None
     ) -> None:
         self._driver: D = driver
-        self._reading, self._assembly = reading, assembly
+        self._reading = reading
+        self._assembly = assembly
         self._parent: _Handle[D] | None = parent
         self._in_block = False
 
@@ -55,9 +60,12 @@ class _Handle(Generic[D]):
         It is "finished", "tool_call", "length", "refused", "failed", "stopped" or "unknown".
         """
         ending = self._driver.ending()
-        if ending and self._reading.unshown.size and ending != "failed":  # a view had more to give
-            return None if self._reading.is_viewed else "stopped"
-        return ending
+        if not ending or ending == "failed" or not self._reading.unshown.size:
+            return ending
+        # The source is over, but a view has text left to show.
+        if self._reading.is_viewed:
+            return None
+        return "stopped"
 
     def unshown(self) -> list[Any]:
         """The items that had been read and not given out when the stream was stopped, in order.
@@ -99,7 +107,11 @@ class _Handle(Generic[D]):
 def _text_display(so_far: bool, close_markdown: bool) -> Display:
     if checked_switch("close_markdown", close_markdown) and not so_far:
         raise ValueError("close_markdown works on snapshots, so it needs so_far=True")
-    return ClosedSnapshots() if close_markdown else Snapshots() if so_far else Pieces()
+    if close_markdown:
+        return ClosedSnapshots()
+    if so_far:
+        return Snapshots()
+    return Pieces()
 
 
 def _parts_display(so_far: bool, close_markdown: bool) -> Display:
@@ -126,10 +138,11 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
         return self._for_loop()
 
     def __next__(self) -> T_co:
-        item: T_co
-        while (item := self._driver.next().to_item()) is NO_ITEM:
-            pass
-        return item
+        while True:
+            output = self._driver.next()
+            item: T_co = output.to_item()
+            if item is not NO_ITEM:
+                return item
 
     def text(
         self,
@@ -168,9 +181,9 @@ class SmoothedStream(_Handle["ThreadDriver"], Generic[T_co]):
 
         The arguments are those of `text`. With `so_far`, each kind has its own snapshots.
         """
-        return sync_updates(
-            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms, separator), self._driver
-        )
+        display = _parts_display(so_far, close_markdown)
+        view = self._view(display, reasoning=True, min_interval_ms=min_interval_ms, separator=separator)
+        return sync_updates(view, self._driver)
 
     def messages(
         self,
@@ -242,10 +255,11 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         return self._for_loop()
 
     async def __anext__(self) -> T_co:
-        item: T_co
-        while (item := (await self._driver.next()).to_item()) is NO_ITEM:
-            pass
-        return item
+        while True:
+            output = await self._driver.next()
+            item: T_co = output.to_item()
+            if item is not NO_ITEM:
+                return item
 
     def text(
         self,
@@ -269,9 +283,9 @@ class AsyncSmoothedStream(_Handle["TaskDriver"], Generic[T_co]):
         separator: str = "\n\n",
     ) -> AsyncGenerator[tuple[Kind, str], None]:
         """The reasoning and the text apart. The arguments are those of `SmoothedStream.parts`."""
-        return async_updates(
-            self._view(_parts_display(so_far, close_markdown), True, min_interval_ms, separator), self._driver
-        )
+        display = _parts_display(so_far, close_markdown)
+        view = self._view(display, reasoning=True, min_interval_ms=min_interval_ms, separator=separator)
+        return async_updates(view, self._driver)
 
     def messages(
         self,

@@ -1,10 +1,15 @@
-"""The items that have been written and not yet read. Any thread may add to it."""
+"""The items that have been written and not yet read. Any thread may add to it.
+
+The writer puts items in, and the stream's source takes them out in the same order. `flush()` and `clear()`
+travel among them as signals. Nothing here waits: the inbox calls `on_change`, and the writer wakes whoever
+waits. Its size is bounded, so a writer that is too far ahead gets an error.
+"""
 
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordpace.core.smoother import Signal
 from wordpace.dialects.base import Role
@@ -32,6 +37,11 @@ class BlockFailedError(Exception):
     """Ends the source when the user's block has raised. As any failure does, it flushes the held text."""
 
 
+class _Entry(NamedTuple):
+    item: Any
+    characters: int
+
+
 class Inbox:
     def __init__(self, on_change: Callable[[], None], new_changes: NewChanges) -> None:
         """`on_change` is called, in any thread, when there may be an item, room or an end.
@@ -41,12 +51,15 @@ class Inbox:
         self.callback_error: BaseException | None = None
         self._on_change = on_change
         self._lock = Lock()
-        self._items: deque[tuple[Any, int]] = deque()  # each with its characters
+        self._items: deque[_Entry] = deque()
         self._saver = Saver()
         self._new_changes = new_changes
-        self._changes = new_changes() if new_changes else None
-        self._characters = self._clears = 0
-        self._is_closed = self._has_failed = False
+        self._changes: Changes | None = None
+        self._forget_snapshots()
+        self._characters = 0
+        self._clears = 0
+        self._is_closed = False
+        self._has_failed = False
 
     def put(self, item: object) -> None:
         with self._lock:
@@ -56,22 +69,21 @@ class Inbox:
             if len(self._items) >= MAX_ITEMS or self._characters >= MAX_CHARACTERS:
                 raise BufferError(_FULL)
             was_empty = not self._items
-            change = self._changes.of(item) if self._changes else None
-            size = _characters_in(change or item)
-            self._items.append((change or (item if isinstance(item, str) else self._saver.save(item)), size))
-            self._characters += size
+            entry = self._entry_for(item)
+            self._items.append(entry)
+            self._characters += entry.characters
         if was_empty:
             self._on_change()
 
     def flush(self, *, continues: bool) -> None:
-        signal = Signal(None, meanings={Meaning.TOOL_CALL, Meaning.HOSTED_TOOL})
-        if not continues:
+        """Queue the end of the piece in hand, and of the answer unless that `continues`."""
+        if continues:
+            signal = Signal(None, meanings={Meaning.TOOL_CALL, Meaning.HOSTED_TOOL})
+        else:
             signal = Signal(None, meanings={Meaning.RESPONSE_END}, ending="finished")
         with self._lock:
-            last = self._items[-1][0] if self._items else None
-            is_needless = type(last) is Signal and (continues or last.ending is not None)
-            if not self._is_closed and not is_needless:
-                self._items.append((signal, 0))
+            if not self._is_closed and not self._is_flushed(continues=continues):
+                self._items.append(_Entry(signal, 0))
         self._on_change()
 
     def clear(self, drop_until: Callable[[Signal], None]) -> None:
@@ -81,24 +93,28 @@ class Inbox:
             signal = Signal(None, role=Role.URGENT, meanings={Meaning.RESPONSE_END}, ending="finished")
             signal.clear = self._clears
             drop_until(signal)
-            self._items, self._characters = deque([(signal, 0)]), 0
-            self._changes = self._new_changes() if self._new_changes else None
+            self._items = deque([_Entry(signal, 0)])
+            self._characters = 0
+            self._forget_snapshots()
         self._on_change()
 
     def take(self) -> Any:
-        """The next item, or `EMPTY`."""
+        """Remove and return the next item, or return `EMPTY`."""
         with self._lock:
             if not self._items:
                 return EMPTY
-            had_room, (item, size) = self.has_room(), self._items.popleft()
-            self._characters -= size
+            had_room = self.has_room()
+            entry = self._items.popleft()
+            self._characters -= entry.characters
         if not had_room and self.has_room():
             self._on_change()
-        return item
+        return entry.item
 
     def close(self, *, failed: bool = False) -> None:
         with self._lock:
-            self._is_closed, self._has_failed = True, self._has_failed or failed
+            if failed:  # first, since `has_run_out` takes no lock
+                self._has_failed = True
+            self._is_closed = True
         self._on_change()
 
     def has_news(self) -> bool:
@@ -108,23 +124,50 @@ class Inbox:
         return self._is_closed or (len(self._items) < _ROOM_ITEMS and self._characters < _ROOM_CHARACTERS)
 
     def has_run_out(self) -> bool:
-        """Raises `BlockFailedError` in place of saying so, if that is how it ended."""
+        """Return whether the inbox is closed and empty. If so, and the block failed, raise that instead."""
         is_over = self._is_closed and not self._items
         if is_over and self._has_failed:
             raise BlockFailedError
         return is_over
 
     def check(self) -> None:
+        """Raise what the callback has raised, if anything."""
         if self.callback_error is not None:
             raise self.callback_error
 
+    def _entry_for(self, item: object) -> _Entry:
+        """Return what is kept of an item: what is new in it, or else a form that its writer cannot change."""
+        if self._changes:
+            change = self._changes.of(item)
+            if change:
+                return _Entry(change, _characters_in(change))
+        characters = _characters_in(item)
+        if isinstance(item, str):
+            return _Entry(item, characters)
+        return _Entry(self._saver.save(item), characters)
+
+    def _is_flushed(self, *, continues: bool) -> bool:
+        """Return whether the last entry is a signal that does all that this flush would."""
+        if not self._items:
+            return False
+        last = self._items[-1].item
+        return type(last) is Signal and (continues or last.ending is not None)
+
+    def _forget_snapshots(self) -> None:
+        """Make all of the next cumulative item count as new."""
+        if self._new_changes:
+            self._changes = self._new_changes()
+
 
 def _characters_in(item: object) -> int:
-    """In a string, or in the strings of an item of any shape. It may lead to a whole agent, or to itself."""
-    size, nodes = 0, [item]
-    for node in islice(nodes, _MOST_NODES):
+    """Count the characters in an item of any shape, up to a limit: it may lead to an agent, or to itself."""
+    size = 0
+    nodes = [item]
+    for node in islice(nodes, _MOST_NODES):  # the list grows during the loop
         if isinstance(node, str | bytes):
             size += len(node)
+        elif isinstance(node, list | tuple):
+            nodes += node
         else:
-            nodes += node if isinstance(node, list | tuple) else fields(node).values()
+            nodes += fields(node).values()
     return size

@@ -1,4 +1,9 @@
-"""What a `with smooth.into(callback)` block gets. A thread or task calls the callback with each piece."""
+"""What a `with smooth.into(callback)` block gets. A thread or task calls the callback with each piece.
+
+A writer puts items into an `Inbox`, and smooths an ordinary stream whose source empties that inbox. Leaving
+the block waits until all has been delivered: at its pace, or at once if the block has raised. Only an
+interrupt or a cancellation drops what is left. `Writer` and `AsyncWriter` differ in how they wait.
+"""
 
 import asyncio
 import inspect
@@ -28,17 +33,19 @@ class Delivery(Generic[T]):
     ) -> None:
         if not callable(callback):
             raise TypeError(f"into() needs a function to call with each piece, not {callback!r:.80}")
-        self._smooth, self._callback = smooth, callback
-        self._new_changes = (
-            assembly.changes if assembly.cumulative and "text" in assembly.kinds_read() else None
-        )
+        self._smooth = smooth
+        self._callback = callback
+        self._new_changes: NewChanges = None
+        if assembly.cumulative and "text" in assembly.kinds_read():
+            self._new_changes = assembly.changes
         self._writer: Any = None
 
     def __enter__(self) -> "Writer[T]":
         if is_async_function(self._callback):
             raise TypeError(_NEEDS_ASYNC)
         self._check_unused()
-        self._writer = writer = Writer(self._smooth, self._callback, self._new_changes)
+        writer = Writer(self._smooth, self._callback, self._new_changes)
+        self._writer = writer
         return writer
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -46,7 +53,8 @@ class Delivery(Generic[T]):
 
     async def __aenter__(self) -> "AsyncWriter[T]":
         self._check_unused()
-        self._writer = writer = AsyncWriter(self._smooth, self._callback, self._new_changes)
+        writer = AsyncWriter(self._smooth, self._callback, self._new_changes)
+        self._writer = writer
         return writer
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
@@ -102,7 +110,8 @@ class Writer(_Writing[T]):
 
     def _source(self) -> Iterator[T]:
         while not self._inbox.has_run_out():
-            if (item := self._inbox.take()) is EMPTY:
+            item = self._inbox.take()
+            if item is EMPTY:
                 self._wait_until(self._inbox.has_news)
             else:
                 yield item
@@ -112,7 +121,8 @@ class Writer(_Writing[T]):
             for item in self._stream.__enter__():  # it is closed below, once its source has been woken
                 if self._has_left:
                     break
-                if inspect.iscoroutine(result := callback(item)):
+                result = callback(item)
+                if inspect.iscoroutine(result):
                     result.close()
                     raise TypeError(_NEEDS_ASYNC)
         except BlockFailedError:
@@ -167,7 +177,8 @@ class AsyncWriter(_Writing[T]):
 
     async def _source(self) -> AsyncIterator[T]:
         while not self._inbox.has_run_out():
-            if (item := self._inbox.take()) is EMPTY:
+            item = self._inbox.take()
+            if item is EMPTY:
                 await self._wait_until(self._inbox.has_news)
             else:
                 yield item
@@ -176,7 +187,8 @@ class AsyncWriter(_Writing[T]):
         try:
             async with self._stream as stream:
                 async for item in stream:
-                    if inspect.isawaitable(result := callback(item)):
+                    result = callback(item)
+                    if inspect.isawaitable(result):
                         await result
         except BlockFailedError:
             pass
