@@ -11,11 +11,13 @@ from math import inf
 
 from wordpace.chunking.base import Chunker
 from wordpace.core.answers import Answers
-from wordpace.core.filtering import CumulativeFiltering, Filtering
+from wordpace.core.cumulative_filtering import CumulativeFiltering
+from wordpace.core.filtering import Filtering
 from wordpace.core.items import Items
-from wordpace.core.lane import Lane, SharedLane
+from wordpace.core.lane import Lane
 from wordpace.core.meter import Meter
 from wordpace.core.parallel import ParallelLanes
+from wordpace.core.shared_lane import SharedLane
 from wordpace.core.smoother import Adapter, Smoother
 from wordpace.dialects.cumulative import Changes, Cumulative
 from wordpace.dialects.format import Format

@@ -74,16 +74,16 @@ class AdaptivePace:
         self._recent_size = 0.0
         self._recent_time = self._bound  # or the first burst would look infinitely fast
 
-    # These run for each token, and a conditional is several times as fast as `min` or `max`.
-
     def arrive(self, now: float, position: int) -> None:
-        """The text up to this position has arrived, and the lag of what is new counts from now."""
-        now = now if now > self._last_arrival else self._last_arrival
+        """Set the speed, now that the text up to this position has arrived."""
+        now = max(now, self._last_arrival)
         self._advance(now)
-        law, gap = self.law, now - self._last_arrival if self._arrived else 0.0
-        gap = gap if gap < self._bound else self._bound
-        size, self._arrived = position - self._arrived, position
-        self._last_arrival, self._last_gap = now, gap
+        law = self.law
+        gap = min(now - self._last_arrival, self._bound) if self._arrived else 0.0
+        size = position - self._arrived
+        self._arrived = position
+        self._last_arrival = now
+        self._last_gap = gap
         self._time_taken += gap
 
         fade = exp(-gap / law.rate_memory)
@@ -96,40 +96,44 @@ class AdaptivePace:
         draining_rate = (position - self._cursor) / (self._recent_gap + self._reserve)
         target = sqrt(model_rate * draining_rate)
         eased = target + (self._speed - target) * exp(-gap / (law.easing * self._bound))
-        self._speed = target if target > eased else eased
+        self._speed = max(target, eased)
         self.reach(position, now + self.longest_wait)
 
     def reach(self, position: int, deadline: float) -> None:
         """Speed up, if need be, to get to the position by then."""
         time_left = deadline - self._cursor_time
-        needed = (position - self._cursor) / (time_left if time_left > self.pause else self.pause or _INSTANT)
-        self._speed = needed if needed > self._speed else self._speed
+        if time_left <= self.pause:
+            time_left = self.pause or _INSTANT
+        self._speed = max(self._speed, (position - self._cursor) / time_left)
         if self._time_taken > _STEP:  # until the model has taken some time, nothing shows that it is slow
             self.step = self._speed * _STEP
 
     def hurry(self, now: float) -> None:
-        """Something is waiting behind the text that has arrived."""
+        """Speed up, because something is waiting behind the text that has arrived."""
         self._advance(now)
         self.reach(self._arrived, self._last_arrival + self.law.finish * self._bound)
 
     def rewind(self, now: float, start: int, end: int) -> None:
-        """The next piece was held up. Go on from there, and do not jump ahead."""
+        """Move the cursor back to a piece that was held up, so that the text does not jump ahead."""
         self._advance(now)
         self._cursor = min(self._cursor, (start + end) / 2)
 
     def due_at(self, start: int, end: int, deadline: float) -> float:
-        """When the cursor reaches a piece's middle, or else its deadline. The first is due at once."""
-        paced = self._cursor_time + ((start + end - 1) / 2 - self._cursor) / self._speed if start else -inf
-        return paced if paced < deadline else deadline
+        """Return when the cursor reaches a piece's middle, or else its deadline."""
+        if start == 0:  # the first piece is due at once
+            return -inf
+        middle = (start + end - 1) / 2
+        return min(self._cursor_time + (middle - self._cursor) / self._speed, deadline)
 
     def read_by(self) -> float:
-        """When a driver that cannot read while it waits must stop waiting, to keep up."""
+        """Return when a driver that cannot read while it waits must stop waiting, to keep up."""
         # Such a driver sees its own waiting as gaps, so it must aim early or it would never catch up.
         return self._last_arrival + 0.75 * self._last_gap
 
     def _advance(self, now: float) -> None:
         cursor = self._cursor + self._speed * (now - self._cursor_time)
-        self._cursor, self._cursor_time = cursor if cursor < self._arrived else self._arrived, now
+        self._cursor = min(cursor, self._arrived)
+        self._cursor_time = now
 
 
 Pace = FixedPace | AdaptivePace

@@ -18,7 +18,6 @@ from wordpace.core.verdict import Verdict
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.format import ENDS, Meaning, Refusal, ToolInput, Whole
-from wordpace.dialects.own import UsersFormat
 from wordpace.dialects.parts import NO_ITEM, Answer, Delta, End, LaneName, Part, Passing, are_related
 from wordpace.dialects.template import Run
 from wordpace.dialects.translator import Translator
@@ -271,7 +270,7 @@ class Answers:
         is_a_guess = passing.is_unclaimed and format.has_endings()
         if is_a_guess and Meaning.TOOL_CALL not in format.meanings_of(passing.item):
             return False
-        is_a_token = bool(passing.texts) and isinstance(format, UsersFormat)
+        is_a_token = bool(passing.texts) and format.guesses_meanings
         return passing.role is not Role.PROGRESS and not is_a_token
 
     def _answer_of_item(self, passing: Passing, lane: LaneName) -> Answer:

@@ -4,16 +4,16 @@ The filters see the answer as one text. What they say is written on the template
 from, as far as that can be told. A delta's metadata stays, even if its text has gone.
 """
 
-from collections import deque
 from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from wordpace.core.marks import rejoined
+from wordpace.core.meter import HeldArrivals
+from wordpace.core.surrogates import Halves
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.copies import Context, Copies
 from wordpace.dialects.fields import are_equal
 from wordpace.dialects.format import Format, Unpaced
-from wordpace.dialects.own import UsersFormat
 from wordpace.dialects.parts import Answer, Arrival, Delta, Part
 from wordpace.dialects.repeats import unspelled
 from wordpace.dialects.split import Splitter
@@ -35,6 +35,14 @@ class Shared:
     """The texts of the latest item that did not pass as they came, each with what the filters said."""
     note_wait: Callable[[list[Arrival], float], None] | None
     """Is told when text that was held had come, and when it was let go."""
+
+
+class Filtered(NamedTuple):
+    """What comes out when one delta goes in."""
+
+    earlier: list[Part]
+    """What was held of earlier deltas."""
+    own: list[Part]
 
 
 class _Kind:
@@ -67,20 +75,19 @@ class FilteredAnswer:
         self._kinds = {False: _Kind(), True: _Kind()}  # by whether it is reasoning
         self._thought: Template | None = None  # for reasoning that came within the text
         self._thought_made_from: object = None
-        self._half = ""  # of a surrogate pair
+        self._halves = Halves()
         self._is_thinking = False  # whether the last that came out was a thought from within the text
         self._is_unsaid = False  # whether nothing has come out of its latest delta
-        self._arrivals: deque[Arrival] = deque()  # of the held text
-        self._arrived = 0  # their sum
+        self._arrivals = HeldArrivals()
 
     def transcripts(self) -> list[Transcript]:
         return self._kinds[False].transcripts + self._kinds[True].transcripts
 
-    def feed(self, delta: Delta, format: Format, now: float) -> tuple[list[Part], list[Part]]:
-        """Return what comes out of earlier deltas, and what comes out of this one."""
+    def feed(self, delta: Delta, format: Format, now: float) -> Filtered:
+        """Run a delta through the filters."""
         place = delta.template.run.text
         earlier = [] if place.reasoning else self._before_text(place, format, now)
-        text, self._half = rejoined(self._half, delta.text)
+        text = self._halves.joined(delta.text)
         held = self.chain.held()
         segments = self.chain.feed(text, is_reasoning=place.reasoning)
         self._record(text, segments, now, is_reasoning=place.reasoning)
@@ -104,7 +111,7 @@ class FilteredAnswer:
         has_news = not are_equal(delta.template.run.unknown, unknown_before)
         own = self._with_metadata(self._deltas(segments, format), delta, is_kept=has_news)
         self._is_unsaid = not own
-        return earlier, own
+        return Filtered(earlier, own)
 
     def release(self, format: Format, now: float) -> list[Part]:
         """Return what time alone frees."""
@@ -121,8 +128,7 @@ class FilteredAnswer:
     def give_up(self, format: Format, now: float, ending: Ending | None = None) -> list[Part]:
         """Return all that is held and may show. The block may go on, as it does after a tool call."""
         is_reasoning = self.latest.run.text.reasoning
-        half = self._half
-        self._half = ""
+        half = self._halves.take()
         segments = self.chain.feed(half, is_reasoning=is_reasoning) + self.chain.end(ending)
         self._record(half, segments, now, is_reasoning=is_reasoning)
         parts = self._parts(segments, format)
@@ -143,7 +149,7 @@ class FilteredAnswer:
         if self.latest.run.text.reasoning:
             parts += self.end_reasoning(format, now)
         if self.text and self.text.run.text is not place and not are_equal(self.text.run.text, place):
-            if isinstance(format, UsersFormat):  # it may only be that a field has changed
+            if format.guesses_meanings:  # it may only be that a field has changed
                 parts += self.end_users_filters(format, now)
             elif not (format.ids_are_speakers and _differ_only_in_id(self.text.run.text, place)):
                 parts += self.end_block(format, now)
@@ -164,27 +170,9 @@ class FilteredAnswer:
         if said[not is_reasoning] and (is_reasoning or self.latest.run.text.reasoning):
             self._kinds[not is_reasoning].add("", said[not is_reasoning])
         if self._shared.note_wait:
-            self._shared.note_wait(self._let_go(len(source), segments, now), now)
-
-    def _let_go(self, size: int, segments: list[Segment], now: float) -> list[Arrival]:
-        """Return when the text came that the filters have just said."""
-        self._arrivals.append((now, size))
-        self._arrived += size
-        leaving = self._arrived - sum(map(len, self.chain.all_held()))
-        # If more has left than was said, the oldest is taken to be what was dropped.
-        dropped = leaving - sum(len(text) for _, text in segments)
-        said = []
-        while self._arrivals and (leaving > 0 or not self._arrivals[0][1]):
-            came_at, count = self._arrivals.popleft()
-            taken = min(count, max(leaving, 0))
-            if taken < count:
-                self._arrivals.appendleft((came_at, count - taken))
-            if taken > max(dropped, 0):
-                said.append((came_at, taken - max(dropped, 0)))
-            leaving -= taken
-            dropped -= taken
-            self._arrived -= taken
-        return said
+            self._arrivals.add(len(source), now)
+            held = sum(map(len, self.chain.all_held()))
+            self._shared.note_wait(self._arrivals.take(held, said=sum(map(len, said.values()))), now)
 
     # From segments to parts
 

@@ -3,27 +3,30 @@
 Each answer has its own copy of the filters (`filtered_answer.py`). They give up what they hold at a tool call
 and at the end of a block, and are forgotten when the answer closes.
 
-It is not always known yet whether held text may show. Then the answer's items wait behind it, in a `Wait`:
+It is not always known yet whether held text may show. Then the answer's items wait behind it, in a `Wait`
+(`waiting.py`):
 
     after a finish reason, because some servers put one on every chunk
     after the end of a block that has a doubtful tag, because that depends on how the answer ends
     after an item in a shape of the user's own, because such a shape does not say which item is its last
 
-An item is filtered when it goes out, and so repeats the text as it was streamed.
+These always hold:
+
+- An item is filtered when it goes out, and so repeats the text as it was streamed.
+- The items of one speaker keep their order.
+- Time alone never frees a possible tag or match, unless a sure finish reason has come after it.
 """
 
 from collections.abc import Callable, Sequence, Set
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from math import inf
-from typing import NamedTuple
 
 from wordpace.core.filtered_answer import FilteredAnswer, Shared
+from wordpace.core.times import NEVER
+from wordpace.core.waiting import Postponed, Progress, Wait, WaitingItem
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.copies import Context
-from wordpace.dialects.cumulative import Cumulative, StepBack, common_length
+from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.format import Meaning, ToolInput
-from wordpace.dialects.own import UsersFormat
 from wordpace.dialects.parts import NO_ITEM, Answer, Arrival, Delta, LaneName, Part, Passing, are_related
 from wordpace.dialects.repeats import Repeats
 from wordpace.dialects.translator import Translator
@@ -35,59 +38,6 @@ from wordpace.filters.chain import Chain, NewChain
 _MOST_WAITING = 1000  # items
 _MOST_SET_ASIDE = 64
 _MOST_POSTPONED = 8
-
-
-@dataclass(eq=False)
-class _Progress:
-    """How far an answer has come."""
-
-    text: FilteredAnswer
-    deltas: int = 0
-    ending: Ending | None = None
-    """The latest that was reported, unless text has followed it."""
-    has_gone_on: bool = False
-    """Whether text has ever followed an ending."""
-    has_come_apart: bool = False
-    """Whether an item without text has brought its finish reason, or has followed that."""
-    is_block_over: bool = False
-    """Whether a block has ended while a tag was in doubt."""
-
-    def is_surely_over(self) -> bool:
-        """Return whether it has a finish reason, from a server that does not put one on every chunk."""
-        if self.ending in (None, "failed", "stopped") or self.has_gone_on:
-            return False
-        return self.deltas > 1 or self.has_come_apart
-
-
-class _WaitingItem(NamedTuple):
-    passing: Passing
-    answers: list[_Progress]
-    changes: dict[str, str]
-    is_unread: bool
-
-
-@dataclass
-class Wait:
-    """The items that wait, and the answers that they wait for."""
-
-    items: list[_WaitingItem] = field(default_factory=list)
-    until: dict[_Progress, float] = field(default_factory=dict)
-    unread_until: float = inf
-
-
-@dataclass
-class _Postponed:
-    """The first deltas under new message ids. If one comes back meanwhile, each was a speaker."""
-
-    items: list[Sequence[Part]] = field(default_factory=list)
-    lanes: list[LaneName] = field(default_factory=list)
-    until: float = inf
-    is_over: bool = False
-
-    def add(self, parts: Sequence[Part], until: float) -> None:
-        self.items.append(parts)
-        self.lanes += [part.template.run.lane for part in parts if isinstance(part, Delta)]
-        self.until = min(self.until, until)
 
 
 class Filtering:
@@ -107,12 +57,12 @@ class Filtering:
         self._repeats = Repeats(new_chain)
         self._unread = UnreadItems(self._repeats.copies)
         self._shared = Shared(kinds, self._repeats.copies, {}, note_wait)
-        self._answers: dict[Answer | None, _Progress] = {}
+        self._answers: dict[Answer | None, Progress] = {}
         self._set_aside: dict[LaneName, Chain] = {}  # of message ids that may come back
-        self._holding: dict[_Progress, float] = {}  # each since when, the oldest first
+        self._holding: dict[Progress, float] = {}  # each since when, the oldest first
         self._wait = Wait()
         self._item_has_text = False
-        self._postponed = _Postponed()
+        self._postponed = Postponed()
         self._has_failed = False
 
     def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
@@ -163,7 +113,7 @@ class Filtering:
         self._set_aside = {}
         self._holding = {}
         self._wait = Wait()
-        self._postponed = _Postponed()
+        self._postponed = Postponed()
 
     def set_cutting(self, is_on: bool) -> None:
         """Say whether filtered text goes on to be cut into pieces, or passes at once."""
@@ -191,7 +141,7 @@ class Filtering:
                 if progress.is_surely_over():
                     parts += self._end_block(progress, now)
         if self._wait.unread_until <= now:
-            self._wait.unread_until = inf
+            self._wait.unread_until = NEVER
         parts += self._take_free_items()
         self._has_failed = False
         return parts
@@ -199,7 +149,7 @@ class Filtering:
     # Text
 
     def _note_texts(self, parts: Sequence[Part]) -> None:
-        """Until a text of the item has been filtered, its copies beside the earlier texts must not show."""
+        """Take the item's later texts as hidden until they are filtered, as earlier parts may copy them."""
         texts = [part.text for part in parts if isinstance(part, Delta)]
         self._item_has_text = bool(texts)
         if texts:
@@ -224,19 +174,19 @@ class Filtering:
             self._holding.setdefault(progress, now)
         return parts + earlier + self._take_free_items() + own
 
-    def _progress_of(self, delta: Delta) -> _Progress:
+    def _progress_of(self, delta: Delta) -> Progress:
         lane = delta.template.run.lane
         progress = self._answers.get(delta.answer)
         if not progress:
             chain = self._set_aside.pop(lane, None) or self._new_chain(self._repeats.copies.hidden)
-            progress = _Progress(FilteredAnswer(delta.answer, chain, delta.template, self._shared))
+            progress = Progress(FilteredAnswer(delta.answer, chain, delta.template, self._shared))
             self._answers[delta.answer] = progress
         elif self._translator.format.ids_are_speakers and progress.text.latest.run.lane != lane:
             self._change_id(progress.text, lane)
         return progress
 
     def _change_id(self, text: FilteredAnswer, lane: LaneName) -> None:
-        """A new id goes on in the last one's state. A copy is kept, in case the last id comes back."""
+        """Let a new id go on in the last one's state, and keep a copy in case the last id comes back."""
         kept = deepcopy(text.chain)
         if lane not in self._set_aside:
             kept.forget_held()  # it goes on with the new id, and must not come twice
@@ -258,11 +208,11 @@ class Filtering:
     def _take_postponed(self, now: float) -> list[Part]:
         items = self._postponed.items
         if items:
-            self._postponed = _Postponed(is_over=True)
+            self._postponed = Postponed(is_over=True)
         return [part for parts in items for part in self._applied(parts, now)]
 
-    def _before_more_text(self, progress: _Progress, delta: Delta, now: float) -> list[Part]:
-        """More text tells what the items before it meant."""
+    def _before_more_text(self, progress: Progress, delta: Delta, now: float) -> list[Part]:
+        """Settle what was waiting to see whether more text would come, and return what that frees."""
         parts: list[Part] = []
         if not delta.text:
             return parts
@@ -279,14 +229,14 @@ class Filtering:
                 parts += self._end_block(other, now)
         return parts
 
-    def _give_up(self, progress: _Progress, now: float) -> list[Part]:
+    def _give_up(self, progress: Progress, now: float) -> list[Part]:
         if progress.is_block_over:
             return self._end_block(progress, now)
         self._holding.pop(progress, None)
         self._wait.until.pop(progress, None)
         return progress.text.give_up(self._translator.format, now, progress.ending)
 
-    def _end_block(self, progress: _Progress, now: float) -> list[Part]:
+    def _end_block(self, progress: Progress, now: float) -> list[Part]:
         self._holding.pop(progress, None)
         self._wait.until.pop(progress, None)
         progress.is_block_over = False
@@ -296,7 +246,7 @@ class Filtering:
 
     def _passed(self, passing: Passing, now: float) -> list[Part]:
         answers = [self._answers[answer] for answer in passing.concerns if answer in self._answers]
-        waiting = _WaitingItem(passing, answers, dict(self._shared.changes), self._is_unread(passing))
+        waiting = WaitingItem(passing, answers, dict(self._shared.changes), self._is_unread(passing))
         if waiting.is_unread:
             self._check_unread(lambda: self._filter_unread(passing, now))
         if passing.role in (Role.BYSTANDER, Role.PROGRESS):
@@ -309,9 +259,11 @@ class Filtering:
             self._wait = Wait(self._wait.items)
         return parts + self._take_free_items()
 
-    def _at_item(self, progress: _Progress, passing: Passing, now: float) -> list[Part]:
+    def _at_item(self, progress: Progress, passing: Passing, now: float) -> list[Part]:
         """Return what the answer's filters give up at this item, or let the item wait for them."""
-        format, text, meanings = self._translator.format, progress.text, passing.meanings
+        format = self._translator.format
+        text = progress.text
+        meanings = passing.meanings
         endings = [end.ending for end in passing.ends if end.answer is text.answer]
         if passing.role is Role.URGENT and not passing.choices and not progress.is_surely_over():
             endings.append(passing.ending or "failed")
@@ -332,22 +284,23 @@ class Filtering:
             return self._at_block_end(progress, passing, now)
         if endings and text.chain.may_say_more():
             self._wait.until[progress] = now + self.patience
-        elif not progress.ending and (isinstance(format, UsersFormat) or not format.claims(passing.item)):
+        elif not progress.ending and (format.guesses_meanings or not format.claims(passing.item)):
             parts = text.end_users_filters(format, now)
             if text.chain.is_holding():
                 self._wait.until.setdefault(progress, now + self.patience)
             return parts
         return []
 
-    def _at_block_end(self, progress: _Progress, passing: Passing, now: float) -> list[Part]:
-        format, text = self._translator.format, progress.text
+    def _at_block_end(self, progress: Progress, passing: Passing, now: float) -> list[Part]:
+        format = self._translator.format
+        text = progress.text
         is_of_a_block = format.has_a_lane_for_each_block and Meaning.BLOCK_END in passing.meanings
         if is_of_a_block and text.text and text.text.run.lane != passing.lane:
             return text.end_reasoning(format, now)
         if not text.chain.is_in_doubt() or progress.ending:
             return self._end_block(progress, now)
         progress.is_block_over = True
-        self._wait.until[progress] = inf
+        self._wait.until[progress] = NEVER
         return []
 
     def _take_free_items(self) -> list[Part]:
@@ -361,14 +314,14 @@ class Filtering:
         for each in items:
             lane = each.passing.lane
             is_kept = any(progress in wait.until for progress in each.answers)
-            is_kept = is_kept or (each.is_unread and wait.unread_until < inf)
+            is_kept = is_kept or (each.is_unread and wait.unread_until < NEVER)
             if is_kept or any(are_related(lane, ahead.passing.lane) for ahead in wait.items):
                 wait.items.append(each)
             else:
                 free.append(self._filtered_item(each))
         return free
 
-    def _filtered_item(self, waiting: _WaitingItem) -> Passing:
+    def _filtered_item(self, waiting: WaitingItem) -> Passing:
         passing = waiting.passing
         if passing.item is None or passing.item is NO_ITEM:
             return passing
@@ -381,10 +334,13 @@ class Filtering:
     # Items in no known format
 
     def _is_unread(self, passing: Passing) -> bool:
-        """Among known text, a Python source's other items are the app's. On the wire, they are a server's."""
+        """Return whether an item in no known format may have text.
+
+        Once text has been found, a Python source's other items are the app's. On the wire they are not.
+        """
         if not passing.is_unclaimed or passing.meanings or passing.item is None:
             return False
-        is_on_the_wire = passing.frame is not None and not isinstance(self._translator.format, UsersFormat)
+        is_on_the_wire = passing.frame is not None and not self._translator.format.guesses_meanings
         return is_on_the_wire or not self._translator.format_name()
 
     def _filter_unread(self, passing: Passing, now: float) -> None:
@@ -400,8 +356,8 @@ class Filtering:
             )
         if filtered is not item:
             passing.with_item(filtered)
-        is_holding = self._unread.is_holding() and self.patience < inf
-        self._wait.unread_until = min(self._wait.unread_until, now + self.patience) if is_holding else inf
+        is_holding = self._unread.is_holding() and self.patience < NEVER
+        self._wait.unread_until = min(self._wait.unread_until, now + self.patience) if is_holding else NEVER
 
     def _check_unread(self, check: Callable[[], None]) -> None:
         try:
@@ -410,67 +366,4 @@ class Filtering:
             self._wait = Wait()  # these items have the start of what is hidden
             raise
         if not self._unread.is_holding():
-            self._wait.unread_until = inf
-
-
-class CumulativeFiltering(Filtering):
-    """A filter cannot step back. So a copy of it reads only the text that no step back has yet taken away.
-
-    After a step back, the answer goes on from that copy, and what then differs from before goes out.
-    """
-
-    _text = ""
-    _said = ""
-    _settled: Chain | None = None
-    _settled_length = 0
-    _settled_said = ""
-
-    def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
-        step = parts[0] if parts else None
-        if not isinstance(step, StepBack) or not self._answers:
-            return self._noted(super().apply(parts, now))
-        text = next(iter(self._answers.values())).text
-        text.chain = deepcopy(self._settled_up_to(step.kept))
-        earlier = self._said
-        self._said = self._settled_said
-        self._noted(super().apply(parts[1:], now))
-        step.kept = common_length(earlier, self._said)
-        step.is_shown = step.kept == len(self._said)
-        self._filtered_item(_WaitingItem(step, list(self._answers.values()), {}, is_unread=False))
-        if step.is_shown:
-            return [step]
-        return [step, text.at_its_pace(Delta(self._said[step.kept :], text.latest, {}, {}, text.answer))]
-
-    def overdue(self, now: float) -> list[Part]:
-        return self._noted(super().overdue(now))
-
-    def forget(self) -> None:
-        super().forget()
-        self._text = ""
-        self._said = ""
-        self._settled = None
-
-    def _filtered(self, delta: Delta, now: float) -> list[Part]:
-        self._text += delta.text
-        progress, within = self._answers.get(delta.answer), delta.template.within
-        if progress and within:  # the fields of the item before, which have been filtered since
-            within = replace(progress.text.latest, within=None, run=within.run)
-            delta.template = replace(delta.template, within=within)
-        return super()._filtered(delta, now)
-
-    def _settled_up_to(self, length: int) -> Chain:
-        if not self._settled or length < self._settled_length:
-            self._settled = self._new_chain(self._repeats.copies.hidden)
-            self._settled_length = 0
-            self._settled_said = ""
-        segments = self._settled.feed(self._text[self._settled_length : length])
-        self._settled_said += "".join(text for is_reasoning, text in segments if not is_reasoning)
-        self._settled_length = length
-        self._text = self._text[:length]
-        return self._settled
-
-    def _noted(self, parts: list[Part]) -> list[Part]:
-        for part in parts:
-            texts = [(part.template.run.text, part.text)] if isinstance(part, Delta) else part.texts
-            self._said += "".join(text for place, text in texts if not place.reasoning)
-        return parts
+            self._wait.unread_until = NEVER

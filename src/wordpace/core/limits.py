@@ -10,6 +10,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType, ModuleType
+from typing import NamedTuple
 
 from wordpace.chunking.base import outside_markers
 from wordpace.dialects.parts import Delta, Part
@@ -25,16 +26,30 @@ _WATCH = 128  # items that are all weighed after a heavy one
 _SAMPLE, _DEPTH = 100, 8  # how much of an item is looked at
 
 
+class Size(NamedTuple):
+    characters: int
+    items: int
+
+
+class _HeavyItem(NamedTuple):
+    number: int
+    """How many items had been read by then."""
+    weight: int
+
+
 class Limits:
-    def __init__(self, size: Callable[[], tuple[int, int]], held: Callable[[object], object]) -> None:
-        """`size` gives the characters and the items that are held, and `held` what is held of one item."""
-        self._size, self._held = size, held
-        self._count = self._check_at = self._watch_until = 0  # in items read
-        self._heavy: deque[tuple[int, int]] = deque()  # which item, and its weight
+    def __init__(self, size: Callable[[], Size], held: Callable[[object], object]) -> None:
+        """`size` returns how much the stream holds, and `held` what it holds of one item."""
+        self._size = size
+        self._held = held
+        self._count = 0  # of the items that have been read
+        self._check_at = 0  # the count at which the next one is weighed
+        self._watch_until = 0  # the count up to which each one is
+        self._heavy: deque[_HeavyItem] = deque()
         self._bytes = 0
 
     def is_reached(self, item: object, *, is_small: bool) -> bool:
-        """Call this after each item. A small one, such as a token, can wait for the next weighing."""
+        """Return whether reading must pause after this item. A small one waits for the next weighing."""
         self._count += 1
         if is_small and self._count < self._check_at:
             return False
@@ -52,8 +67,9 @@ class Limits:
         return is_light and characters < MAX_CHARACTERS // 2 and items < MAX_ITEMS // 2
 
     def _weigh(self, item: object) -> None:
-        if (weight := _weight(item)) >= _HEAVY:
-            self._heavy.append((self._count, weight))
+        weight = _weight(item)
+        if weight >= _HEAVY:
+            self._heavy.append(_HeavyItem(self._count, weight))
             self._bytes += weight
             self._watch_until = self._count + _WATCH
         if self._count >= self._watch_until:
@@ -61,15 +77,17 @@ class Limits:
             self._check_at = self._count + 32 + hash((self._count,)) % 64
 
     def _held_bytes(self, items: int) -> int:
-        """Items leave roughly in the order they came, so those held are the latest."""
-        while self._heavy and self._heavy[0][0] <= self._count - items:
-            self._bytes -= self._heavy.popleft()[1]
+        """Return the weight of the held items, taking them to be the latest that were read."""
+        while self._heavy and self._heavy[0].number <= self._count - items:
+            self._bytes -= self._heavy.popleft().weight
         return self._bytes
 
 
 def _weight(item: object) -> int:
-    """About how many bytes the item keeps alive. Of many values, a sample stands for the rest."""
-    weight, scale, level = 0, 1, [item]
+    """Return about how many bytes the item keeps alive. Of many values, a sample stands for the rest."""
+    weight = 0
+    scale = 1
+    level = [item]
     seen: set[int] = set()
     for _ in range(_DEPTH):
         step = len(level) // _SAMPLE + 1
@@ -93,7 +111,7 @@ _LONGEST_GRAPHEME = 256
 
 
 def is_huge(part: Part) -> bool:
-    """Then it is fed to its lane a slice at a time, so that cutting it holds up nothing else."""
+    """Return whether the part must go to its lane a slice at a time, so that cutting it holds up nothing."""
     return isinstance(part, Delta) and len(part.text) > 2 * SLICE and not part.template.run.unknown
 
 
@@ -102,16 +120,18 @@ def sliced(parts: Iterable[Part]) -> Iterator[Part]:
         if not isinstance(part, Delta) or not is_huge(part):
             yield part
             continue
-        start, text = 0, part.text
+        text = part.text
+        start = 0
         while start < len(text):
             end = _slice_end(text, start)
-            first, last = {} if start else part.first, part.last if end == len(text) else {}
+            first = part.first if start == 0 else {}
+            last = part.last if end == len(text) else {}
             yield Delta(text[start:end], part.template, first, last, part.answer)
             start = end
 
 
 def _slice_end(text: str, start: int) -> int:
-    """Before a word if there is one, so that the pieces are those of the whole text."""
+    """Return where a slice ends: before a word if it can, so that the pieces are those of the whole text."""
     from wordpace.chunking.segments import grapheme_end  # here, to keep `regex` out of `import wordpace`
 
     if len(text) - start <= 2 * SLICE:

@@ -1,5 +1,6 @@
 """Measuring one stream for its `Stats`, in memory that does not grow with the stream."""
 
+from collections import deque
 from collections.abc import Iterable
 from math import inf
 
@@ -15,9 +16,9 @@ class Meter:
 
     def note_arrival(self, parts: Iterable[Part], now: float) -> None:
         for part in parts:
-            if part.text if isinstance(part, Delta) else part.arrivals():
-                if now - self._arrived_at > self._source_pause:
-                    self._source_pause = now - self._arrived_at
+            has_text = part.text if isinstance(part, Delta) else part.arrivals()
+            if has_text:
+                self._source_pause = max(self._source_pause, now - self._arrived_at)
                 self._arrived_at = now
 
     def note_held(self, arrivals: Iterable[Arrival], now: float) -> None:
@@ -29,11 +30,10 @@ class Meter:
     def note_shown(self, arrivals: Iterable[Arrival], now: float) -> None:
         for arrived_at, size in arrivals:
             self._characters += size
-            self._total_lag += (lag := now - arrived_at) * size
-            if lag > self._worst_lag:
-                self._worst_lag = lag
-            if now - self._shown_at > self._shown_pause:
-                self._shown_pause = now - self._shown_at
+            lag = now - arrived_at
+            self._total_lag += lag * size
+            self._worst_lag = max(self._worst_lag, lag)
+            self._shown_pause = max(self._shown_pause, now - self._shown_at)
             self._shown_at = now
 
     def stats(self, outcome: Outcome, dialect: str | None) -> Stats:
@@ -46,3 +46,36 @@ class Meter:
             source_pause_ms=1000 * self._source_pause,
             shown_pause_ms=1000 * self._shown_pause,
         )
+
+
+class HeldArrivals:
+    """When the text came that one answer's filters hold."""
+
+    def __init__(self) -> None:
+        self._arrivals: deque[Arrival] = deque()
+        self._size = 0
+
+    def add(self, size: int, now: float) -> None:
+        if size:
+            self._arrivals.append((now, size))
+            self._size += size
+
+    def take(self, held: int, said: int) -> list[Arrival]:
+        """Keep the last `held` characters, and return when the `said` characters before them came.
+
+        Any older text is what the filters have dropped.
+        """
+        self._take_oldest(self._size - held - said)
+        return self._take_oldest(self._size - held)
+
+    def _take_oldest(self, size: int) -> list[Arrival]:
+        taken = []
+        while size > 0:
+            came_at, count = self._arrivals.popleft()
+            if count > size:
+                self._arrivals.appendleft((came_at, count - size))
+                count = size
+            taken.append((came_at, count))
+            size -= count
+            self._size -= count
+        return taken

@@ -18,8 +18,9 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf
 
-from wordpace.core.lane import Gate, Lane
-from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES
+from wordpace.core.lane import Lane
+from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES, Size
+from wordpace.core.queue import Gate
 from wordpace.dialects.base import Role
 from wordpace.dialects.parts import Delta, LaneName, Output, Passing
 
@@ -59,7 +60,7 @@ class _Speaker:
 
 
 class ParallelLanes:
-    """Offers the smoother what one `Lane` does."""
+    """It has the methods of one `Lane`, so the smoother need not know which of the two it has."""
 
     def __init__(self, new_lane: Callable[[], Lane]) -> None:
         self._new_lane = new_lane
@@ -84,7 +85,7 @@ class ParallelLanes:
 
     def add_item(self, passing: Passing, now: float) -> list[Output]:
         speaker = self._enter(passing.lane)
-        if speaker.lane.follow(passing):
+        if speaker.lane.keep_behind_piece(passing):
             return []
         if passing.role in (Role.BYSTANDER, Role.PROGRESS):
             self._wait_for(speaker.active_since_item, speaker)
@@ -114,7 +115,8 @@ class ParallelLanes:
             self._reschedule(speaker)
 
     def pull(self, now: float) -> list[Output]:
-        due, schedule = [], self._schedule
+        due = []
+        schedule = self._schedule
         while schedule and schedule[0][0] <= now:
             wake_at, _, speaker = heappop(schedule)
             if wake_at == speaker.wake_at:
@@ -139,13 +141,13 @@ class ParallelLanes:
         wait = self._latest.lane.read_by() - self._latest_arrival
         return self._latest_arrival + wait / max(len(self._open), 1)
 
-    def size(self) -> tuple[int, int]:
-        return self._characters, self._items
+    def size(self) -> Size:
+        return Size(self._characters, self._items)
 
     # Order between lanes
 
     def _enter(self, name: LaneName) -> _Speaker:
-        """The speaker that is about to get a delta or an item."""
+        """Return the speaker that is about to get a delta or an item, and make it wait for its groups."""
         speaker = self._speakers.get(name) or self._add_speaker(name)
         for group in speaker.groups:
             group.active_since_item[speaker] = None
@@ -181,7 +183,8 @@ class ParallelLanes:
         """Release a lane at least up to `position`, and first whatever that waits for."""
         items = []
         while speaker.released() < position:
-            if isinstance(gate := speaker.lane.queue[0], Gate) and not gate.is_open:
+            gate = speaker.lane.queue[0]
+            if isinstance(gate, Gate) and not gate.is_open:
                 items += self._flush(self._speakers[gate.lane], gate.position, now)
             items += speaker.lane.flush(now)
             self._update(speaker)
@@ -191,7 +194,8 @@ class ParallelLanes:
 
     def _update(self, speaker: _Speaker) -> None:
         """Take note of a change in a speaker's lane."""
-        lane, gates = speaker.lane, speaker.gates
+        lane = speaker.lane
+        gates = speaker.gates
         while gates and gates[0][0] <= speaker.released():
             _, _, gate, waiting = heappop(gates)
             gate.is_open = True
@@ -199,11 +203,14 @@ class ParallelLanes:
             self._reschedule(waiting)
         self._reschedule(speaker)
 
-        (characters, items), unfinished = lane.size(), lane.text.received - lane.text.finished
+        characters, items = lane.size()
+        unfinished = lane.text.received - lane.text.finished
         self._characters += characters - speaker.characters
         self._items += items - speaker.items
         self._unfinished += unfinished - speaker.unfinished
-        speaker.characters, speaker.items, speaker.unfinished = characters, items, unfinished
+        speaker.characters = characters
+        speaker.items = items
+        speaker.unfinished = unfinished
 
         if not lane.run:
             self._open.pop(speaker, None)
@@ -212,7 +219,8 @@ class ParallelLanes:
             self._open[speaker] = None
 
     def _reschedule(self, speaker: _Speaker) -> None:
-        if (wake_at := speaker.lane.wake_at()) < speaker.wake_at:
+        wake_at = speaker.lane.wake_at()
+        if wake_at < speaker.wake_at:
             speaker.wake_at = wake_at
             heappush(self._schedule, (wake_at, next(self._order), speaker))
 

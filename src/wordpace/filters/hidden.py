@@ -1,7 +1,8 @@
 """What one stream's filters have hidden, so that a copy of it can be known by its content.
 
 The filters report each thought and each match here. The memory is bounded: it has the latest
-`MOST_REMEMBERED` of each, and of a long thought only the start and the end.
+`MOST_REMEMBERED` of each, and of a long thought only the start and the end. A clue is a short text that
+gives a copy away, such as a thought's first words.
 """
 
 import json
@@ -14,7 +15,7 @@ SHORTEST_COPY = 8
 """A shorter text may be in another string by chance."""
 
 _LONGEST_KEPT = 16_384  # characters of one thought or match
-_MARK = 32  # characters by which the start or the end of a long thought is known
+_CLUE = 32  # characters by which the start or the end of a long thought is known
 _LONGEST_BLANK_START = 32
 
 
@@ -30,23 +31,23 @@ class Thought:
 
     def add(self, text: str) -> None:
         self._hidden.findings += len(text)
-        is_mark_growing = len(self._start) < _LONGEST_BLANK_START + _MARK
+        is_clue_growing = len(self._start) < _LONGEST_BLANK_START + _CLUE
         self._start += text[: _LONGEST_KEPT - len(self._start)]
-        if is_mark_growing:
-            self._hidden.update_marks(self)
-        self._end = (self._end + text[-2 * _MARK :])[-2 * _MARK :]
+        if is_clue_growing:
+            self._hidden.update_clues(self)
+        self._end = (self._end + text[-2 * _CLUE :])[-2 * _CLUE :]
 
     def close(self) -> None:
         self.is_closed = True
-        self._hidden.update_marks(self)
+        self._hidden.update_clues(self)
 
-    def marks(self) -> list[str]:
+    def clues(self) -> list[str]:
         """Return what gives away a copy: the start with its tag, and if long enough without."""
-        tagged = self._opening_tag + self._start[:_MARK]
-        marks = [tagged, _as_in_json(tagged)] if self._opening_tag else []
-        if self._bare_mark():
-            marks.append(self._bare_mark())
-        return marks
+        tagged = self._opening_tag + self._start[:_CLUE]
+        clues = [tagged, _as_in_json(tagged)] if self._opening_tag else []
+        if self._bare_clue():
+            clues.append(self._bare_clue())
+        return clues
 
     def whole(self) -> str | None:
         """Return the thought if it is too short to be known within another string."""
@@ -55,24 +56,24 @@ class Thought:
 
     def has_excerpt(self, string: str) -> bool:
         """Return whether the string is a long quotation from this thought, as a citation is."""
-        return len(string) >= _MARK and " " in string and string in self._start
+        return len(string) >= _CLUE and " " in string and string in self._start
 
     def cut_from(self, string: str) -> str:
         """Return the string without the copies of this thought that have no tags around them."""
         if string.strip() == self.whole():
             return ""
-        mark = self._bare_mark()
+        clue = self._bare_clue()
         kept = []
-        while mark and mark in string:
-            start = string.index(mark)
+        while clue and clue in string:
+            start = string.index(clue)
             kept.append(string[:start])
             string = string[self._end_of_copy(string, start) :]
         return "".join(kept) + string
 
-    def _bare_mark(self) -> str:
-        mark = self._start.strip()[:_MARK]
-        shortest = SHORTEST_COPY if self.is_closed else _MARK  # the first few tokens are common words
-        return mark if len(mark) >= shortest else ""
+    def _bare_clue(self) -> str:
+        clue = self._start.strip()[:_CLUE]
+        shortest = SHORTEST_COPY if self.is_closed else _CLUE  # the first few tokens are common words
+        return clue if len(clue) >= shortest else ""
 
     def _end_of_copy(self, string: str, start: int) -> int:
         known = self._start.strip()
@@ -80,10 +81,10 @@ class Thought:
         is_all_known = len(self._start) < _LONGEST_KEPT
         if same == len(known) and is_all_known:
             return start + same
-        end_mark = self._end.strip()[-_MARK:]
-        end = string.rfind(end_mark, start)
-        if end_mark and end >= 0:
-            return max(end + len(end_mark), start + same)
+        end_clue = self._end.strip()[-_CLUE:]
+        end = string.rfind(end_clue, start)
+        if end_clue and end >= 0:
+            return max(end + len(end_clue), start + same)
         return len(string) if same == len(known) else start + same
 
 
@@ -91,7 +92,7 @@ class Hidden:
     """All the answers of a stream share one."""
 
     def __init__(self) -> None:
-        self._thoughts: dict[Thought, list[str]] = {}  # each with its marks
+        self._thoughts: dict[Thought, list[str]] = {}  # each with its clues
         self._short_thoughts: dict[str, Thought] = {}
         self._replacements: dict[str, str] = {}  # by match
         self.findings = 0
@@ -114,9 +115,9 @@ class Hidden:
         self._thoughts[thought] = []
         return thought
 
-    def update_marks(self, thought: Thought) -> None:
+    def update_clues(self, thought: Thought) -> None:
         if thought in self._thoughts:
-            self._thoughts[thought] = thought.marks()
+            self._thoughts[thought] = thought.clues()
             if whole := thought.whole():
                 self._short_thoughts[whole] = thought
 
@@ -137,8 +138,8 @@ class Hidden:
         """Return whether the string holds a copy of a thought or of a match."""
         if self.has_short_thought([string]):
             return True
-        for mark in chain(self._replacements, *self._thoughts.values()):  # noqa: SIM110 (any() is slower)
-            if mark in string:
+        for clue in chain(self._replacements, *self._thoughts.values()):  # noqa: SIM110 (any() is slower)
+            if clue in string:
                 return True
         return False
 
@@ -147,7 +148,7 @@ class Hidden:
         return bool(self._thoughts) and not next(reversed(self._thoughts)).is_closed
 
     def has_short_thought(self, strings: list[str]) -> bool:
-        """Return whether one of the strings is just a thought that is too short to have a mark."""
+        """Return whether one of the strings is just a thought that is too short to have a clue."""
         return bool(self._short_thoughts) and any(each.strip() in self._short_thoughts for each in strings)
 
     def has_excerpt(self, string: str) -> bool:

@@ -1,0 +1,93 @@
+"""Making a piece of the text that is due, and giving it the metadata of its deltas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wordpace.core.marks import Mark, MarkedText
+from wordpace.dialects.base import Text
+from wordpace.dialects.format import ToolInput
+from wordpace.dialects.parts import RECEIPTS, UNBUILT, Answer, Arrival, LaneName, Output
+from wordpace.dialects.template import Template, Values
+
+
+@dataclass(eq=False)
+class Piece(Output):
+    """Text that is due. Its item is built only if someone asks for it."""
+
+    text: str
+    template: Template
+    metadata: Values
+    start: int = 0
+    marks: Sequence[Mark] = ()
+
+    @property
+    def answer(self) -> Answer | None:  # type: ignore[override]
+        for mark in self.marks:
+            if mark.delta.answer:
+                return mark.delta.answer
+        return None
+
+    @property
+    def is_call(self) -> bool:  # type: ignore[override]
+        return isinstance(self.template.run.text, ToolInput)
+
+    def beside_text(self) -> tuple[Values, Values]:
+        return self.metadata, self.template.run.unknown
+
+    def to_item(self) -> Any:
+        if self.item is UNBUILT:
+            return self.template.write(self.text, self.metadata)
+        return self.item
+
+    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
+        return self.template.run.lane, [(self.template.run.text, self.text)]
+
+    def framing(self) -> tuple[Any, Sequence[Any]]:
+        return self.template.run.frame, self.metadata.get(RECEIPTS, ())
+
+    def arrivals(self) -> list[Arrival]:
+        end = self.start + len(self.text)
+        arrivals = []
+        for mark in self.marks:
+            size = min(mark.end, end) - max(mark.start, self.start)
+            if size:
+                arrivals.append((mark.came_at, size))
+        return arrivals
+
+
+def outputs_for(text: MarkedText, start: int) -> list[Output]:
+    """Return the piece for what has been shown from `start` on, and what must follow that piece.
+
+    Metadata that has no room on the piece follows in a piece with no text.
+    """
+    marks = text.take_shown()
+    piece = Piece(text.between(start, text.shown), _template_for(marks, text.shown), {}, start, marks)
+    outputs: list[Output] = [piece]
+    latest = piece  # that takes metadata
+    for mark in marks:
+        delta = mark.delta
+        if not (delta.first or delta.last or mark.totals):
+            continue
+        if mark.end > text.shown:  # what has no room here goes with the rest of its own text
+            if delta.first and piece.template.merge(latest.metadata, delta.first):
+                delta.first = {}
+            break
+        for metadata in (delta.first, delta.last):
+            if metadata and not piece.template.merge(latest.metadata, metadata):
+                latest = Piece("", piece.template, dict(metadata))
+                outputs.append(latest)
+        if delta.last and outputs[-1] is not piece:  # an older total must not come after this metadata
+            outputs.sort(key=lambda output: isinstance(output, Piece))
+        outputs += mark.totals
+    return outputs
+
+
+def _template_for(marks: list[Mark], end: int) -> Template:
+    first = marks[0].delta.template
+    if not first.latest_wins:
+        return first
+    last = marks[-1].delta.template
+    if last.within and marks[-1].end > end:
+        return last.within
+    return last
