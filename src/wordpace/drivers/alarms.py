@@ -1,4 +1,8 @@
-"""One timer for all the streams on a loop. A timer for each costs more than the smoothing does."""
+"""One timer for all the streams on an event loop.
+
+Since it sees all their alarms, it can tell when they are what makes the loop late. The loop is then crowded,
+and the streams are given slack: they put updates off, and so send fewer and larger ones.
+"""
 
 import asyncio
 from contextvars import Context
@@ -41,16 +45,20 @@ class Alarms:
             heappop(heap)
         if self._timer:
             self._timer.cancel()
-        self._timer, self._timer_at = None, inf
+        self._timer = None
+        self._timer_at = inf
         if heap:
             self._timer_at = heap[0][0]
             self._timer = self._loop.call_at(self._timer_at, self._ring, context=Context())
 
     def _ring(self) -> None:
-        heap, now = self._heap, max(self._loop.time(), self._timer_at)
-        before, self._timer = len(heap), None
+        heap = self._heap
+        now = max(self._loop.time(), self._timer_at)
+        before = len(heap)
+        self._timer = None
         while heap and heap[0][0] <= now:
-            if not (wakeup := heappop(heap)[2]).done():
+            _, _, wakeup = heappop(heap)
+            if not wakeup.done():
                 wakeup.set_result(now)
         self._adjust_slack(now, rung=before - len(heap))
         self._timer_at = inf
@@ -58,8 +66,9 @@ class Alarms:
             self.rearm()
 
     def _adjust_slack(self, now: float, rung: int) -> None:
-        """It grows in small steps, so that one hiccup does not make every stream stutter."""
-        if rung >= _CROWD and (late := now - self._timer_at) > _LATE:
+        """Change the slack in small steps, so that one hiccup does not make every stream stutter."""
+        late = now - self._timer_at
+        if rung >= _CROWD and late > _LATE:
             # A late loop has few turns to grow in.
             step = min(max(late / 4, _SLACK_STEP), _LONGEST_SLACK_STEP)
             self.slack = min(self.slack + step, _MAX_SLACK)

@@ -54,7 +54,7 @@ class Driver:
         self._smoother.drop_until(signal)
 
     def unshown(self) -> list[Any]:
-        """The outputs that a stopped stream still held."""
+        """Return the outputs that a stopped stream still held."""
         self._undelivered += self._smoother.take_all()
         return self._undelivered
 
@@ -65,7 +65,7 @@ class Driver:
         return self._has_run_out
 
     def note_finished(self) -> None:
-        """The consumer has the whole answer, so that closing the stream now stops nothing."""
+        """Take note that the consumer has the whole answer, so that closing now stops nothing."""
         self._outcome = "finished"
 
     def ending(self) -> Ending | None:
@@ -88,7 +88,7 @@ class Driver:
             logging.getLogger("wordpace").exception("on_stats failed")
 
     def _note_ending(self, error: BaseException) -> None:
-        """What the consumer's request for an item is about to raise."""
+        """Take the outcome from what the consumer's request for an item is about to raise."""
         if isinstance(error, StopIteration | StopAsyncIteration):
             self._outcome = "finished" if self._has_run_out else self._outcome
         elif isinstance(error, Exception) or self._has_run_out:
@@ -120,20 +120,22 @@ class Driver:
             self._smoother.end(now, error)
 
     def _take_error(self) -> BaseException | None:
-        error, self._has_run_out = self._smoother.take_error(), self._life is Life.OPEN
+        error = self._smoother.take_error()
+        self._has_run_out = self._life is Life.OPEN
         if self._life is not Life.OPEN:
             return None
         self._helpers_error = None
         return error
 
     def _raise_helpers_error(self) -> None:
-        """A helper that has raised seems to have ended, and would pass off what it has as the whole."""
+        """Raise an SDK helper's error again, or the helper would pass off what it has as the whole."""
         if self._helpers_error:
             raise self._helpers_error
 
     def _take_closables(self) -> list[Any]:
-        """What to close, once. Closing an SDK stream's iterator alone leaves its connection open."""
-        iterator, source = self._iterator, self._source
+        """Return what to close, once. Closing an SDK stream's iterator alone leaves its connection open."""
+        iterator = self._iterator
+        source = self._source
         self._source = None
         if self._helper:
             return []
@@ -145,7 +147,7 @@ class Driver:
 
 @contextmanager
 def logging_close_errors() -> Iterator[None]:
-    """A failure to close must not hide how the stream itself ended."""
+    """Log a failure to close, so that it does not hide how the stream itself ended."""
     try:
         yield
     except Exception:

@@ -1,24 +1,29 @@
 """The driver for async sources. All its time comes from the running loop.
 
 The reader is a task that feeds the smoother, and pauses while that is full. The consumer pulls what is
-due, and otherwise sleeps on a future. An alarm resolves that future when the next piece is due, and the
-reader brings the alarm forward if a new item is due sooner.
+due, and otherwise sleeps on a future, its wake-up. An alarm resolves that future when the next piece is due,
+and the reader brings the alarm forward if a new item is due sooner.
+
+These always hold:
+
+- One task starts, reads and closes the source, since that may hold a cancel scope or a context variable.
+- The source is closed once, however the stream ends.
+- `now()` never goes back, and is never before the time for which an alarm has rung.
 """
 
 import asyncio
 import inspect
 import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
-from math import inf
 from typing import Any
 
+from wordpace.core.times import AT_ONCE, NEVER
 from wordpace.drivers.alarms import Alarms, Wakeup, alarms_of
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
 from wordpace.drivers.helpers import hand_back_first
+from wordpace.drivers.yielding import Yielding, resolve
 
-_LONGEST_TURN = 0.005  # for a source that never awaits, and so would keep the loop to itself
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
-_OPEN = Life.OPEN  # looking up an enum's member is slow
 
 _NO_LOOP = (
     "wordpace reads async streams on asyncio, and trio and other event loops are not supported. "
@@ -37,41 +42,40 @@ class TaskDriver(Driver):
     _cancellable: asyncio.Task[None] | None = None  # the reader, until it begins to close the source
     _room: asyncio.Future[None] | None = None  # what a paused reader waits for
     _wakeup: Wakeup | None = None  # what the consumer waits for
-    _others_ran: asyncio.Future[None] | None = None
-    _turn_began = -inf  # when another task last ran, as far as the reader knows; inf if during this read
-    _alarm_at = inf
-    _rang_for = -inf
+    _yielding: Yielding
+    _alarm_at = NEVER  # when the consumer will be woken
+    _rang_for = AT_ONCE  # the time of the latest alarm, which a timer may ring a little early
 
-    async def next(self, until: float = inf) -> Any:
-        """Wait for an output, or give None at `until`."""
+    async def next(self, until: float = NEVER) -> Any:
+        """Wait for an output and return it, or return None at `until`."""
         if self._due:
             return self._due.popleft()
-        if self._life is not _OPEN or self._consumer_waits or self._loop.is_closed():
+        if self._life is not Life.OPEN or self._consumer_waits or self._loop.is_closed():
             self._prepare()
         self._consumer_waits = True
+        smoother = self._smoother
         try:
-            smoother, due = self._smoother, self._due
-            while self._life is _OPEN and not smoother.is_done():
-                if (wake_at := smoother.wake_at()) > (now := self.now()):
-                    if until <= now:
-                        return None
-                    if not self._read_ahead and smoother.should_read():
-                        await self._read_one()
-                        continue
-                    if asyncio.get_running_loop() is not self._loop:
-                        raise RuntimeError(_OTHER_LOOP)
-                    self._wakeup, self._alarm_at = self._loop.create_future(), inf
-                    self._set_alarm(wake_at if wake_at < until else until)
-                    self._rang_for = await self._wakeup
+            while self._life is Life.OPEN and not smoother.is_done():
+                wake_at = smoother.wake_at()
+                now = self.now()
+                if wake_at <= now:
+                    if smoother.is_cutting():
+                        await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
+                elif until <= now:
+                    return None
+                elif not self._read_ahead and smoother.should_read():
+                    await self._read_one()
+                    continue
+                else:
+                    self._rang_for = await self._new_wakeup(min(wake_at, until))
                     self._wakeup = None
-                    self._turn_began, now = inf, self.now()
-                elif smoother.is_cutting():
-                    await asyncio.sleep(0)  # cutting a huge delta must not keep the loop to itself
-                due += smoother.pull(now)
+                    self._yielding.note_consumer_ran()
+                    now = self.now()
+                self._due += smoother.pull(now)
                 if self._room and not smoother.is_full():
-                    _resolve(self._room)
-                if due and self._life is _OPEN:
-                    return due.popleft()
+                    resolve(self._room)
+                if self._due and self._life is Life.OPEN:
+                    return self._due.popleft()
             self._put_due_aside()
             raise self._take_error() or StopAsyncIteration
         except BaseException as error:
@@ -82,7 +86,7 @@ class TaskDriver(Driver):
             self._consumer_waits = False
 
     async def wait_after_end(self, until: float) -> bool:
-        """For a view that still owes text. Returns False if the stream was closed before it ran out."""
+        """Wait, for a view that still has text to give. Return False if the stream was closed early."""
         if self._has_run_out and until > self.now():
             await asyncio.sleep(until - self.now())
         return self._has_run_out
@@ -111,7 +115,7 @@ class TaskDriver(Driver):
 
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
-        if self._life is _OPEN:
+        if self._life is Life.OPEN:
             self._stop(abandoned=True)
             if _is_running(self._loop):  # at once, or the reader might take an item that nobody gets
                 self._interrupt()
@@ -130,11 +134,13 @@ class TaskDriver(Driver):
         self._check_readable()
         if self._life is Life.NEW:
             self._start()
-        elif self._life is _OPEN and self._loop.is_closed():
+        elif self._life is Life.OPEN and self._loop.is_closed():
             raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
 
     def _start(self) -> None:
-        self._loop, self._life = running_loop(), _OPEN
+        self._loop = running_loop()
+        self._life = Life.OPEN
+        self._yielding = Yielding(self._loop)
         self._alarms = alarms_of(self._loop)
         if self._read_ahead:
             self._reader = self._loop.create_task(self._read_all(), name="wordpace reader")
@@ -147,10 +153,20 @@ class TaskDriver(Driver):
             await asyncio.wait([self._reader])
         self._raise_helpers_error()
 
+    def _new_wakeup(self, wake_at: float) -> Wakeup:
+        """Return the future that the consumer sleeps on."""
+        if asyncio.get_running_loop() is not self._loop:
+            raise RuntimeError(_OTHER_LOOP)
+        self._wakeup = self._loop.create_future()
+        self._alarm_at = NEVER
+        self._set_alarm(wake_at)
+        return self._wakeup
+
     def _set_alarm(self, wake_at: float) -> None:
-        """Have a sleeping consumer woken by then."""
-        if slack := self._alarms.slack:
-            wake_at = max(wake_at, min(wake_at + slack, self._smoother.wake_by() - _LEEWAY))
+        """Have a sleeping consumer woken by then, or on a crowded loop as late as the lag bound allows."""
+        if self._alarms.slack:
+            put_off = min(wake_at + self._alarms.slack, self._smoother.wake_by() - _LEEWAY)
+            wake_at = max(wake_at, put_off)
         if self._wakeup and wake_at < self._alarm_at:
             self._alarm_at = wake_at
             self._alarms.set(wake_at, self._wakeup)
@@ -161,13 +177,12 @@ class TaskDriver(Driver):
         self._wakeup = None
 
     def now(self) -> float:
-        now = self._loop.time()
-        return now if now > self._rang_for else self._rang_for
+        return max(self._loop.time(), self._rang_for)
 
     # The reader's side
 
     async def _read_all(self) -> None:
-        """One task starts, reads and closes the source, which may hold a cancel scope."""
+        """Be the reader task."""
         self._cancellable = self._reader
         await self._read()
         self._cancellable = None
@@ -175,63 +190,56 @@ class TaskDriver(Driver):
         await self._close_source()
 
     async def _read_one(self) -> None:
+        """Read in the consumer's own task, with `read_ahead=False`."""
         await self._read()
         if self._smoother.has_ended():
             await self._close_source()
 
     async def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
-        smoother, time = self._smoother, self._loop.time
-        self._turn_began = now = self.now()
+        self._yielding.begin(self.now())
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
-            while self._life is _OPEN:
+            while self._life is Life.OPEN:
                 try:
                     item = await anext(self._iterator)
                 except StopAsyncIteration:
-                    smoother.end(self.now())
+                    self._smoother.end(self.now())
                     return
-                read_at, now = now, time()
-                is_full = smoother.feed(item, came_at := now if now > self._rang_for else self._rang_for)
+                now = self.now()
+                is_full = self._smoother.feed(item, now)
                 if not self._read_ahead:
                     return
                 if self._wakeup:
-                    self._tell_consumer(came_at)
-                if is_full and self._life is _OPEN:
+                    self._tell_consumer(now)
+                is_consumer_idle = self._wakeup is not None and now < self._alarm_at
+                if is_full and self._life is Life.OPEN:
                     self._room = self._loop.create_future()
                     await self._room
-                elif self._turn_began == inf:
-                    self._turn_began = now
-                elif self._wakeup and now - read_at > _LONGEST_TURN and now < self._alarm_at:
-                    self._turn_began = now  # the source took its own time, and the consumer has nothing to do
-                elif now - self._turn_began > _LONGEST_TURN:
-                    await self._take_turns()
-                    self._turn_began = self.now()
+                elif self._yielding.is_due(now, is_consumer_idle=is_consumer_idle):
+                    await self._yielding.let_others_run()
         except BaseException as error:
             self._fail(self.now(), error)
 
     def _tell_consumer(self, now: float) -> None:
-        if (wake_at := self._smoother.wake_at()) + self._alarms.slack <= now:
+        """Wake the consumer if something is due, or else see that its alarm is early enough."""
+        wake_at = self._smoother.wake_at()
+        if wake_at + self._alarms.slack <= now:
             self._wake()
         elif wake_at < self._alarm_at:
             self._set_alarm(wake_at)
 
-    async def _take_turns(self) -> None:
-        """Let other tasks run, unless the source has. Some sources stop only if cancelled within a read."""
-        if self._others_ran and not self._others_ran.done():
-            await self._others_ran
-        self._others_ran = self._loop.create_future()
-        self._loop.call_soon(_resolve, self._others_ran)
-
     def _interrupt(self) -> None:
+        """Wake the consumer, and stop the reader."""
         self._wake()
         if hasattr(self, "_alarms"):  # a stream that was never read has none
             self._alarms.rearm()
         # Only once: a second cancellation would break into the source's clean-up.
-        reader, self._cancellable = self._cancellable, None
+        reader = self._cancellable
+        self._cancellable = None
         if self._helper:
-            _resolve(self._room)
+            resolve(self._room)
         elif reader:
             reader.cancel()
 
@@ -243,7 +251,8 @@ class TaskDriver(Driver):
             # A generator may hold a cancel scope, which it could not leave from inside a shield.
             shield = _shield() if cancelled and not inspect.isasyncgen(closable) else nullcontext()
             with logging_close_errors(), shield:
-                if close and inspect.isawaitable(closing := close()):
+                closing = close() if close else None
+                if inspect.isawaitable(closing):
                     async with asyncio.timeout(CLOSE_TIMEOUT):
                         await closing
 
@@ -263,12 +272,7 @@ def _is_running(loop: asyncio.AbstractEventLoop) -> bool:
         return False
 
 
-def _resolve(future: asyncio.Future[None] | None) -> None:
-    if future and not future.done():
-        future.set_result(None)
-
-
 def _shield() -> AbstractContextManager[object]:
-    """In a cancelled anyio scope, every await is cancelled anew. Without anyio there is none."""
+    """Return a shield for clean-up, since in a cancelled anyio scope every await is cancelled anew."""
     anyio = sys.modules.get("anyio")
     return anyio.CancelScope(shield=True) if anyio else nullcontext()
