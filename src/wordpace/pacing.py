@@ -76,7 +76,8 @@ class AdaptivePace:
 
     def arrive(self, now: float, position: int) -> None:
         """Set the speed, now that the text up to this position has arrived."""
-        now = max(now, self._last_arrival)
+        if now < self._last_arrival:
+            now = self._last_arrival
         self._advance(now)
         law = self.law
         gap = min(now - self._last_arrival, self._bound) if self._arrived else 0.0
@@ -104,7 +105,9 @@ class AdaptivePace:
         time_left = deadline - self._cursor_time
         if time_left <= self.pause:
             time_left = self.pause or _INSTANT
-        self._speed = max(self._speed, (position - self._cursor) / time_left)
+        needed = (position - self._cursor) / time_left
+        if needed > self._speed:
+            self._speed = needed
         if self._time_taken > _STEP:  # until the model has taken some time, nothing shows that it is slow
             self.step = self._speed * _STEP
 
@@ -131,8 +134,9 @@ class AdaptivePace:
         return self._last_arrival + 0.75 * self._last_gap
 
     def _advance(self, now: float) -> None:
-        cursor = self._cursor + self._speed * (now - self._cursor_time)
-        self._cursor = min(cursor, self._arrived)
+        self._cursor += self._speed * (now - self._cursor_time)
+        if self._cursor > self._arrived:
+            self._cursor = self._arrived
         self._cursor_time = now
 
 

@@ -155,7 +155,7 @@ class Lane:
             self._uncut = mark
         self._cut_new_text(mark, now)
         if self._chunker.is_cuttable:
-            self._timing.note_arrival(self.text.received, self.text, self._first_cut(), now)
+            self._timing.note_arrival(self.text.received, self.text, self.queue, now)
             if not self.queue:
                 self._cut_slow_word(now)
 
@@ -173,7 +173,9 @@ class Lane:
                 self._add_cuts(cuts, now)
             if stop - text.finished >= MAX_PIECE:
                 self._add_cuts(chunker.cut_all(text.between(text.finished, stop)), now)
-            start = max(text.finished, stop)
+            start = stop
+            if start < text.finished:
+                start = text.finished
 
     def _cut_slow_word(self, now: float) -> None:
         """Begin the unfinished word, if waiting for its end would make the display jump."""
@@ -197,14 +199,16 @@ class Lane:
         if chunker.holds_many_pieces and not self.queue and len(offsets) > 1:
             self._timing.note_held_up(start, start + offsets[0], now)
         whole_since = None if chunker.is_cuttable else now - waited
-        cuts = [Cut(start + offset, whole_since) for offset in offsets]
+        cuts = []
+        for offset in offsets:
+            cuts.append(Cut(start + offset, whole_since))
         if self._uncut:
             cuts = self._cuts_after(self._uncut, cuts)
             self._uncut = None
         self.queue += cuts
         self.text.finish(cuts[-1].end)
         if not chunker.is_cuttable:
-            self._timing.note_arrival(self.text.finished, self.text, self._first_cut(), now)
+            self._timing.note_arrival(self.text.finished, self.text, self.queue, now)
 
     def _cuts_after(self, uncut: Mark, cuts: list[Cut]) -> list[Cut]:
         """Return the cuts that leave this delta in one piece."""
@@ -215,14 +219,6 @@ class Lane:
         if kept[0].whole_since is None:
             kept[0].whole_since = uncut.came_at
         return kept
-
-    def _first_cut(self) -> Cut | None:
-        """Return the first entry of the queue, if that is a cut."""
-        if self.queue:
-            first = self.queue[0]
-            if type(first) is Cut:
-                return first
-        return None
 
     # Planning
 
@@ -248,8 +244,11 @@ class Lane:
         # Behind a fixed pause's backlog, cutting a piece short would not show it any sooner.
         if self.text.waiting and self._sees_stalls and (timing.has_lag_bound or first is None):
             plan.patience = self._patience_for_tail() if first is None else timing.pace.patience.other
-            plan.overdue_at = max(self.text.waiting_since() + plan.patience, self._pause_ends_at)
-            plan.wake_at = min(plan.wake_at, plan.overdue_at)
+            plan.overdue_at = self.text.waiting_since() + plan.patience
+            if plan.overdue_at < self._pause_ends_at:
+                plan.overdue_at = self._pause_ends_at
+            if plan.overdue_at < plan.wake_at:
+                plan.wake_at = plan.overdue_at
 
     def _patience_for_tail(self) -> float:
         """Return for how long the unfinished text may wait, now that there is nothing else to show."""
@@ -279,6 +278,9 @@ class Lane:
 
     def read_by(self) -> float:
         return self._timing.read_by()
+
+    def is_empty(self) -> bool:
+        return not self.queue
 
     def size(self) -> Size:
         """Return what has not gone out. If only more text can move it, it does not count."""
@@ -323,7 +325,6 @@ class Lane:
 
     def _release(self, now: float, due_by: float, most: int) -> list[Output]:
         outputs: list[Output] = []
-        is_flush = due_by > now
         may_show_text = now >= self._pause_ends_at
         while self._plan.due_at <= due_by and len(outputs) < most:
             first = self.queue[0]
@@ -333,7 +334,8 @@ class Lane:
                 start = self.text.shown
                 gap = self._show_due_text(now, due_by)
                 outputs += outputs_for(self.text, start)
-                may_show_text = is_flush or gap is not Gap.MARKER  # a marker is an update of its own
+                if gap and gap is Gap.MARKER and due_by == now:  # a marker is an update of its own
+                    may_show_text = False
             else:
                 break
         if self._timing.has_lag_bound and not self.queue and self.text.has_unfinished():
@@ -358,13 +360,13 @@ class Lane:
         plan = self._plan
         while True:
             gap = self.text.show(plan.piece_end)
-            cut = self._first_cut()
-            if cut and cut.end == plan.piece_end:  # or else only a step of its word has been shown
+            cut = self.queue[0]
+            if type(cut) is Cut and cut.end == plan.piece_end:  # or else only a step of its word was shown
                 self.queue.popleft()
             self._pause_ends_at = now + self._timing.pause_after(gap)
             self.plan()
             has_time_for_next = now < plan.deadline < NEVER
-            if gap is Gap.MARKER and not has_time_for_next:
+            if gap and gap is Gap.MARKER and not has_time_for_next:
                 gap = None
             if gap or plan.deadline == NEVER or plan.due_at > due_by:
                 return gap

@@ -141,6 +141,9 @@ class ParallelLanes:
         wait = self._latest.lane.read_by() - self._latest_arrival
         return self._latest_arrival + wait / max(len(self._open), 1)
 
+    def is_empty(self) -> bool:
+        return not self._items
+
     def size(self) -> Size:
         return Size(self._characters, self._items)
 

@@ -62,7 +62,10 @@ def outputs_for(text: MarkedText, start: int) -> list[Output]:
     Metadata that has no room on the piece follows in a piece with no text.
     """
     marks = text.take_shown()
-    piece = Piece(text.between(start, text.shown), _template_for(marks, text.shown), {}, start, marks)
+    template = marks[0].delta.template
+    if template.latest_wins:
+        template = _latest_template(marks[-1], text.shown)
+    piece = Piece(text.between(start, text.shown), template, {}, start, marks)
     outputs: list[Output] = [piece]
     latest = piece  # that takes metadata
     for mark in marks:
@@ -83,11 +86,8 @@ def outputs_for(text: MarkedText, start: int) -> list[Output]:
     return outputs
 
 
-def _template_for(marks: list[Mark], end: int) -> Template:
-    first = marks[0].delta.template
-    if not first.latest_wins:
-        return first
-    last = marks[-1].delta.template
-    if last.within and marks[-1].end > end:
-        return last.within
-    return last
+def _latest_template(mark: Mark, end: int) -> Template:
+    template = mark.delta.template
+    if template.within and mark.end > end:
+        return template.within
+    return template

@@ -186,7 +186,7 @@ class Smoother:
         """Return the next output, if one is due. It is a list, since a few formats make several of one."""
         is_dropped = self._clears_done < self._clears_called
         if not self._ready:
-            self._collect(now, flushes=is_dropped)
+            self._collect(now, is_dropped)
         output = self._ready.popleft() if self._ready else None
         if self._is_full and not self._has_ended:
             self._check_for_room(output, now)
@@ -204,7 +204,7 @@ class Smoother:
             self._meter.note_shown(output.arrivals(), now)
         return written
 
-    def _collect(self, now: float, *, flushes: bool) -> None:
+    def _collect(self, now: float, flushes: bool) -> None:
         """Move what is due to `_ready`."""
         if self._filtering and not self._huge and self._filtering.wake_at() <= now:
             self._add_overdue(self._filtering, now)
@@ -300,7 +300,7 @@ class Smoother:
 
     def is_done(self) -> bool:
         """Return whether the source has ended, and all has been pulled."""
-        return self._has_ended and not self._ready and not self._lanes.size().items
+        return self._has_ended and not self._ready and self._lanes.is_empty()
 
     def _waits_at_tool(self) -> bool:
         return self._tool_wait is not None and self._tool_wait.holds_reader()

@@ -4,10 +4,11 @@
 """
 
 import sys
+from collections import deque
 
 from wordpace.chunking.base import Chunker
 from wordpace.core.marks import Gap, MarkedText
-from wordpace.core.queue import Cut, Plan
+from wordpace.core.queue import Cut, Entry, Plan
 from wordpace.core.times import AT_ONCE, NEVER
 from wordpace.pacing import AdaptivePace, FixedPace, Pace
 
@@ -31,11 +32,11 @@ class Timing:
         plan.due_at = AT_ONCE
 
     def pause_after(self, gap: Gap | None) -> float:
-        if gap is Gap.LEFTOVER:  # as in Mastra, no pause follows an unfinished piece
+        if gap and gap is Gap.LEFTOVER:  # as in Mastra, no pause follows an unfinished piece
             return 0.0
         return self.pace.pause
 
-    def note_arrival(self, position: int, text: MarkedText, first_cut: Cut | None, now: float) -> None:
+    def note_arrival(self, position: int, text: MarkedText, queue: deque[Entry], now: float) -> None:
         """Take note that the text up to `position` has begun to lag."""
 
     def note_held_up(self, start: int, end: int, now: float) -> None:
@@ -79,12 +80,13 @@ class AdaptiveTiming(Timing):
     def pause_after(self, gap: Gap | None) -> float:
         return self.pace.pause
 
-    def note_arrival(self, position: int, text: MarkedText, first_cut: Cut | None, now: float) -> None:
+    def note_arrival(self, position: int, text: MarkedText, queue: deque[Entry], now: float) -> None:
         """Tell the pace that text up to `position` has arrived, and give it the oldest text's deadline."""
         pace = self.pace
-        if first_cut and first_cut.whole_since is not None:
-            oldest_end = first_cut.end
-            deadline = first_cut.whole_since + pace.longest_wait
+        first = queue[0] if queue else None
+        if type(first) is Cut and first.whole_since is not None:
+            oldest_end = first.end
+            deadline = first.whole_since + pace.longest_wait
         else:
             oldest_end = text.marks[0].end
             deadline = text.marks[0].came_at + pace.longest_wait

@@ -24,6 +24,7 @@ from wordpace.drivers.helpers import hand_back_first
 from wordpace.drivers.yielding import Yielding, resolve
 
 _LEEWAY = 0.05  # a crowded loop is late, so nothing is put off to its very deadline
+_OPEN = Life.OPEN  # it is looked up several times for each token, which is slow for an enum
 
 _NO_LOOP = (
     "wordpace reads async streams on asyncio, and trio and other event loops are not supported. "
@@ -50,12 +51,12 @@ class TaskDriver(Driver):
         """Wait for an output and return it, or return None at `until`."""
         if self._due:
             return self._due.popleft()
-        if self._life is not Life.OPEN or self._consumer_waits or self._loop.is_closed():
+        if self._life is not _OPEN or self._consumer_waits or self._loop.is_closed():
             self._prepare()
         self._consumer_waits = True
         smoother = self._smoother
         try:
-            while self._life is Life.OPEN and not smoother.is_done():
+            while self._life is _OPEN and not smoother.is_done():
                 wake_at = smoother.wake_at()
                 now = self.now()
                 if wake_at <= now:
@@ -74,7 +75,7 @@ class TaskDriver(Driver):
                 self._due += smoother.pull(now)
                 if self._room and not smoother.is_full():
                     resolve(self._room)
-                if self._due and self._life is Life.OPEN:
+                if self._due and self._life is _OPEN:
                     return self._due.popleft()
             self._put_due_aside()
             raise self._take_error() or StopAsyncIteration
@@ -115,7 +116,7 @@ class TaskDriver(Driver):
 
     def abandon(self) -> None:
         """Close without waiting. Finalisers call this, from any thread."""
-        if self._life is Life.OPEN:
+        if self._life is _OPEN:
             self._stop(abandoned=True)
             if _is_running(self._loop):  # at once, or the reader might take an item that nobody gets
                 self._interrupt()
@@ -134,7 +135,7 @@ class TaskDriver(Driver):
         self._check_readable()
         if self._life is Life.NEW:
             self._start()
-        elif self._life is Life.OPEN and self._loop.is_closed():
+        elif self._life is _OPEN and self._loop.is_closed():
             raise RuntimeError("this stream ended with its event loop; read it within one asyncio.run()")
 
     def _start(self) -> None:
@@ -177,7 +178,10 @@ class TaskDriver(Driver):
         self._wakeup = None
 
     def now(self) -> float:
-        return max(self._loop.time(), self._rang_for)
+        now = self._loop.time()
+        if now < self._rang_for:
+            return self._rang_for
+        return now
 
     # The reader's side
 
@@ -201,7 +205,7 @@ class TaskDriver(Driver):
         try:
             if self._iterator is None:
                 self._iterator = aiter(self._source)
-            while self._life is Life.OPEN:
+            while self._life is _OPEN:
                 try:
                     item = await anext(self._iterator)
                 except StopAsyncIteration:
@@ -214,7 +218,7 @@ class TaskDriver(Driver):
                 if self._wakeup:
                     self._tell_consumer(now)
                 is_consumer_idle = self._wakeup is not None and now < self._alarm_at
-                if is_full and self._life is Life.OPEN:
+                if is_full and self._life is _OPEN:
                     self._room = self._loop.create_future()
                     await self._room
                 elif self._yielding.is_due(now, is_consumer_idle=is_consumer_idle):
