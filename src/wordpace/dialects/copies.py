@@ -40,7 +40,7 @@ class Context:
 
     format: Format
     transcripts: Sequence[Transcript] = ()
-    """Of the answers that the item is about."""
+    """The transcripts of the answers that the item is about."""
     changes: Mapping[str, str] = field(default_factory=dict)
     """The texts of the latest item that the filters did not pass as they came, each with what they said."""
     held: Sequence[str] = ()

@@ -58,14 +58,16 @@ class AGUI(Format):
         return type_of(item).startswith(_KINDS)
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        """Only a message's first chunk need say whose it is, and only a tool call's start."""
-        if (kind := type_of(item)) == "RUN_FINISHED":
+        """Remember whose a message or a tool call is, since only its first event need say so."""
+        kind = type_of(item)
+        if kind == "RUN_FINISHED":
             self.start()
         elif kind == "TOOL_CALL_START":
             self._parents[str(either_case(item, "tool_call_id"))] = either_case(item, "parent_message_id")
         elif kind.endswith("MESSAGE_CHUNK"):
             agent = str(either_case(item, "subagent_run_id"))
-            if message := either_case(item, "message_id"):
+            message = either_case(item, "message_id")
+            if message:
                 self._messages[agent] = message
             elif agent in self._messages and get(item, "delta"):
                 name = "messageId" if isinstance(item, dict) else "message_id"
@@ -73,15 +75,18 @@ class AGUI(Format):
         return (item,)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) in ("TOOL_CALL_ARGS", "TOOL_CALL_CHUNK"):
+        kind = type_of(item)
+        if kind in ("TOOL_CALL_ARGS", "TOOL_CALL_CHUNK"):
             yield ToolInput(("delta",), (kind, either_case(item, "tool_call_id")))
         elif kind in _TEXT + _REASONING:
             yield Text(("delta",), (kind, either_case(item, "message_id")), reasoning=kind in _REASONING)
 
     def lane(self, item: Any) -> Hashable:
-        if (kind := type_of(item)).startswith(_PROGRESS) or not kind.startswith(_OF_A_SPEAKER):
+        kind = type_of(item)
+        if kind.startswith(_PROGRESS) or not kind.startswith(_OF_A_SPEAKER):
             return None
-        agent, message = either_case(item, "subagent_run_id"), either_case(item, "message_id")
+        agent = either_case(item, "subagent_run_id")
+        message = either_case(item, "message_id")
         if kind.startswith("TOOL_CALL_"):
             message = self._parents.get(str(either_case(item, "tool_call_id")))
         # A chunk event belongs to the one before it, so an agent's chunks must stay in one order.

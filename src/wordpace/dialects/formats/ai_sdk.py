@@ -34,21 +34,27 @@ class AISDK(Format):
     }
     finish_reasons = [("finish_reason",), ("finishReason",)]
     own_endings = {"other": "unknown"}
-    has_a_lane_for_each_block = hosts_tools = True
+    has_a_lane_for_each_block = True
+    hosts_tools = True
 
     def claims(self, item: Any) -> bool:
-        if (kind := type_of(item)) in _OF_A_PART:
+        kind = type_of(item)
+        if kind in _OF_A_PART:
             return isinstance(get(item, "delta"), str) or get(item, "id") is not None
         return kind.startswith(_OTHERS) or (kind.startswith("data-") and get(item, "transient") is True)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) in ("text-delta", "reasoning-delta"):
+        kind = type_of(item)
+        if kind in ("text-delta", "reasoning-delta"):
             yield Text(("delta",), get(item, "id"), reasoning=kind == "reasoning-delta")
         elif kind == "tool-input-delta":
             yield ToolInput((spelling(item, "input_text_delta"),), either_case(item, "tool_call_id"))
 
     def lane(self, item: Any) -> Hashable:
-        return (part,) if type_of(item) in _OF_A_PART and (part := get(item, "id")) else None
+        if type_of(item) not in _OF_A_PART:
+            return None
+        block_id = get(item, "id")
+        return (block_id,) if block_id else None
 
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return ()

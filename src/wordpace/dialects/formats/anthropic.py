@@ -42,12 +42,14 @@ class Anthropic(Format):
         self._texts_unechoed = 0  # after two, this is not the helper's stream
 
     def claims(self, item: Any) -> bool:
-        if (kind := type_of(item)).startswith(("message_", "content_block_")):
+        kind = type_of(item)
+        if kind.startswith(("message_", "content_block_")):
             return True
         return kind in ("text", "thinking", "input_json") and get(item, "snapshot") is not None
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if name := _text_field(item):
+        name = _text_field(item)
+        if name:
             kind: type[Text] = Replayed if stored(item, "replayed") else Text
             kind = ToolInput if name == "partial_json" else kind
             yield kind(("delta", name), get(item, "index"), reasoning=name == "thinking")
@@ -64,7 +66,8 @@ class Anthropic(Format):
         return self.found(item, "content.*.text|thinking") if is_message else ()
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        if (kind := type_of(item)) in self._echo_types:
+        kind = type_of(item)
+        if kind in self._echo_types:
             self._texts_unechoed = 0
             return self._echoes.take(kind, item, hides=get(item, kind) if self.is_filtered else None)
         if self._texts_unechoed < 2 and not self._echoes.models and self._paced_field(item):
@@ -74,7 +77,9 @@ class Anthropic(Format):
     def outgoing(self, item: Any) -> Iterable[Any]:
         if self._texts_unechoed == 2:
             return (item,)
-        if (name := self._paced_field(item)) and (text := get(item, "delta", name)):
+        name = self._paced_field(item)
+        text = get(item, "delta", name) if name else None
+        if name and text:
             so_far = self._echoes.extend(str(get(item, "index")), text)
             if name != "partial_json":
                 self._has_replayed = self._has_replayed or bool(stored(item, "replayed"))
@@ -160,7 +165,7 @@ class ClaudeAgent(Wrapper):
 
 
 def _is_line(item: Any) -> bool:
-    """Of the command-line tool's JSON."""
+    """Return whether the item is a line of the command-line tool's JSON."""
     return type_of(item) in ("assistant", "user", "system", "result", "rate_limit_event") and bool(
         get(item, "session_id")
     )

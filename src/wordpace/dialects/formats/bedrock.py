@@ -104,7 +104,8 @@ class Strands(Wrapper):
         return [text for text in super().texts(item) if not isinstance(text, ToolInput)]
 
     def lane(self, item: Any) -> Hashable:
-        if not (at := _agents_event(item)) and "node_id" not in item:
+        at = _agents_event(item)
+        if not at and "node_id" not in item:
             return ()
         nodes = (get(item, *at[:depth], "node_id") for depth in range(len(at) + 1))
         return tuple(node for node in nodes if isinstance(node, str))
@@ -123,7 +124,8 @@ class Strands(Wrapper):
         return [text._replace(path=at + text.path) for text in super().restated(get(item, *at))]
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        if name := _echo_field(item):
+        name = _echo_field(item)
+        if name:
             text = get(item, *_agents_event(item), name)
             return self._echoes[self.lane(item)][-1].take(
                 name, item, hides=text if self.is_filtered else None
@@ -133,15 +135,18 @@ class Strands(Wrapper):
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        at, messages = _agents_event(item), self._echoes[self.lane(item)]
+        at = _agents_event(item)
+        messages = self._echoes[self.lane(item)]
         if _echo_field(item):
             return messages[0].due()
         event = self.unwrap(item) or {}
         delta = get(event, "contentBlockDelta", "delta")
-        if text := get(delta, "text"):
+        text = get(delta, "text")
+        thought = get(delta, "reasoningContent", "text")
+        if text:
             messages[0].owe("data", at, data=text, delta=delta)
-        elif text := get(delta, "reasoningContent", "text"):
-            messages[0].owe("reasoningText", at, reasoningText=text, delta=delta)
+        elif thought:
+            messages[0].owe("reasoningText", at, reasoningText=thought, delta=delta)
         elif "messageStart" in event:
             messages.popleft()
         return [item, *messages[0].due()]

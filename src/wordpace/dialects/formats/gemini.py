@@ -124,8 +124,9 @@ def _candidate(item: Any) -> tuple[object, ...]:
 
 
 def _with_thought(item: Any, path: Path, thought: str) -> Any:
-    """In a part of its own, ahead of the text's."""
-    parts, position = get(item, *path[:-2]), int(path[-2])
+    """Put the thought in a Gemini part of its own, ahead of the part with the text."""
+    parts = get(item, *path[:-2])
+    position = int(path[-2])
     part = type(parts[position])(text=thought, thought=True)
     return put(item, path[:-2], [*parts[:position], part, *parts[position:]])
 

@@ -87,8 +87,9 @@ class LangChain(Format):
 
 
 def _whole_texts(item: Any, at: Path) -> Iterator[Text]:
-    """Of the message at this place, as a cached or non-streaming model gives it."""
-    for text in _texts_of(message := get(item, *at)):
+    """Yield the texts of the message at this place, as a cached or non-streaming model gives it."""
+    message = get(item, *at)
+    for text in _texts_of(message):
         if not isinstance(text, ToolInput):
             yield Whole(
                 at + text.path, get(message, "id") and (get(message, "id"), text.path), text.reasoning
@@ -102,12 +103,15 @@ def _texts_of(item: Any) -> Iterator[Text]:
     for position, block in elements(item, "content"):
         yield from _texts_of_block(block, position, message)
     for position, call in elements(item, "tool_call_chunks"):
-        if (index := get(call, "index")) is not None:  # without one, each chunk is a call of its own
+        index = get(call, "index")
+        if index is not None:  # without one, each chunk is a call of its own
             yield ToolInput(("tool_call_chunks", position, "args"), (message, index))
 
 
 def _texts_of_block(block: Any, position: int, message: str | None) -> Iterator[Text]:
-    at, kind, run = ("content", position), type_of(block), (message, get(block, "index"))
+    at = ("content", position)
+    kind = type_of(block)
+    run = (message, get(block, "index"))
     # `+` joins only the blocks that have an index, so pieces of any other would stay apart.
     text = Unpaced if isinstance(block, str) or run[1] is None else Text
     if isinstance(block, str):
@@ -151,7 +155,8 @@ class LangChainEvents(Wrapper):
         return _event_name(item).startswith("on_") and "run_id" in item
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (name := _event_name(item)) == "on_llm_stream":
+        name = _event_name(item)
+        if name == "on_llm_stream":
             return [Text(("data", "chunk", "text")), Text(("data", "chunk"))]
         if name == "on_llm_end":
             return [Whole(("data", "output", "generations", 0, 0, "text"))]
@@ -181,7 +186,10 @@ class LangChainEvents(Wrapper):
 
 
 def _event_name(item: Any) -> str:
-    return name if isinstance(item, dict) and isinstance(name := item.get("event"), str) else ""
+    if not isinstance(item, dict):
+        return ""
+    name = item.get("event")
+    return name if isinstance(name, str) else ""
 
 
 _OTHER_MODES = ("values", "updates", "checkpoints", "tasks", "debug", "custom", "tools", "messages/metadata")
@@ -237,11 +245,13 @@ class LangGraph(Wrapper):
 
     def lane(self, item: Any) -> Hashable:
         if not super().claims(item):
-            return (_namespace(item), node) if (node := self._node_ended_by(item)) else None
+            node = self._node_ended_by(item)
+            return (_namespace(item), node) if node else None
         about = get(item, *(self.locate(item) or ())[:-1], 1)
         node = _namespace(item), get(about, "langgraph_node"), get(about, "langgraph_checkpoint_ns")
         # LangChain may close a call with a chunk of another id, which must wait for all the node's calls.
-        return (*node, message) if (message := super().lane(item)) in self._speaking else node
+        message = super().lane(item)
+        return (*node, message) if message in self._speaking else node
 
     def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
         return lane[:3]  # one run of a node
@@ -279,7 +289,7 @@ class LangGraph(Wrapper):
 
 
 def _is_sdk_part(item: Any) -> bool:
-    """`langgraph_sdk`'s, whose event is a mode and a namespace."""
+    """Return whether the item is from `langgraph_sdk`, whose event is a mode and a namespace."""
     return getattr(item, "_fields", None) == ("event", "data", "id") and isinstance(item.event, str)
 
 
@@ -330,7 +340,8 @@ class _ContentBlocks(Format):
         )
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(get(item, "delta"))) in ("text-delta", "reasoning-delta"):
+        kind = type_of(get(item, "delta"))
+        if kind in ("text-delta", "reasoning-delta"):
             yield Text(("delta", kind.removesuffix("-delta")), get(item, "index"), kind == "reasoning-delta")
 
     def names(self, item: Any) -> Iterable[object]:

@@ -39,7 +39,8 @@ class LlamaIndex(Format):
         return "current_agent_name" in names or ("delta" in names and "additional_kwargs" in names)
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if "delta" not in (names := _own(item)):  # an agent's output
+        names = _own(item)
+        if "delta" not in names:  # an agent's output
             return [Whole(("response", "blocks", n, "text")) for n, _ in elements(item, "response", "blocks")]
         thoughts = (
             ("thinking_delta",) if "current_agent_name" in names else ("additional_kwargs", "thinking_delta")
@@ -69,7 +70,7 @@ class LlamaIndex(Format):
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        """Ends the text so far where each piece does."""
+        """Make the item's text so far end where its piece does."""
         agent = str(self.lane(item))
         if get(item, "delta") is None:  # an agent's next call starts afresh
             self._shown.pop((agent, False), None)
@@ -77,10 +78,14 @@ class LlamaIndex(Format):
         for path, _, reasoning in self.texts(item):
             # With filters, what the source has so far must never show.
             piece = get(item, *path) or ""
-            if (piece or self.is_filtered) and (at := _so_far_in(item, reasoning=reasoning)):
+            if not piece and not self.is_filtered:
+                continue
+            at = _so_far_in(item, reasoning=reasoning)
+            if at:
                 shown = self._shown.get((agent, reasoning), "")
                 goes_on = not self._has_only_deltas and (self.is_filtered or get(item, *at).startswith(shown))
-                self._shown[agent, reasoning] = shown = shown + piece if goes_on else piece
+                shown = shown + piece if goes_on else piece
+                self._shown[agent, reasoning] = shown
                 item = put(item, at, shown)
         if self.is_filtered and not self.meanings_of(item).isdisjoint(ENDS):
             self._shown = {key: shown for key, shown in self._shown.items() if key[0] != agent}

@@ -45,12 +45,14 @@ class Mastra(Format):
     waits_at_tools = False
 
     def claims(self, item: Any) -> bool:
-        if (kind := type_of(item)) in ("text-delta", "reasoning-delta") and get(item, "payload") is not None:
+        kind = type_of(item)
+        if kind in ("text-delta", "reasoning-delta") and get(item, "payload") is not None:
             return True
         return kind != "" and any(get(item, name) for name in ("from", "from_", "runId"))
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) in ("text-delta", "reasoning-delta"):
+        kind = type_of(item)
+        if kind in ("text-delta", "reasoning-delta"):
             run = (get(item, "payload", "id"), either_case(item, "from_"))
             yield Text(("payload", "text"), run, reasoning=kind == "reasoning-delta")
         elif kind == "tool-call-delta":
@@ -60,7 +62,8 @@ class Mastra(Format):
             )
 
     def lane(self, item: Any) -> Hashable:
-        return (run_id,) if (run_id := either_case(item, "run_id")) else None
+        run_id = either_case(item, "run_id")
+        return (run_id,) if run_id else None
 
     def names(self, item: Any) -> Iterable[object]:
         return type_of(item), either_case(get(item, "payload"), "provider_executed") and "hosted"

@@ -114,7 +114,8 @@ class OpenAICompletions(Format):
 
 
 def _named_lane(item: Any) -> Hashable:
-    completion, choices = get(item, "id"), get(item, "choices")
+    completion = get(item, "id")
+    choices = get(item, "choices")
     if completion == "":  # Azure's filter results are about all the text
         return None
     is_one = isinstance(choices, list) and len(choices) == 1
@@ -162,7 +163,8 @@ class OpenAIChat(OpenAICompletions):
 
     def texts(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
-            if delta := fields(get(choice, "delta")):
+            delta = fields(get(choice, "delta"))
+            if delta:
                 at = ("choices", position, "delta")
                 if self.is_filtered:  # a filter must see all text
                     yield from _further_reasoning(delta, at)
@@ -185,7 +187,8 @@ class OpenAIChat(OpenAICompletions):
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
         for position, choice in elements(item, "choices"):
-            message, at = fields(get(choice, "message")), ("choices", position, "message")
+            message = fields(get(choice, "message"))
+            at = ("choices", position, "message")
             for text in (*_further_reasoning(message, at), *_texts_of(message, at)):
                 if not isinstance(text, ToolInput):
                     yield Text(text.path, position, text.reasoning)
@@ -209,7 +212,8 @@ def _further_reasoning(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
 
 
 def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
-    if isinstance(details := delta.get("reasoning_details"), str):
+    details = delta.get("reasoning_details")
+    if isinstance(details, str):
         yield Text((*at, "reasoning_details"), reasoning=True)
     elif isinstance(details, list) and len(details) == 1:
         for name in ("text", "summary"):
@@ -229,7 +233,8 @@ def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
     if "audio" in delta:
         yield Unpaced((*at, "audio", "transcript"))
     for number, call in elements(delta, "tool_calls"):
-        if (index := get(call, "index")) is not None:  # without one, each delta is a call of its own
+        index = get(call, "index")
+        if index is not None:  # without one, each delta is a call of its own
             yield ToolInput((*at, "tool_calls", number, "function", "arguments"), index)
 
 
@@ -286,7 +291,8 @@ class OpenAIChatEvents(Wrapper):
             item = self._without_the_sources_text(item)
         for _, choice in elements(item, "chunk", "choices"):
             for name in ("content", "refusal"):
-                if isinstance(text := get(choice, "delta", name), str) and text:
+                text = get(choice, "delta", name)
+                if isinstance(text, str) and text:
                     item = self._echo(item, get(choice, "index"), name, text)
             for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self.kinds else ():
                 item = self._echo_call(item, get(choice, "index"), call)
@@ -313,7 +319,8 @@ class OpenAIChatEvents(Wrapper):
         return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self.kinds)
 
     def _echo_call(self, item: Any, choice: int, call: Any) -> Any:
-        index, text = get(call, "index"), get(call, "function", "arguments") or ""
+        index = get(call, "index")
+        text = get(call, "function", "arguments") or ""
         function = ("snapshot", "choices", choice, "message", "tool_calls", index, "function")
         if not isinstance(index, int) or get(item, *function) is None:
             return item

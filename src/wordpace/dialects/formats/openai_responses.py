@@ -90,7 +90,8 @@ class OpenAIResponses(Format):
         self._shown: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by stream_id and run
 
     def claims(self, item: Any) -> bool:
-        return (kind := type_of(item)).startswith("response.") or kind == "keepalive"
+        kind = type_of(item)
+        return kind.startswith("response.") or kind == "keepalive"
 
     def texts(self, item: Any) -> Iterable[Text]:
         kind = type_of(item)
@@ -105,8 +106,10 @@ class OpenAIResponses(Format):
     def lane(self, item: Any) -> Hashable:
         """An event about a whole response is for all its agents. Only Realtime's deltas name theirs."""
         self._names_responses = self._names_responses or stored(item, "response_id") is not None
-        if self._names_responses and (response := stored(item, "response")) is not None:
-            return stored(item, "stream_id"), get(response, "id")
+        if self._names_responses:
+            response = stored(item, "response")
+            if response is not None:
+                return stored(item, "stream_id"), get(response, "id")
         return _speaker(item)
 
     def names(self, item: Any) -> Iterable[object]:
@@ -144,7 +147,8 @@ class OpenAIResponses(Format):
 
     def outgoing(self, item: Any) -> Iterable[Any]:
         if self._has_snapshots and self._has_snapshot(item):
-            shown, run = self._shown[_stream(item)], repr((_speaker(item), _run(item)))
+            shown = self._shown[_stream(item)]
+            run = repr((_speaker(item), _run(item)))
             # The earlier text is not empty in a resumed stream.
             shown[run] = shown.get(run, get(item, "snapshot")) + get(item, "delta")
             return (put(item, ("snapshot",), shown[run]),)
@@ -169,8 +173,10 @@ def _names_of_call(output: Any) -> list[str]:
 
 
 def _speaker(item: Any) -> Hashable:
-    stream, response = stored(item, "stream_id"), stored(item, "response_id")
-    if (agent := stored(item, "agent")) is not None and stored(item, "response") is None:
+    stream = stored(item, "stream_id")
+    response = stored(item, "response_id")
+    agent = stored(item, "agent")
+    if agent is not None and stored(item, "response") is None:
         return stream, response, get(agent, "agent_name") or str(agent)
     return (stream,) if response is None else (stream, response)
 
@@ -251,12 +257,14 @@ class OpenAISessions(Format):
         return type_of(item).startswith("agent.session.")
 
     def texts(self, item: Any) -> Iterable[Text]:
-        if (kind := type_of(item)) in _SESSION_DELTAS:
+        kind = type_of(item)
+        if kind in _SESSION_DELTAS:
             run = [get(item, name) for name in ("item_id", "content_index", "summary_index")]
             yield Text(("delta",), run, reasoning="reasoning" in kind)
 
     def lane(self, item: Any) -> Hashable:
-        session, turn = get(item, "session_id"), get(item, "turn_id")
+        session = get(item, "session_id")
+        turn = get(item, "turn_id")
         return session and ((session, turn) if turn else (session,))
 
     def names(self, item: Any) -> Iterable[object]:

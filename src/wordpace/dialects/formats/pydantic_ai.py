@@ -62,13 +62,15 @@ class PydanticAI(Format):
         elif kind == "speech" and get(item, "delta", "speaker") != "user":
             yield Unpaced(("delta", "transcript_delta"))
         elif get(item, "event_kind") == "part_start":
-            if (kind := get(item, "part", "part_kind")) in ("text", "thinking"):
+            kind = get(item, "part", "part_kind")
+            if kind in ("text", "thinking"):
                 yield Unpaced(("part", "content"), reasoning=kind == "thinking")
             elif kind == "speech" and get(item, "part", "speaker") != "user":
                 yield Unpaced(("part", "transcript"))
 
     def lane(self, item: Any) -> Hashable:
-        return (run_id,) if (run_id := get(item, "origin", "run_id")) else None
+        run_id = get(item, "origin", "run_id")
+        return (run_id,) if run_id else None
 
     def names(self, item: Any) -> Iterable[object]:
         kind = get(item, "event_kind")
@@ -84,7 +86,8 @@ class PydanticAI(Format):
             ("response", "parts", number) for number, _ in elements(item, "response", "parts")
         ]
         for at in [("part",)] if get(item, "event_kind") == "part_end" else paths:
-            if (kind := get(item, *at, "part_kind")) in ("text", "thinking", "speech"):
+            kind = get(item, *at, "part_kind")
+            if kind in ("text", "thinking", "speech"):
                 yield Text(
                     (*at, "transcript" if kind == "speech" else "content"), reasoning=kind == "thinking"
                 )
@@ -97,11 +100,13 @@ class PydanticAI(Format):
 
     def incoming(self, item: Any) -> Iterable[Any]:
         """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
-        if get(item, "event_kind") == "part_start" and (
-            part := _PARTS.get(str(get(item, "part", "part_kind")))
-        ):
+        if get(item, "event_kind") != "part_start":
+            return (item,)
+        part = _PARTS.get(str(get(item, "part", "part_kind")))
+        if part:
             kind, field, *delta = part
-            if kind in self.kinds and isinstance(text := get(item, "part", field), str) and text:
+            text = get(item, "part", field)
+            if kind in self.kinds and isinstance(text, str) and text:
                 return put(item, ("part", field), ""), _delta_after(item, text, *delta)
         return (item,)
 
@@ -115,4 +120,5 @@ def _delta_after(start: Any, text: str, delta_class: str, field: str, kind: str)
         event = messages.PartDeltaEvent(
             index=start.index, delta=getattr(messages, delta_class)(**{field: text})
         )
-    return put(event, ("origin",), origin) if (origin := get(start, "origin")) else event
+    origin = get(start, "origin")
+    return put(event, ("origin",), origin) if origin else event
