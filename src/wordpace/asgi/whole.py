@@ -12,7 +12,7 @@ from wordpace.assembly import Assembly
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get
 from wordpace.dialects.format import Format, Plain
-from wordpace.dialects.repeats import Repeats
+from wordpace.dialects.restatements import Restatements
 from wordpace.errors import UnreadableError
 from wordpace.filters.chain import NewChain
 
@@ -89,4 +89,4 @@ def streamed_places(format: Format, item: Any) -> list[Text]:
 
 def _rewritten(new_chain: NewChain, format: Format, data: Any, places: list[Text]) -> Any:
     """Return the answer with the text at these places filtered."""
-    return Repeats(new_chain).rewritten(format, data, places).item
+    return Restatements(new_chain).rewritten(format, data, places).item

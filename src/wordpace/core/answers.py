@@ -1,6 +1,6 @@
 """The one account of who spoke and how it ended. Filters, views and endings all go by it.
 
-An answer is one speaker's part in one response of the model. Every part passes here as it arrives, and is
+An answer is what one speaker says in one response of the model. Every part passes here as it arrives, and is
 labelled with its answer. An item without text is also labelled with the answers that it ends or closes.
 
 An answer **ends** when an item says how it went. More text may still follow, because some servers put a

@@ -58,7 +58,7 @@ class CumulativeFiltering(Filtering):
 
     def _settled_up_to(self, length: int) -> Chain:
         if not self._settled or length < self._settled_length:
-            self._settled = self._new_chain(self._repeats.copies.hidden)
+            self._settled = self._new_chain(self._restatements.copies.hidden)
             self._settled_length = 0
             self._settled_said = ""
         segments = self._settled.feed(self._text[self._settled_length : length])

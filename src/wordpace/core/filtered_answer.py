@@ -15,7 +15,7 @@ from wordpace.dialects.copies import Context, Copies
 from wordpace.dialects.fields import are_equal
 from wordpace.dialects.format import Format, Unpaced
 from wordpace.dialects.parts import Answer, Arrival, Delta, Part
-from wordpace.dialects.repeats import unspelled
+from wordpace.dialects.restatements import unspelled
 from wordpace.dialects.split import Splitter
 from wordpace.dialects.template import Template, Unwritten
 from wordpace.dialects.transcripts import Transcript

@@ -28,7 +28,7 @@ from wordpace.dialects.copies import Context
 from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.format import Meaning, ToolInput
 from wordpace.dialects.parts import NO_ITEM, Answer, Arrival, Delta, LaneName, Part, Passing, are_related
-from wordpace.dialects.repeats import Repeats
+from wordpace.dialects.restatements import Restatements
 from wordpace.dialects.translator import Translator
 from wordpace.dialects.unread import UnreadItems
 from wordpace.endings import Ending
@@ -54,9 +54,9 @@ class Filtering:
         self._translator = translator
         self._kinds = kinds
         self.patience = patience
-        self._repeats = Repeats(new_chain)
-        self._unread = UnreadItems(self._repeats.copies)
-        self._shared = Shared(kinds, self._repeats.copies, {}, note_wait)
+        self._restatements = Restatements(new_chain)
+        self._unread = UnreadItems(self._restatements.copies)
+        self._shared = Shared(kinds, self._restatements.copies, {}, note_wait)
         self._answers: dict[Answer | None, Progress] = {}
         self._set_aside: dict[LaneName, Chain] = {}  # of message ids that may come back
         self._holding: dict[Progress, float] = {}  # each since when, the oldest first
@@ -178,7 +178,7 @@ class Filtering:
         lane = delta.template.run.lane
         progress = self._answers.get(delta.answer)
         if not progress:
-            chain = self._set_aside.pop(lane, None) or self._new_chain(self._repeats.copies.hidden)
+            chain = self._set_aside.pop(lane, None) or self._new_chain(self._restatements.copies.hidden)
             progress = Progress(FilteredAnswer(delta.answer, chain, delta.template, self._shared))
             self._answers[delta.answer] = progress
         elif self._translator.format.ids_are_speakers and progress.text.latest.run.lane != lane:
@@ -328,7 +328,9 @@ class Filtering:
         texts = [progress.text for progress in waiting.answers]
         transcripts = [transcript for text in texts for transcript in text.transcripts()]
         held = [each for text in texts for each in text.chain.all_held()]
-        self._repeats.filter(passing, Context(self._translator.format, transcripts, waiting.changes, held))
+        self._restatements.filter(
+            passing, Context(self._translator.format, transcripts, waiting.changes, held)
+        )
         return passing
 
     # Items in no known format
@@ -348,7 +350,7 @@ class Filtering:
         for format in self._translator.formats:
             places: list[Text] = list(format.whole_answer(item))
             if places:
-                filtered = self._repeats.rewritten(format, item, places).item
+                filtered = self._restatements.rewritten(format, item, places).item
                 break
         else:
             filtered = self._unread.filtered(

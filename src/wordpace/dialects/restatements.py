@@ -27,7 +27,7 @@ class Rewritten(NamedTuple):
     texts: list[FilteredText]
 
 
-class Repeats:
+class Restatements:
     """A text that was streamed is repeated as it was streamed, since it may have begun inside an element."""
 
     def __init__(self, new_chain: NewChain) -> None:
