@@ -5,7 +5,6 @@ python -m benchmarks.beside COMMIT RECORDINGS [FORMAT ...]
 
 import asyncio
 import json
-import os
 import re
 import subprocess
 import sys
@@ -13,10 +12,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks import calls, objects, pacing, words
+from benchmarks.earlier import environment_for, source_at
 from tests.kit.objects import OF_SDKS
 from wordpace import smooth_stream
 from wordpace.filters import HideTags, Replace
@@ -65,21 +64,18 @@ def timed(case: str) -> dict[str, float]:
     if option in FILTERS:  # something has been hidden, so that every later item is searched for copies
         tokens[0] = make(0, "<think>It is a straightforward question.</think>")
         smooth = smooth_stream(filters=[FILTERS[option]])
-    raw, smoothed = (asyncio.run(objects.cpu_seconds(tokens, each)) for each in (aiter, smooth))
+    raw, smoothed = (asyncio.run(objects.live_cost(tokens, each)) for each in (aiter, smooth))
     return {f"`{case}`, µs": (smoothed - raw) / (objects.STREAMS * objects.LENGTH) * 1e6}
 
 
 def measured(source: Path, function: str, argument: str) -> dict[str, float]:
     code = f"import json; from benchmarks import beside; print(json.dumps(beside.{function}({argument!r})))"
-    environment = os.environ | {"PYTHONPATH": str(source)}
-    return json.loads(subprocess.check_output([sys.executable, "-c", code], env=environment))
+    return json.loads(subprocess.check_output([sys.executable, "-c", code], env=environment_for(source)))
 
 
 def main(commit: str, folder: str, *formats: str) -> None:
-    with TemporaryDirectory() as earlier:
-        archive = subprocess.check_output(["git", "archive", commit, "src"])
-        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
-        sources = Path(earlier, "src"), Path("src")
+    with source_at(commit) as earlier:
+        sources = earlier, Path("src")
         print(f"| Figure | {commit} | Now | Ratio |\n|---|---|---|---|")
         cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or FORMATS + WITH_OPTIONS))]
         for function, argument, rounds in [("counted", folder, 1), *cases]:

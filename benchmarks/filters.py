@@ -1,17 +1,16 @@
 """What does each filter cost for a token, and does its time grow in proportion to the text?"""
 
-import asyncio
 import re
-import time
 import tracemalloc
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import accumulate
 from typing import Any
 
 from benchmarks.scaling import filled
 from benchmarks.text import SAMPLE
+from benchmarks.timing import cpu_seconds
 from tests.kit.chunks import chat_chunk
 from tests.kit.markdown import in_fours
 from wordpace import smooth_stream
@@ -57,23 +56,14 @@ def snapshots(size: int) -> Iterable[str]:
     return (text + "▌" for text in accumulate(in_fours(filled(SAMPLE, size))))
 
 
-def cpu_seconds(items: Callable[[], Iterable[str]], **options: Any) -> float:
-    async def source() -> AsyncIterator[str]:
-        for item in items():
-            yield item
-
-    async def consume() -> float:
-        start = time.process_time()
-        async for _ in smooth_stream(delay_in_ms=None, **options)(source()):
-            pass
-        return time.process_time() - start
-
-    return min(asyncio.run(consume()) for _ in range(ROUNDS))
+def least_cost(items: Callable[[], Iterable[str]], **options: Any) -> float:
+    smooth = smooth_stream(delay_in_ms=None, **options)
+    return min(cpu_seconds(items(), smooth) for _ in range(ROUNDS))
 
 
 def growth(make: Callable[[int], Iterable[str]], size: int, **options: Any) -> tuple[float, str]:
     """The time for this size, and as a multiple of that for a tenth of it."""
-    small, large = (cpu_seconds(lambda each=each: make(each), **options) for each in (size // 10, size))
+    small, large = (least_cost(lambda each=each: make(each), **options) for each in (size // 10, size))
     return large, f"×{large / small:.1f}"
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import sys
-import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 from openai.types.chat import ChatCompletionChunk
 
 from benchmarks.cpu import SENTENCE
+from benchmarks.timing import CpuTimer
 from tests.kit.chunks import chat_chunk, chunk, delta
 from tests.kit.runs import run_async
 from wordpace import smooth_stream
@@ -42,10 +42,10 @@ async def microseconds_a_delta(items: list[Any], gap: float, *, parallel: bool) 
                 await asyncio.sleep(gap)
             yield item
 
-    start = time.process_time()
-    async for _ in smooth_stream(delay_in_ms="auto" if gap else None, parallel=parallel)(source()):
-        pass
-    return (time.process_time() - start) / len(items) * 1e6
+    with CpuTimer() as cpu:
+        async for _ in smooth_stream(delay_in_ms="auto" if gap else None, parallel=parallel)(source()):
+            pass
+    return cpu.seconds / len(items) * 1e6
 
 
 def print_costs() -> None:

@@ -9,6 +9,7 @@ from statistics import quantiles
 from typing import Any, NamedTuple
 
 from benchmarks.cadence import BURST, GAP, TOKEN_GAP, TOKENS
+from benchmarks.timing import CpuTimer
 from tests.kit.objects import openai_chat
 from wordpace import smooth_stream
 
@@ -77,9 +78,10 @@ class Crowd:
 
 
 def row(model: Model, count: int) -> str:
-    crowd, cpu = Crowd(model, SECONDS), time.process_time()
-    asyncio.run(crowd.run(count))
-    busy = (time.process_time() - cpu) / SECONDS
+    crowd = Crowd(model, SECONDS)
+    with CpuTimer() as cpu:
+        asyncio.run(crowd.run(count))
+    busy = cpu.seconds / SECONDS
     cells = [f"{count:,}", f"{crowd.whole:,}", f"{quantiles(crowd.lateness, n=100)[-1] * 1000:.0f} ms"]
     cells += [f"{crowd.worst_lag:.2f} s", f"{len(crowd.text.split()) * count / crowd.items:.1f}"]
     return f"| {model.name} | {' | '.join(cells)} | {busy:.0%} |"
@@ -104,12 +106,11 @@ async def idle_cpu(count: int, seconds: float) -> float:
 
     readers = [asyncio.create_task(read()) for _ in range(count)]
     await asyncio.sleep(3)
-    start = time.process_time()
-    await asyncio.sleep(seconds)
-    used = time.process_time() - start
+    with CpuTimer() as cpu:
+        await asyncio.sleep(seconds)
     for reader in readers:
         reader.cancel()
-    return used
+    return cpu.seconds
 
 
 def main() -> None:

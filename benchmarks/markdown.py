@@ -11,7 +11,7 @@ from random import Random
 from statistics import fmean
 
 from benchmarks.pacing import read_folder
-from benchmarks.scaling import cpu_seconds, filled
+from benchmarks.scaling import chunking_cost, filled
 from tests.kit.markdown import cut_at_random, document, has_markup, in_fours
 from tests.kit.oracle import flashing
 from tests.kit.runs import recut, run_async
@@ -135,7 +135,7 @@ def main(folder: Path) -> None:
     examples(Path(folder).parent / "suites")
     print("\n| Repeated, in fours | 100,000 characters | 1,000,000 |\n|---|---|---|")
     for sample in HOSTILE:
-        seconds = [cpu_seconds(in_fours(filled(sample, size)), "markdown") for size in (100_000, 1_000_000)]
+        seconds = [chunking_cost(in_fours(filled(sample, size)), "markdown") for size in (100_000, 1_000_000)]
         print(f"| ``` {sample!r} ``` | {seconds[0]:.2f} s | {seconds[1]:.1f} s |", flush=True)
 
 

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import json
 import sys
-import time
 from collections.abc import AsyncIterator, Callable
 from statistics import median
 from typing import Any
@@ -13,6 +12,7 @@ import openai
 from openai.types.chat import ChatCompletionChunk
 
 from benchmarks.cadence import TOKEN_GAP, TOKENS
+from benchmarks.timing import CpuTimer
 from tests.kit.objects import OF_FRAMEWORKS, OF_SDKS, chat_json, constructed
 from wordpace import smooth_stream
 
@@ -27,7 +27,9 @@ def tokens_of(maker: Callable[[int, str], Token]) -> list[Token]:
     return tokens
 
 
-async def cpu_seconds(tokens: list[Any], transform: Callable[[Any], Any]) -> float:
+async def live_cost(tokens: list[Any], transform: Callable[[Any], Any]) -> float:
+    """Return the CPU seconds for `STREAMS` streams of these tokens, which come at a model's pace."""
+
     async def source(start: float) -> AsyncIterator[Any]:
         for number, items in enumerate(tokens):
             await asyncio.sleep(start + number * TOKEN_GAP - now())
@@ -38,9 +40,10 @@ async def cpu_seconds(tokens: list[Any], transform: Callable[[Any], Any]) -> flo
         async for _ in transform(source(start)):
             pass
 
-    now, began = asyncio.get_running_loop().time, time.process_time()
-    await asyncio.gather(*(read(now() + TOKEN_GAP * stream / STREAMS) for stream in range(STREAMS)))
-    return time.process_time() - began
+    now = asyncio.get_running_loop().time
+    with CpuTimer() as cpu:
+        await asyncio.gather(*(read(now() + TOKEN_GAP * stream / STREAMS) for stream in range(STREAMS)))
+    return cpu.seconds
 
 
 async def decoded(lines: AsyncIterator[str]) -> AsyncIterator[Any]:
@@ -53,7 +56,7 @@ def main(names: list[str]) -> None:
     lines = tokens_of(lambda number, text: [json.dumps(chat_json(number, text))])
     cases = {"raw": (lines, lambda source: source), "decoding": (lines, decoded)}
     cases |= {name: (tokens_of(makers[name]), smooth_stream()) for name in names or makers}
-    rounds = [{name: asyncio.run(cpu_seconds(*case)) for name, case in cases.items()} for _ in range(ROUNDS)]
+    rounds = [{name: asyncio.run(live_cost(*case)) for name, case in cases.items()} for _ in range(ROUNDS)]
     cost = {name: median(each[name] - each["raw"] for each in rounds) / (STREAMS * LENGTH) for name in cases}
     print(f"The `openai` SDK decodes a chat chunk in {cost['decoding'] * 1e6:.0f} µs.\n")
     print("| Items | Added to each token | Of that decoding |")

@@ -3,12 +3,12 @@
 import asyncio
 import base64
 import re
-import time
 import tracemalloc
 from collections.abc import AsyncIterator
 from random import Random
 from statistics import mean, median
 
+from benchmarks.timing import CpuTimer
 from tests.kit.markdown import in_fours
 from wordpace import Segmenter, smooth_stream
 
@@ -34,7 +34,7 @@ def inputs(size: int) -> dict[str, list[str]]:
     }
 
 
-def cpu_seconds(deltas: list[str], chunking: object) -> float:
+def chunking_cost(deltas: list[str], chunking: object) -> float:
     async def source() -> AsyncIterator[str]:
         for delta in deltas:
             yield delta
@@ -45,25 +45,24 @@ def cpu_seconds(deltas: list[str], chunking: object) -> float:
             size += len(piece)
         return size
 
-    start = time.process_time()
-    size = asyncio.run(consume())
-    seconds = time.process_time() - start
+    with CpuTimer() as cpu:
+        size = asyncio.run(consume())
     assert size == sum(map(len, deltas))
-    return seconds
+    return cpu.seconds
 
 
 def median_seconds(small: list[str], large: list[str], chunking: object) -> tuple[float, float]:
     """Both sizes do the same work in a round, since a short run alone more often escapes the host's noise."""
     tenths, wholes = [], []
     for _ in range(ROUNDS):
-        tenths.append(mean(cpu_seconds(small, chunking) for _ in range(LARGE // SMALL)))
-        wholes.append(cpu_seconds(large, chunking))
+        tenths.append(mean(chunking_cost(small, chunking) for _ in range(LARGE // SMALL)))
+        wholes.append(chunking_cost(large, chunking))
     return median(tenths), median(wholes)
 
 
 def peak_bytes(deltas: list[str], chunking: object) -> int:
     tracemalloc.start()
-    cpu_seconds(deltas, chunking)
+    chunking_cost(deltas, chunking)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak

@@ -3,7 +3,7 @@
 import asyncio
 from statistics import median
 
-from benchmarks.objects import LENGTH, STREAMS, cpu_seconds, tokens_of
+from benchmarks.objects import LENGTH, STREAMS, live_cost, tokens_of
 from tests.kit.objects import OF_SDKS
 from wordpace import smooth_stream
 
@@ -13,7 +13,7 @@ ROUNDS = 9
 def main() -> None:
     tokens, seen = tokens_of(OF_SDKS["openai-chat"]), []
     cases = [lambda source: source, smooth_stream(), smooth_stream(on_stats=seen.append)]
-    rounds = [[asyncio.run(cpu_seconds(tokens, case)) for case in cases] for _ in range(ROUNDS)]
+    rounds = [[asyncio.run(live_cost(tokens, case)) for case in cases] for _ in range(ROUNDS)]
     assert len(seen) == ROUNDS * STREAMS
     without, counted = (
         median(each[case] - each[0] for each in rounds) / (STREAMS * LENGTH) for case in (1, 2)

@@ -13,6 +13,7 @@ from typing import NamedTuple, TextIO
 
 from rich.console import Console
 
+from benchmarks.timing import CpuTimer
 from wordpace import SmoothedStream, smooth_stream
 from wordpace.terminal import MarkdownPrinter
 
@@ -48,18 +49,17 @@ def pieces(text: str, size: int) -> list[str]:
 
 def show(stream: SmoothedStream[str], case: Case, screen: TextIO) -> float:
     """Print as the guide's recipe for thoughts does. Return the CPU time that the printer itself took."""
-    spent = 0.0
+    cpu = CpuTimer()
     with MarkdownPrinter(Console(file=screen, force_terminal=True, width=80, height=24)) as printer:
         for event in stream.events(blocks=True):
             if event.block is None:
                 continue
-            start = time.process_time()
-            text = event.text
-            if case.is_thought:
-                text = "> " + text.rstrip().replace("\n", "\n> ")
-            printer.show(event.block, text)
-            spent += time.process_time() - start
-    return spent
+            with cpu:
+                text = event.text
+                if case.is_thought:
+                    text = "> " + text.rstrip().replace("\n", "\n> ")
+                printer.show(event.block, text)
+    return cpu.seconds
 
 
 class Cpu(NamedTuple):
@@ -68,12 +68,12 @@ class Cpu(NamedTuple):
     """With the smoother and its blocks."""
 
 
-def cpu_seconds(case: Case, size: int, screen: TextIO) -> Cpu:
+def printing_cost(case: Case, size: int, screen: TextIO) -> Cpu:
     as_they_come = smooth_stream(delay_in_ms=None, chunking=lambda buffer: buffer)
     stream = as_they_come(pieces(case.text[:size], PER_SECOND // FRAMES_A_SECOND))
-    start = time.process_time()
-    printer = show(stream, case, screen)
-    return Cpu(printer, time.process_time() - start)
+    with CpuTimer() as total:
+        printer = show(stream, case, screen)
+    return Cpu(printer, total.seconds)
 
 
 def lateness(case: Case, screen: TextIO) -> float:
@@ -100,10 +100,10 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|")
     with open(os.devnull, "w") as screen:
         for case in cases():
-            cpu_seconds(case, 500, screen)  # its imports do not count
-            before = cpu_seconds(case, SIZE // 10, screen)
-            long = cpu_seconds(case, SIZE, screen)
-            after = cpu_seconds(case, SIZE // 10, screen)
+            printing_cost(case, 500, screen)  # its imports do not count
+            before = printing_cost(case, SIZE // 10, screen)
+            long = printing_cost(case, SIZE, screen)
+            after = printing_cost(case, SIZE // 10, screen)
             short = (before.total + after.total) / 2  # since the machine's speed drifts
             cells = [
                 case.name,

@@ -1,7 +1,6 @@
 """Do views and snapshots cost time in proportion to the text, and what does a snapshot hold?"""
 
 import asyncio
-import time
 import tracemalloc
 from collections.abc import AsyncIterator, Callable
 from itertools import accumulate
@@ -9,6 +8,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.scaling import filled
+from benchmarks.timing import cpu_seconds
 from tests.kit.markdown import in_fours
 from wordpace import TextField, smooth_stream
 from wordpace.recordings.virtual_time import run_virtually
@@ -24,18 +24,9 @@ CASES: dict[str, tuple[dict[str, Any], Callable[[Any], Any]]] = {
 }
 
 
-def cpu_seconds(size: int, options: dict[str, Any], view: Callable[[Any], Any]) -> float:
-    async def source() -> AsyncIterator[str]:
-        for delta in deltas:
-            yield delta
-
-    async def consume() -> None:
-        async for _ in view(smooth_stream(delay_in_ms=None, **options)(source())):
-            pass
-
-    deltas, start = in_fours(filled(SAMPLE, size)), time.process_time()
-    asyncio.run(consume())
-    return time.process_time() - start
+def view_cost(size: int, options: dict[str, Any], view: Callable[[Any], Any]) -> float:
+    smooth = smooth_stream(delay_in_ms=None, **options)
+    return cpu_seconds(in_fours(filled(SAMPLE, size)), lambda source: view(smooth(source)))
 
 
 async def snapshots(size: int, gap: float) -> str:
@@ -63,7 +54,7 @@ async def snapshots(size: int, gap: float) -> str:
 def main() -> None:
     print("| CPU time | 10 kB | 100 kB | Ratio |\n|---|---|---|---|")
     for name, case in CASES.items():
-        small, large = (median(cpu_seconds(size, *case) for _ in range(ROUNDS)) for size in SIZES)
+        small, large = (median(view_cost(size, *case) for _ in range(ROUNDS)) for size in SIZES)
         print(f"| {name} | {small * 1000:.0f} ms | {large * 1000:.0f} ms | {large / small:.0f} |", flush=True)
     print("\n| Answer | Items a second | Snapshots | Their sum | Peak memory | Pauses of the source |")
     print("|---" * 6 + "|")

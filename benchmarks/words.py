@@ -1,9 +1,9 @@
 """The CPU for smoothing Mastra's chunks into words, with the source and the reader."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 
+from benchmarks.timing import CpuTimer
 from wordpace import smooth_stream
 
 SENTENCE = "Light bends when it enters each drop of falling rain. "
@@ -33,6 +33,6 @@ async def cost(streams: int, repeats: int, delay_in_ms: int | None) -> Cost:
             pieces += 1
         return pieces
 
-    start = time.process_time()
-    counts = await asyncio.gather(*(read() for _ in range(streams)))
-    return time.process_time() - start, sum(counts)
+    with CpuTimer() as cpu:
+        counts = await asyncio.gather(*(read() for _ in range(streams)))
+    return cpu.seconds, sum(counts)
