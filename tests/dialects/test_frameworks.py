@@ -209,8 +209,14 @@ def test_a_chains_own_events_cut_no_word_and_add_no_text(parallel):
     answers = ["Rain falls.", "The sun is low."][: 1 + parallel]
     source = asyncio.run(events())
     smooth = smooth_stream(chunking="word", delay_in_ms=None, parallel=parallel)
-    assert sorted(smooth(source).text(separator="")) == sorted(re.findall(r"\S+ ?", "\n".join(answers)))
+    words = sorted(re.findall(r"\S+ ?", "\n".join(answers)))
+    shown = list(smooth(source).text(separator=""))
+    if parallel:  # the models run in threads, and if they overlap, the one that waited shows words together
+        shown = [word for update in shown for word in re.split(r"(?<= )(?=\S)", update)]
+    assert sorted(shown) == words
     output = list(smooth(source))
+    texts = [event["data"]["chunk"].content for event in output if event["event"] == "on_chat_model_stream"]
+    assert sorted(filter(None, texts)) == words
     assert output[-1] is source[-1]
     assert {id(event) for event in source if event["event"] != "on_chat_model_stream"} <= set(map(id, output))
 
