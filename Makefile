@@ -3,10 +3,20 @@ PYTHON ?= python3
 RECORDINGS ?= $(firstword $(wildcard ../shared/traces) benchmarks/recordings)
 BASELINE ?= b6b58f3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
-QUICK_TESTS := pytest --numprocesses auto --dist worksteal -m "not slow"
+PYTEST := pytest --numprocesses auto --dist worksteal
 
-.PHONY: demo chat gradio streamlit terminal bot test test-all test-versions lint format docs e2e bench pictures browser
+# Other versions leave out the property tests, and these files, which try every format or option with every other.
+MATRICES := test_promises test_every_format test_endings test_events test_messages test_verdict core/test_parallel \
+  dialects/test_kinds dialects/test_cumulative dialects/test_unknown_fields filters/test_secrets filters/test_tags
+LIGHT_TESTS := $(PYTEST) -m "every_version or not (slow or hypothesis)" $(MATRICES:%=--ignore tests/%.py)
+
+# These judge by the real clock, so nothing else may run beside them.
+TIMED := e2e/test_nginx.py e2e/test_backends.py
+
+.PHONY: demo chat gradio streamlit terminal bot lint format docs bench pictures browser environments
+.PHONY: test test-slow test-frameworks test-recipes test-all test-versions test-products e2e
 
 demo: .venv/.plain
 	@$(BIN)/wordpace demo
@@ -27,16 +37,22 @@ bot: .venv/.bot
 	$(BIN)/python examples/ui/telegram_bot.py
 
 test: .venv/.dev
-	$(BIN)/$(QUICK_TESTS)
+	$(BIN)/$(PYTEST) -m "not slow"
 
-test-all: test .venv-frameworks/.ready .venv-recipes/.ready
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m slow
+test-slow: .venv/.dev
+	$(BIN)/$(PYTEST) -m slow
+
+test-frameworks: .venv-frameworks/.ready
 	.venv-frameworks/bin/pytest e2e/frameworks --confcutdir e2e/frameworks
+
+test-recipes: .venv-recipes/.ready
 	.venv-recipes/bin/pytest e2e/recipes --confcutdir e2e/recipes
 
+test-all: test test-slow test-frameworks test-recipes
+
 test-versions: .venv-newest/.ready .venv-lowest/.ready
-	.venv-newest/bin/$(QUICK_TESTS)
-	.venv-lowest/bin/$(QUICK_TESTS) -W ignore::DeprecationWarning
+	.venv-newest/bin/$(LIGHT_TESTS)
+	.venv-lowest/bin/$(LIGHT_TESTS) -W ignore::DeprecationWarning
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -53,8 +69,11 @@ format: .venv/.dev
 docs: .venv/.docs
 	$(BIN)/zensical build --strict --clean
 
-e2e: test-all .venv/.ui .venv/.docs .venv-model/.ready examples/chat/dist/main.js browser
-	$(BIN)/pytest e2e --ignore e2e/frameworks --ignore e2e/recipes --timeout 900
+test-products: .venv/.dev .venv/.ui .venv/.docs .venv-model/.ready examples/chat/dist/main.js browser
+	$(BIN)/pytest e2e $(addprefix --ignore ,e2e/frameworks e2e/recipes $(TIMED)) --timeout 900 --numprocesses 2 --dist loadfile
+	$(BIN)/pytest $(TIMED) --timeout 900
+
+e2e: test-all test-products
 
 bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/node_modules/.ready
 	@ls "$(RECORDINGS)"/*.jsonl >/dev/null || { echo "Name a folder of recordings: make bench RECORDINGS=folder"; exit 1; }
@@ -81,62 +100,67 @@ bench: .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready benchmarks/peers/
 pictures: .venv/.dev
 	$(BIN)/python -m benchmarks.pictures "$(RECORDINGS)" docs/images
 
+# With --jobs, these are built side by side.
+environments: .venv-model/.ready .venv/.dev .venv-frameworks/.ready .venv-recipes/.ready .venv-lowest/.ready .venv-newest/.ready
+
 .venv/.plain: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet "pip>=25.1"
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/.chat: .venv/.plain
-	$(BIN)/pip install --quiet --editable ".[agent]" --group chat-example
-	touch $@
-
-.venv/.bot: .venv/.plain
-	$(BIN)/pip install --quiet --group bot-example
-	touch $@
-
-.venv/.docs: .venv/.plain
-	$(BIN)/pip install --quiet --group docs
-	touch $@
-
-.venv/.ui: .venv/.plain
-	$(BIN)/pip install --quiet --group ui-examples
-	touch $@
-
-.venv/.dev: .venv/.plain
-	$(BIN)/pip install --quiet --editable ".[agent,icu,plot,proxy,record]" --group dev
-	touch $@
-
-.venv-frameworks/.ready: .venv/.plain
-	$(PYTHON) -m venv .venv-frameworks
-	$(BIN)/pip --python .venv-frameworks/bin/python install --quiet --editable . --group frameworks
-	touch $@
-
-.venv-recipes/.ready: .venv/.plain
-	$(PYTHON) -m venv .venv-recipes
-	$(BIN)/pip --python .venv-recipes/bin/python install --quiet --editable . --group recipes
-	touch $@
-
-.venv-model/.ready: .venv/.plain
-	$(PYTHON) -m venv .venv-model
-	$(BIN)/pip --python .venv-model/bin/python install --quiet --group model
-	touch $@
-
-# pip cannot choose lowest versions, and uv can.
+# uv installs in seconds what takes pip minutes, and it can choose lowest versions.
 .venv/.uv: .venv/.plain
 	$(BIN)/pip install --quiet uv
 	touch $@
 
+.venv/.chat: .venv/.uv
+	$(INSTALL) .venv --editable ".[agent]" --group chat-example
+	touch $@
+
+.venv/.bot: .venv/.uv
+	$(INSTALL) .venv --group bot-example
+	touch $@
+
+.venv/.docs: .venv/.uv
+	$(INSTALL) .venv --group docs
+	touch $@
+
+.venv/.ui: .venv/.uv
+	$(INSTALL) .venv --compile-bytecode --group ui-examples
+	touch $@
+
+# Tests that start a process and wait on the real clock should not also wait for Python to compile it.
+.venv/.dev: .venv/.uv
+	$(INSTALL) .venv --compile-bytecode --editable ".[agent,icu,plot,proxy,record]" --group dev
+	touch $@
+
+.venv-frameworks/.ready: .venv/.uv
+	$(PYTHON) -m venv --without-pip .venv-frameworks
+	$(INSTALL) .venv-frameworks --editable . --group frameworks
+	touch $@
+
+.venv-recipes/.ready: .venv/.uv
+	$(PYTHON) -m venv --without-pip .venv-recipes
+	$(INSTALL) .venv-recipes --editable . --group recipes
+	touch $@
+
+# This one is left to pip, whose settings may name a CPU build of torch. uv does not read them.
+.venv-model/.ready: .venv/.uv
+	$(PYTHON) -m venv --without-pip .venv-model
+	$(BIN)/pip --python .venv-model/bin/python install --quiet --group model
+	touch $@
+
 .venv-newest/.ready: .venv/.uv
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-newest" --channel conda-forge python
-	$(BIN)/uv pip install --quiet --python .venv-newest --all-extras -r pyproject.toml --editable . --group dev
+	$(INSTALL) .venv-newest --all-extras -r pyproject.toml --editable . --group dev
 	touch $@
 
 # The second install raises a version only where an SDK that the tests use insists.
 .venv-lowest/.ready: .venv/.uv
-	$(PYTHON) -m venv --clear .venv-lowest
-	$(BIN)/uv pip install --quiet --python .venv-lowest --all-extras -r pyproject.toml --resolution lowest-direct
-	$(BIN)/uv pip install --quiet --python .venv-lowest --editable . --group dev
+	$(PYTHON) -m venv --without-pip --clear .venv-lowest
+	$(INSTALL) .venv-lowest --all-extras -r pyproject.toml --resolution lowest-direct
+	$(INSTALL) .venv-lowest --editable . --group dev
 	touch $@
 
 # The AI SDK wants Node 22. If the machine's is older, conda-forge has one.

@@ -6,7 +6,7 @@ from tests.kit.members import check_members, check_reasons, format_named, words
 from wordpace.dialects.format import Meaning
 from wordpace.dialects.own import usual_meanings
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.every_version]
 
 RESPONSES = "openai.types.responses"
 BETA = "openai.types.beta"

@@ -34,6 +34,7 @@ PATTERNS = [
 ]
 
 
+@pytest.mark.every_version
 @pytest.mark.parametrize("pattern", PATTERNS)
 @given(deltas=st.lists(st.text("ab \n", max_size=4), max_size=10), library=st.sampled_from([re, regex]))
 def test_it_gives_what_sub_gives_on_the_whole_text(pattern, deltas, library):
