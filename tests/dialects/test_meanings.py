@@ -128,3 +128,13 @@ def test_a_look_alike_is_no_failure(name, item):
 def test_a_llama_index_model_calls_a_tool_in_a_block():
     item = formats.llama_response(chat_chunk()) | {"message": {"blocks": [{"block_type": "tool_call"}]}}
     assert Meaning.TOOL_CALL in format_of("llama-index").meanings_of(item)
+
+
+def test_a_formats_own_finish_reasons_may_be_written_as_the_provider_spells_them():
+    format = copy.copy(BUILT_IN["ollama"])
+    format.own_endings = {"OUT-OF-INK": "length"}
+    assert [format.ending_for(reason) for reason in ("OUT-OF-INK", "out_of_ink", "stop")] == [
+        "length",
+        "length",
+        "finished",
+    ]

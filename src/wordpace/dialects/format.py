@@ -137,10 +137,10 @@ class Format(Dialect):
     # The fields beside the text. `Dialect` has `envelope`, `opening`, `closing`, `joins` and `blanks`
 
     metadata: Set[str] = frozenset()
-    """The rest of the metadata. A field that no table names is unknown: see `split.py`."""
+    """Fields that must appear once, such as a signature. For a field in no table, see `split.py`."""
 
     varying: Set[str] = frozenset()
-    """The rest of the envelope: fields that change from delta to delta, such as a timestamp."""
+    """Envelope fields whose values change from delta to delta, such as a timestamp."""
 
     copies: Set[str] = frozenset()
     """Fields that may have the text a second time. They then have each piece's."""
@@ -192,7 +192,7 @@ class Format(Dialect):
     """Where an item that ends a response may have the provider's word for why."""
 
     own_endings: Mapping[str, Ending] = {}
-    """The finish reasons that mean something else here than in `endings.py`."""
+    """The finish reasons that `endings.py` lacks, or that mean something else here."""
 
     def has_endings(self) -> bool:
         """Return whether the format has items that say that a response is over."""
@@ -226,7 +226,10 @@ class Format(Dialect):
         if not isinstance(reason, str):
             return "unknown"
         word = plain_word(reason)
-        return self.own_endings.get(word) or ENDINGS.get(word, "unknown")
+        for own_reason, ending in self.own_endings.items():
+            if plain_word(own_reason) == word:
+                return ending
+        return ENDINGS.get(word, "unknown")
 
     def ending_without_reason(self, item: Any) -> Ending | None:
         """Return what it means if this item ends a response and gives no reason. None if a later one may."""
