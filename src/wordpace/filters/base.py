@@ -14,8 +14,8 @@ Segment = tuple[bool, str]
 class Filter(Protocol):
     """Changes text as it streams. Subclass it, or just give a class these two methods.
 
-    Each answer gets a deep copy, so a filter may keep state. Its result must not depend on where the text
-    was cut into deltas.
+    A filter may keep state, because it is cloned for each answer with `copy.deepcopy`. Its result must not
+    depend on where the text was cut into deltas.
     """
 
     @abstractmethod
@@ -23,7 +23,7 @@ class Filter(Protocol):
         """Take more text, and return what can be passed on now."""
 
     def end(self) -> str:
-        """Give up what is still held, as at a tool call. More of the same answer may follow."""
+        """Return the text that is still held, as at a tool call. More of the same answer may follow."""
         return ""
 
 
@@ -41,7 +41,7 @@ class BuiltIn(Filter):
         return ""
 
     def _is_in_doubt(self) -> bool:
-        """Return whether the fate of the held text depends on how the answer ends."""
+        """Return whether the answer's ending decides if the held text is shown or dropped."""
         return False
 
     def _break_off(self, ending: Ending) -> None:
