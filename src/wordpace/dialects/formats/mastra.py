@@ -48,7 +48,9 @@ class Mastra(Format):
         kind = type_of(item)
         if kind in ("text-delta", "reasoning-delta") and get(item, "payload") is not None:
             return True
-        return kind != "" and any(get(item, name) for name in ("from", "from_", "runId"))
+        if kind == "" or kind.isupper():  # AG-UI's events have a `runId` too
+            return False
+        return any(get(item, name) for name in ("from", "from_", "runId"))
 
     def texts(self, item: Any) -> Iterable[Text]:
         kind = type_of(item)
