@@ -65,13 +65,13 @@ class OpenAICompletions(Format):
         return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]
 
     def note(self, item: Any) -> None:
-        lane = _named_lane(item)
+        lane = self._named_lane(item)
         if self.parallel or not isinstance(lane, tuple):
             return
         self._ids.note(
             str(lane[0]),
             str(lane[1:]),
-            has_text=any(get(item, *text.path) for text in self.texts(item)),
+            has_text=self._has_text(item),
             has_role=bool(get(item, "choices", 0, "delta", "role")),
             has_reason=self.reason_in(item) is not None,
         )
@@ -80,7 +80,7 @@ class OpenAICompletions(Format):
         return not self.parallel and not self._ids.are_predictable()
 
     def lane(self, item: Any) -> Hashable:
-        lane = _named_lane(item)
+        lane = self._named_lane(item)
         if self.parallel or not isinstance(lane, tuple):
             return lane
         return self._ids.response, *lane[1:]
@@ -112,18 +112,21 @@ class OpenAICompletions(Format):
     def ending_without_reason(self, item: Any) -> Ending | None:
         return "unknown"
 
+    def _named_lane(self, item: Any) -> Hashable:
+        completion = get(item, "id")
+        choices = get(item, "choices")
+        if completion == "" and (self.parallel or not self._has_text(item)):
+            return None  # it is about all the text, as Azure's filter results are
+        is_one = isinstance(choices, list) and len(choices) == 1
+        return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)
 
-def _named_lane(item: Any) -> Hashable:
-    completion = get(item, "id")
-    choices = get(item, "choices")
-    if completion == "":  # Azure's filter results are about all the text
-        return None
-    is_one = isinstance(choices, list) and len(choices) == 1
-    return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)
+    def _has_text(self, item: Any) -> bool:
+        return any(get(item, *text.path) for text in self.texts(item))
 
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 _SAID_AGAIN = ("role", "citations", "search_results")  # on every chunk, by OpenRouter and Perplexity
+_CALL_FIELDS = {"tool_calls", "function_call"}
 _SAYS_NOTHING = {"choices", "delta", "role", "obfuscation", "p"}
 
 
@@ -142,7 +145,7 @@ class OpenAIChat(OpenAICompletions):
         "metadata",
     }
     opening = set(_SAID_AGAIN)
-    closing = {*OpenAICompletions.closing, "tool_calls", "function_call"}
+    closing = OpenAICompletions.closing | _CALL_FIELDS
     joins = {
         **OpenAICompletions.joins,
         **dict.fromkeys(_SAID_AGAIN, latest),
@@ -153,7 +156,7 @@ class OpenAIChat(OpenAICompletions):
     calls = "tool_calls"
     meanings = {
         **OpenAICompletions.meanings,
-        Meaning.TOOL_CALL: {"tool_calls", "function_call"},
+        Meaning.TOOL_CALL: _CALL_FIELDS,
         Meaning.KEEP_ALIVE: {"nothing"},
         Meaning.TOTALS: {"only totals"},
     }
@@ -172,9 +175,10 @@ class OpenAIChat(OpenAICompletions):
 
     def names(self, item: Any) -> Iterable[object]:
         choices = [choice for _, choice in elements(item, "choices")]
-        said = (
-            given(item, *choices, *(get(each, "delta") for each in choices)) - self.envelope - _SAYS_NOTHING
-        )
+        deltas = [get(choice, "delta") for choice in choices]
+        said = given(item, *choices, *deltas) - self.envelope - _SAYS_NOTHING
+        if not said.isdisjoint(_CALL_FIELDS) and not any(map(_has_call, deltas)):
+            said = (said - _CALL_FIELDS) | {"a blank call"}
         if not said and self.claims(item):
             return ["nothing"]
         return ["only totals"] if choices and said <= {"usage", "timings"} else said
@@ -196,6 +200,13 @@ class OpenAIChat(OpenAICompletions):
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         at = (*path[:-1], "reasoning_content")
         return put(item, at, (get(item, *at) or "") + thought) if path[-1] == "content" else None
+
+
+def _has_call(delta: Any) -> bool:
+    """Return False for the blank call that some servers put on every chunk."""
+    calls = [call for _, call in elements(delta, "tool_calls")]
+    functions = [get(delta, "function_call"), *(get(call, "function") for call in calls)]
+    return bool(given(*calls, *functions) - {"index", "type", "function"})
 
 
 def _further_reasoning(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
