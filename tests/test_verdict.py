@@ -284,3 +284,57 @@ def test_no_recording_that_ended_well_raises():
             assert ending_of(read_jsonl(path)) in ("finished", "tool_call", "length"), path.name
     for path in shared_files("traces"):
         assert ending_of([line["text"] for line in read_jsonl(path)[1:]]) == "finished", path.name
+
+
+@pytest.mark.parametrize("run_id", ["runId", "run_id"])
+def test_ag_ui_fails_in_either_spelling(run_id):
+    start = {"type": "RUN_STARTED", run_id: "r"}
+    text = {"type": "TEXT_MESSAGE_CONTENT", "messageId": "m", "delta": "Lig"}
+    assert ending_of([start, text]) == "failed"
+    assert ending_of([start, {"type": "RUN_ERROR", run_id: "r", "message": "Overloaded"}]) == "failed"
+
+
+@pytest.mark.parametrize("options", [{}, {"cumulative": True}, {"kinds": ()}, {"parallel": True}])
+@pytest.mark.parametrize(
+    ("fields", "ending"),
+    [
+        ({"finish_reason": "error"}, "failed"),
+        ({"error": "Overloaded"}, "failed"),
+        ({"finish_reason": "length"}, "length"),
+        ({"finish_reason": "stop"}, "finished"),
+    ],
+)
+def test_a_shape_of_the_users_own_may_end_beside_its_text(fields, ending, options):
+    last = "Light bends" if options.get("cumulative") else "t bends"
+    items = [{"text": "Ligh"}, {"text": last, **fields}]
+    stream, text, error = read(items, dialect=TextField("text"), **options)
+    assert (text, stream.ending, stream.finish_reason) == ("Light bends", ending, fields.get("finish_reason"))
+    assert error.item.items() >= fields.items() if ending == "failed" else error is None
+    pieces = run_async(at_once(items), dialect=TextField("text"), **options).items
+    assert all(piece["text"] for piece in pieces)
+
+
+def test_a_word_for_no_reason_beside_the_text_ends_nothing():
+    items = [{"text": text, "finish_reason": "null"} for text in ("Li", "ght")]
+    assert ending_of(items, dialect=TextField("text")) == "finished"
+
+
+def wire_chunk(content, reason=None, id="c", **delta):
+    choice = {"index": 0, "delta": {"content": content, **delta}, "finish_reason": reason}
+    return {"id": id, "object": "chat.completion.chunk", "choices": [choice]}
+
+
+BLANK = {"name": "", "arguments": ""}
+ODD_SERVERS = {
+    "a new id and a reason on every chunk": lambda n, text: wire_chunk(text, "stop", id=str(n)),
+    "no id on the first chunk": lambda n, text: wire_chunk(text, id="c" if n else ""),
+    "a blank function call": lambda n, text: wire_chunk(text, function_call=BLANK),
+    "a blank tool call": lambda n, text: wire_chunk(text, tool_calls=[{"index": 0, "function": BLANK}]),
+}
+
+
+@pytest.mark.parametrize("name", ODD_SERVERS)
+def test_an_odd_server_gives_one_whole_answer(name):
+    items = [ODD_SERVERS[name](n, text) for n, text in enumerate(["Lig", "ht be", "nds"])]
+    stream, text, _ = read([*items, wire_chunk(None, "stop")])
+    assert (text, stream.ending) == ("Light bends", "finished")

@@ -18,6 +18,7 @@ from wordpace.dialects.fields import Path, are_equal, concatenated, copy_item, f
 from wordpace.dialects.format import Format
 from wordpace.dialects.own import TextFieldFormat
 from wordpace.dialects.parts import RECEIPTS, Delta, Output, Part, Passing
+from wordpace.dialects.split import ending_beside_text
 from wordpace.dialects.template import Run, Template, Values, levels_of
 from wordpace.dialects.translator import Translator
 
@@ -143,12 +144,13 @@ class Cumulative:
             )  # so it knows that text has come
         earlier_length = self._received
         self._received = change.kept + len(change.added)
+        ending = self._ending_in(change)
         if self._is_paced:
-            return self._parts(change, frame, earlier_length)
+            return [*self._parts(change, frame, earlier_length), *ending]
         texts = [(Text(change.path), change.added)] if change.added else []
         passing = Passing(item, frame, texts=texts)
         passing.taken_back = earlier_length - change.kept
-        return [passing]
+        return [passing, *ending]
 
     def write(self, output: Output) -> list[Output]:
         """Add a piece to the text that has been shown, and return an output that has all of that."""
@@ -171,6 +173,11 @@ class Cumulative:
     def held(self, item: Any) -> Any:
         """Return what the backlog holds of the item that was read last."""
         return self._held
+
+    def _ending_in(self, change: Change) -> list[Passing]:
+        if change.rest is None or not self.format.guesses_meanings:
+            return []
+        return ending_beside_text(self.format, change.rest, ())
 
     def _parts(self, change: Change, frame: Any, earlier_length: int) -> list[Part]:
         earlier = self._earlier_template()

@@ -135,6 +135,8 @@ class Passing(Output):
     """Whether it is in no known format."""
     ending: Ending | None = None
     """How it says that an answer ended."""
+    told_by: Any = None
+    """If it has no item, the item with text that told of this ending."""
     choices: Sequence["Passing"] = ()
     """If it ends several choices, a part for each, since they may end differently."""
     concerns: Sequence[Answer] = ()

@@ -37,7 +37,7 @@ from wordpace.dialects.fields import (
 )
 from wordpace.dialects.format import ENDS, Format, Meaning, ToolInput, Unpaced, Whole
 from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
-from wordpace.dialects.template import ANY_NUMBER, Run, Template, Values, has_news, levels_of
+from wordpace.dialects.template import ANY_NUMBER, NO_ITEM, Run, Template, Values, has_news, levels_of
 
 _CALL_ENVELOPE = ("index", "type")  # the fields that are on every piece of a tool call
 _ROLES = {  # the first that an item means decides, and without one it is a barrier
@@ -110,6 +110,17 @@ def note_ending(passing: Passing, format: Format) -> None:
         passing.ending = "failed"
 
 
+def ending_beside_text(format: Format, item: Any, lane: LaneName) -> list[Passing]:
+    """Return a part without an item, if an item of the user's own has an ending as well as text."""
+    meanings = format.meanings_of(item) & {Meaning.FINISH_REASON, Meaning.FAILURE, Meaning.ABORT}
+    if not meanings:
+        return []
+    passing = Passing(item, role=role_for(meanings), lane=lane, meanings=meanings, told_by=item)
+    note_ending(passing, format)
+    passing.item = NO_ITEM  # the pieces have its fields
+    return [] if passing.ending == "unknown" else [passing]
+
+
 def texts_in(format: Format, item: Any, places: Iterable[Text]) -> list[FoundText]:
     """Return the strings that the item has in these places. A mere copy of an earlier one is left out."""
     by_path: dict[Path, FoundText] = {}
@@ -171,6 +182,8 @@ class Splitter:
             is_at_risk = self._note_unknown_fields(parts)
             if is_at_risk and not self.format.is_filtered:  # a filter must see all text
                 return [self._passing(item, frame, found)]
+            if self.format.guesses_meanings and isinstance(parts[-1], Delta):
+                parts += ending_beside_text(self.format, item, self.lane(item))
             return parts
 
         passing = self._passing(item, frame, found)

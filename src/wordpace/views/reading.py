@@ -46,7 +46,7 @@ class Reading:
         if not failure:
             return None
         item = failure.report.to_item()
-        return StreamError(None if item is NO_ITEM else item)
+        return StreamError(failure.report.told_by if item is NO_ITEM else item)
 
     def unshown_items(self) -> list[Any]:
         waiting = [output.to_item() for output in self.turns.waiting()]
