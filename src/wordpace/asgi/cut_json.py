@@ -15,6 +15,7 @@ _CLOSING = {"[": "]", "{": "}"}
 # The cut may come where a value is due, after a value, after a key, or where a key is due.
 _FILLERS = ('"?"', "", ":null", '"?":null')
 _MOST_VALUES = 100
+_DEEPEST = 1000  # Python's own limit differs between versions
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -47,6 +48,8 @@ def _closed(start: str) -> Any:
             closings.append(_CLOSING[bracket])
         else:
             closings.pop()
+    if len(closings) > _DEEPEST:
+        raise UnreadableError("its JSON is nested too deeply")
     for filler in _FILLERS:
         with suppress(ValueError, RecursionError):
             return _decode(start[: len(outline)] + filler + "".join(reversed(closings)))[0]
