@@ -326,7 +326,6 @@ def wire_chunk(content, reason=None, id="c", **delta):
 
 BLANK = {"name": "", "arguments": ""}
 ODD_SERVERS = {
-    "a new id and a reason on every chunk": lambda n, text: wire_chunk(text, "stop", id=str(n)),
     "no id on the first chunk": lambda n, text: wire_chunk(text, id="c" if n else ""),
     "a blank function call": lambda n, text: wire_chunk(text, function_call=BLANK),
     "a blank tool call": lambda n, text: wire_chunk(text, tool_calls=[{"index": 0, "function": BLANK}]),

@@ -172,7 +172,8 @@ def test_a_users_filter_is_ended_only_at_what_a_built_in_format_declares():
         def end(self):
             return "|"
 
-    usage, call = chat_chunk(usage={"n": 1}) | {"choices": []}, chat_chunk(tool_calls=[{"index": 0}])
+    usage = chat_chunk(usage={"n": 1}) | {"choices": []}
+    call = chat_chunk(tool_calls=[{"index": 0, "id": "call"}])
     items = [said(0, "a"), usage, said(0, "b"), call, call, said(0, "c"), chat_chunk("stop")]
     assert "".join(recut(items, text={}, filters=[Ends()], chunking="line")).replace("\n", "") == "ab|c|"
 

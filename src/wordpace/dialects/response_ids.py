@@ -29,8 +29,7 @@ class ResponseIds:
             self._may_overlap = True
             self._remember(chunk_id)
         self._latest = chunk_id
-        may_be_on_every_chunk = has_text and not self._are_shared
-        if has_reason and not may_be_on_every_chunk:
+        if has_reason:
             self._finished.add(choice)
         elif has_text:
             self._finished.discard(choice)

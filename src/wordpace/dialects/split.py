@@ -18,7 +18,7 @@ from enum import Enum, auto
 from numbers import Number
 from typing import Any, NamedTuple
 
-from wordpace.dialects.base import Role, Text
+from wordpace.dialects.base import Role, Text, usual_role
 from wordpace.dialects.fields import (
     Key,
     Path,
@@ -36,6 +36,7 @@ from wordpace.dialects.fields import (
     without,
 )
 from wordpace.dialects.format import ENDS, Format, Meaning, ToolInput, Unpaced, Whole
+from wordpace.dialects.own import usual_meanings, with_usual_ending
 from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
 from wordpace.dialects.template import ANY_NUMBER, NO_ITEM, Run, Template, Values, has_news, levels_of
 
@@ -112,7 +113,9 @@ def note_ending(passing: Passing, format: Format) -> None:
 
 def ending_beside_text(format: Format, item: Any, lane: LaneName) -> list[Passing]:
     """Return a part without an item, if an item of the user's own has an ending as well as text."""
-    meanings = format.meanings_of(item) & {Meaning.FINISH_REASON, Meaning.FAILURE, Meaning.ABORT}
+    # The dialect's own `role` is not asked, since that is only for items without text.
+    has_failed = usual_role(item) is Role.URGENT
+    meanings = with_usual_ending(usual_meanings(item) if has_failed else set(), item)
     if not meanings:
         return []
     passing = Passing(item, role=role_for(meanings), lane=lane, meanings=meanings, told_by=item)
