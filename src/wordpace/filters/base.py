@@ -33,6 +33,9 @@ class BuiltIn(Filter):
     _held = ""
     """The text that it has been fed, and has neither passed on nor dropped."""
 
+    _covers_reasoning = False
+    """Whether the reasoning is filtered too, by a second instance."""
+
     _hidden: Hidden | None = None
     """Where it reports what it hides. A filter that is used outside a stream has none."""
 

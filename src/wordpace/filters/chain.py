@@ -1,4 +1,4 @@
-"""One answer's copy of all the filters, in their order."""
+"""One answer's own instances of all the filters, in their order."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -7,7 +7,6 @@ from functools import partial
 from wordpace.endings import Ending
 from wordpace.filters.base import BuiltIn, Filter, Segment
 from wordpace.filters.hidden import Hidden
-from wordpace.filters.replace import Replace
 from wordpace.filters.speech import StripMarkdown
 from wordpace.filters.tags import ExtractReasoning, HideTags
 
@@ -92,11 +91,13 @@ NewChain = Callable[[Hidden], Chain]
 
 
 class _Stage:
-    """One filter. `Replace` also covers the reasoning, for which it has a second copy."""
+    """One filter, with a second instance of it if it covers the reasoning too."""
 
     def __init__(self, original: Filter, hidden: Hidden) -> None:
         self._filter = deepcopy(original)
-        self._for_reasoning = deepcopy(original) if isinstance(original, Replace) else None
+        self._for_reasoning: BuiltIn | None = None
+        if isinstance(original, BuiltIn) and original._covers_reasoning:
+            self._for_reasoning = deepcopy(original)
         self._extracts = self._filter if isinstance(self._filter, ExtractReasoning) else None
         self._is_fed = False
         self.built_in = [each for each in (self._filter, self._for_reasoning) if isinstance(each, BuiltIn)]

@@ -46,6 +46,8 @@ class Replace(BuiltIn):
         TypeError, ValueError: The pattern matches the empty string, or an argument is of another type.
     """
 
+    _covers_reasoning = True
+
     def __init__(self, pattern: str | CompiledPattern, replacement: str | Callable[[Any], str]) -> None:
         from wordpace.filters.probes import probe_for  # here, to keep `regex` out of `import wordpace`
 
