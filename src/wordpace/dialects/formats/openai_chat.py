@@ -13,6 +13,7 @@ from wordpace.dialects.fields import (
     fields,
     get,
     given,
+    is_blank,
     latest,
     put,
     replaced,
@@ -203,10 +204,18 @@ class OpenAIChat(OpenAICompletions):
 
 
 def _has_call(delta: Any) -> bool:
+    return any(_says_something(get(delta, name)) for name in _CALL_FIELDS)
+
+
+def _says_something(call: Any) -> bool:
     """Return False for the blank call that some servers put on every chunk."""
-    calls = [call for _, call in elements(delta, "tool_calls")]
-    functions = [get(delta, "function_call"), *(get(call, "function") for call in calls)]
-    return bool(given(*calls, *functions) - {"index", "type", "function"})
+    if isinstance(call, list):
+        return any(map(_says_something, call))
+    if not fields(call):
+        return not is_blank(call)
+    return any(
+        _says_something(value) for name, value in fields(call).items() if name not in ("index", "type")
+    )
 
 
 def _further_reasoning(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
