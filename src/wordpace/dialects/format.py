@@ -85,6 +85,9 @@ class Meaning(StrEnum):
     """Nothing but a running total, such as usage so far."""
 
 
+CALL_ENVELOPE = ("index", "type")
+"""The fields that are on every piece of a tool call."""
+
 ENDS = frozenset({Meaning.FINISH_REASON, Meaning.RESPONSE_END})
 
 

@@ -35,12 +35,11 @@ from wordpace.dialects.fields import (
     starts_with,
     without,
 )
-from wordpace.dialects.format import ENDS, Format, Meaning, ToolInput, Unpaced, Whole
+from wordpace.dialects.format import CALL_ENVELOPE, ENDS, Format, Meaning, ToolInput, Unpaced, Whole
 from wordpace.dialects.own import usual_meanings, with_usual_ending
 from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
 from wordpace.dialects.template import ANY_NUMBER, NO_ITEM, Run, Template, Values, has_news, levels_of
 
-_CALL_ENVELOPE = ("index", "type")  # the fields that are on every piece of a tool call
 _ROLES = {  # the first that an item means decides, and without one it is a barrier
     Meaning.FAILURE: Role.URGENT,
     Meaning.ABORT: Role.URGENT,
@@ -421,7 +420,7 @@ class Splitter:
 
 def _placement_in_call(name: str, value: Any) -> Placement:
     """Return which pieces get a field of a tool call. Its id and its name go with the first."""
-    if value and name not in _CALL_ENVELOPE:
+    if value and name not in CALL_ENVELOPE:
         return Placement.FIRST
     return Placement.ENVELOPE
 

@@ -20,7 +20,7 @@ from wordpace.dialects.fields import (
     stored,
     type_of,
 )
-from wordpace.dialects.format import Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
+from wordpace.dialects.format import CALL_ENVELOPE, Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
 from wordpace.dialects.response_ids import ResponseIds
 from wordpace.endings import Ending
 
@@ -204,18 +204,18 @@ class OpenAIChat(OpenAICompletions):
 
 
 def _has_call(delta: Any) -> bool:
+    """Return whether the delta calls a tool. Some servers put a blank call on every chunk."""
     return any(_says_something(get(delta, name)) for name in _CALL_FIELDS)
 
 
 def _says_something(call: Any) -> bool:
-    """Return False for the blank call that some servers put on every chunk."""
+    """Return whether a call has a value at any depth, apart from its envelope."""
     if isinstance(call, list):
         return any(map(_says_something, call))
     if not fields(call):
         return not is_blank(call)
-    return any(
-        _says_something(value) for name, value in fields(call).items() if name not in ("index", "type")
-    )
+    values = [value for name, value in fields(call).items() if name not in CALL_ENVELOPE]
+    return any(map(_says_something, values))
 
 
 def _further_reasoning(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
