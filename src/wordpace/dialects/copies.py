@@ -83,9 +83,8 @@ class Copies:
             if is_of_changed_text and name in _PARSED_NAMES and not isinstance(value, str):
                 filtered = edited(value, self._filtered_parsed)
                 return LEAVE if filtered is value else filtered
-            if type(value) is dict and any(map(self._is_hidden_key, value)):
-                renamed = {self._filtered_key(key): each for key, each in value.items()}
-                return edited(renamed, edit)
+            if self._has_hidden_key(value):
+                return edited(self._with_filtered_keys(value), edit)
             result = self._filtered_field(name, value, context)
             if result is value and isinstance(value, str) and self._is_excerpt(value, context):
                 return ""
@@ -134,13 +133,18 @@ class Copies:
 
     def _filtered_parsed(self, name: str, value: Any) -> Any:
         """Filter a value in a parsed answer. All of that is the model's, whatever its name."""
-        if type(value) is dict and any(map(self._is_hidden_key, value)):
-            renamed = {self._filtered_key(key): each for key, each in value.items()}
-            return edited(renamed, self._filtered_parsed)
+        if self._has_hidden_key(value):
+            return edited(self._with_filtered_keys(value), self._filtered_parsed)
         if type(value) not in (str, int, float):
             return value
         filtered = self.hidden.cut_from(self.filtered_alone(str(value), Hidden()))
         return value if filtered == str(value) else filtered
+
+    def _has_hidden_key(self, value: Any) -> bool:
+        return type(value) is dict and any(map(self._is_hidden_key, value))
+
+    def _with_filtered_keys(self, value: dict[Any, Any]) -> dict[Any, Any]:
+        return {self._filtered_key(key): each for key, each in value.items()}
 
     def _is_hidden_key(self, key: object) -> bool:
         return isinstance(key, str) and len(key) >= SHORTEST_COPY and self._filtered_key(key) != key
