@@ -16,7 +16,7 @@ from tests.kit.formats import CALL, FORMATS, USAGE, gemini_chunk
 from tests.kit.runs import at_once, both_drivers, recut, run_async, run_sync, spaced
 from tests.test_verdict import OPENINGS, node
 from wordpace import Event, StreamError, smooth_stream
-from wordpace.dialects.parts import Answer
+from wordpace.dialects.outputs import Answer
 from wordpace.filters import ExtractReasoning
 
 

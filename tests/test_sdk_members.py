@@ -3,8 +3,8 @@
 import pytest
 
 from tests.kit.members import check_members, check_reasons, format_named, words
-from wordpace.dialects.format import Meaning
-from wordpace.dialects.own import usual_meanings
+from wordpace.dialects.guesses import usual_meanings
+from wordpace.dialects.meanings import Meaning
 
 pytestmark = [pytest.mark.slow, pytest.mark.every_version]
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar
 
 from wordpace.assembly import Assembly
 from wordpace.checks import checked_count, checked_switch
-from wordpace.dialects.template import NO_ITEM
+from wordpace.dialects.outputs import NO_ITEM
 from wordpace.endings import Ending
 from wordpace.views.displays import ClosedSnapshots, Display, Parts, Pieces, Snapshots
 from wordpace.views.events import Event, EventView

@@ -8,8 +8,8 @@ from tests.kit import formats
 from tests.kit.chunks import chat_chunk, chunk
 from tests.kit.formats import FORMATS
 from tests.kit.runs import at_once, both_drivers, recut
-from wordpace.dialects.format import ENDS, Meaning
 from wordpace.dialects.formats import BUILT_IN
+from wordpace.dialects.meanings import ENDS, Meaning
 
 # The meanings of which a sample must have one, and those that it may have too.
 EXPECTED = {

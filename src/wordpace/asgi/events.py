@@ -12,9 +12,9 @@ from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.together import joined
 from wordpace.dialects.base import Role
 from wordpace.dialects.cumulative import Cumulative, NoSnapshotError
-from wordpace.dialects.parts import Output, Part, Passing
+from wordpace.dialects.outputs import NO_ITEM, Output, Passing
+from wordpace.dialects.parts import Part
 from wordpace.dialects.resume import Receipts
-from wordpace.dialects.template import NO_ITEM
 from wordpace.dialects.translator import Translator
 
 

@@ -10,8 +10,10 @@ from wordpace.asgi.whole import streamed_places
 from wordpace.assembly import Assembly
 from wordpace.dialects import formats_factory
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.format import Meaning, Unpaced
-from wordpace.dialects.parts import Output, Part, Passing
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import Output, Passing
+from wordpace.dialects.parts import Part
+from wordpace.dialects.places import Unpaced
 from wordpace.dialects.split import Splitter
 from wordpace.dialects.translator import Translator
 from wordpace.errors import UnreadableError

@@ -6,7 +6,8 @@ its padding could show that it was joined.
 """
 
 from wordpace.chunking.base import MARKER
-from wordpace.dialects.parts import RECEIPTS, Delta, Part
+from wordpace.dialects.outputs import RECEIPTS
+from wordpace.dialects.parts import Delta, Part
 
 _LONGEST = 256  # characters; a client that resumes may see this much again
 

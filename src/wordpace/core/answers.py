@@ -17,8 +17,10 @@ from wordpace.core.limits import MAX_OPEN_LANES
 from wordpace.core.verdict import Verdict
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.format import ENDS, Meaning, Refusal, ToolInput, Whole
-from wordpace.dialects.parts import NO_ITEM, Answer, Delta, End, LaneName, Part, Passing, are_related
+from wordpace.dialects.meanings import ENDS, Meaning
+from wordpace.dialects.outputs import NO_ITEM, Answer, End, LaneName, Passing, are_related
+from wordpace.dialects.parts import Delta, Part
+from wordpace.dialects.places import Refusal, ToolInput, Whole
 from wordpace.dialects.template import Run
 from wordpace.dialects.translator import Translator
 from wordpace.endings import Ending

@@ -13,8 +13,10 @@ from wordpace.core.surrogates import Halves
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.copies import Context, Copies
 from wordpace.dialects.fields import are_equal
-from wordpace.dialects.format import Format, Unpaced
-from wordpace.dialects.parts import Answer, Arrival, Delta, Part
+from wordpace.dialects.format import Format
+from wordpace.dialects.outputs import Answer, Arrival
+from wordpace.dialects.parts import Delta, Part
+from wordpace.dialects.places import Unpaced
 from wordpace.dialects.restatements import unspelled
 from wordpace.dialects.split import Splitter
 from wordpace.dialects.template import Template, Unwritten

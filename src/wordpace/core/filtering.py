@@ -26,8 +26,10 @@ from wordpace.core.waiting import Postponed, Progress, Wait, WaitingItem
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.copies import Context
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.format import Meaning, ToolInput
-from wordpace.dialects.parts import NO_ITEM, Answer, Arrival, Delta, LaneName, Part, Passing, are_related
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import NO_ITEM, Answer, Arrival, LaneName, Passing, are_related
+from wordpace.dialects.parts import Delta, Part
+from wordpace.dialects.places import ToolInput
 from wordpace.dialects.restatements import Restatements
 from wordpace.dialects.translator import Translator
 from wordpace.dialects.unread import UnreadItems

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.format import Meaning
-from wordpace.dialects.parts import Part, Passing
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import Passing
+from wordpace.dialects.parts import Part
 from wordpace.dialects.saved import Saved, Saver
 from wordpace.dialects.translator import Translator
 

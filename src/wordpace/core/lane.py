@@ -29,8 +29,10 @@ from wordpace.core.times import AT_ONCE, NEVER, WHENEVER
 from wordpace.core.timing import timing_for
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import are_equal
-from wordpace.dialects.format import Meaning, ToolInput
-from wordpace.dialects.parts import Delta, Output, Passing
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import Output, Passing
+from wordpace.dialects.parts import Delta
+from wordpace.dialects.places import ToolInput
 from wordpace.dialects.template import Run, has_news
 from wordpace.pacing import LONGEST_FREEZE, FixedPace, Pace
 

@@ -19,7 +19,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from wordpace.chunking.base import MARKER, MARKER_OPENERS
-from wordpace.dialects.parts import Delta, Passing
+from wordpace.dialects.outputs import Passing
+from wordpace.dialects.parts import Delta
 
 
 class Gap(Enum):

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 from math import inf
 
-from wordpace.dialects.parts import Arrival, Delta, Part
+from wordpace.dialects.outputs import Arrival
+from wordpace.dialects.parts import Delta, Part
 from wordpace.stats import Outcome, Stats
 
 

@@ -22,7 +22,8 @@ from wordpace.core.lane import Lane
 from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES, Size
 from wordpace.core.queue import Gate
 from wordpace.dialects.base import Role
-from wordpace.dialects.parts import Delta, LaneName, Output, Passing
+from wordpace.dialects.outputs import LaneName, Output, Passing
+from wordpace.dialects.parts import Delta
 
 _IDLE_LANES_KEPT = 64  # a speaker that goes on after its tool call keeps its pace
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from wordpace.core.marks import Mark, MarkedText
 from wordpace.dialects.base import Text
-from wordpace.dialects.format import ToolInput
-from wordpace.dialects.parts import RECEIPTS, UNBUILT, Answer, Arrival, LaneName, Output
-from wordpace.dialects.template import Template, Values
+from wordpace.dialects.outputs import RECEIPTS, UNBUILT, Answer, Arrival, LaneName, Output, Values
+from wordpace.dialects.places import ToolInput
+from wordpace.dialects.template import Template
 
 
 @dataclass(eq=False)

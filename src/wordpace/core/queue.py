@@ -7,7 +7,7 @@ without text, and, with `parallel=True`, a `Gate`.
 from dataclasses import dataclass
 
 from wordpace.core.times import NEVER
-from wordpace.dialects.parts import LaneName, Passing
+from wordpace.dialects.outputs import LaneName, Passing
 
 
 @dataclass(slots=True)

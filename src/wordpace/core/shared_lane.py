@@ -5,7 +5,7 @@ from collections.abc import Callable
 from wordpace.chunking.base import Chunker
 from wordpace.core.lane import Lane
 from wordpace.core.limits import MAX_OPEN_LANES
-from wordpace.dialects.parts import LaneName
+from wordpace.dialects.outputs import LaneName
 from wordpace.dialects.template import Run
 from wordpace.pacing import Pace
 

@@ -31,7 +31,8 @@ from wordpace.core.pieces import Piece
 from wordpace.core.times import AT_ONCE
 from wordpace.core.tool_wait import ToolWait
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.parts import NO_ITEM, Delta, End, Output, Part, Passing
+from wordpace.dialects.outputs import NO_ITEM, End, Output, Passing
+from wordpace.dialects.parts import Delta, Part
 from wordpace.dialects.translator import Translator
 from wordpace.endings import Ending
 from wordpace.stats import Outcome, Stats

@@ -7,7 +7,7 @@ waits until the consumer has taken the call and asked for more.
 
 from enum import Enum, auto
 
-from wordpace.dialects.parts import Output, Passing
+from wordpace.dialects.outputs import Output, Passing
 
 _READY = 0.005  # seconds; a read that took no longer found its item ready
 

@@ -7,8 +7,8 @@ A sub-agent's answers do not count, because its parent decides what follows from
 
 from typing import NamedTuple
 
-from wordpace.dialects.format import Meaning
-from wordpace.dialects.parts import Answer, Output, Passing
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import Answer, Output, Passing
 from wordpace.endings import Ending
 
 _ANYONE = None

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from wordpace.core.filtered_answer import FilteredAnswer
 from wordpace.core.times import NEVER
-from wordpace.dialects.parts import Delta, LaneName, Part, Passing
+from wordpace.dialects.outputs import LaneName, Passing
+from wordpace.dialects.parts import Delta, Part
 from wordpace.endings import Ending
 
 

@@ -2,10 +2,12 @@
 
 A format is one way for items to carry text. Its class only answers questions about an item:
 
-    base.py       `Dialect`, in which a user describes a format
-    format.py     `Format`, which adds what a built-in format may declare
-    formats/      the built-in ones
-    own.py        `TextField`, and the safe answers for the user's own shapes
+    base.py         `Dialect`, in which a user describes a format
+    format.py       `Format`, which adds what a built-in format may declare
+    places.py       the kinds of text that a format may point to, and `meanings.py` what else an item may say
+    formats/        the built-in ones, of which some stand on `wrapper.py`
+    own.py          the format for a user's `Dialect`, and `text_field.py` the one for a `TextField`
+    guesses.py      the safe answers for what no table says
 
 The rest does the work, the same for every format. Start at `translator.py`, which the smoother calls:
 
@@ -23,7 +25,8 @@ from typing import Literal
 from wordpace.dialects.base import Dialect, Role, Text
 from wordpace.dialects.cumulative import WHAT_IT_TAKES
 from wordpace.dialects.format import Format
-from wordpace.dialects.own import TextField, TextFieldFormat, UsersFormat
+from wordpace.dialects.own import UsersFormat
+from wordpace.dialects.text_field import TextField, TextFieldFormat
 
 __all__ = ["Dialect", "FormatName", "Role", "Text", "TextField", "formats_factory"]
 

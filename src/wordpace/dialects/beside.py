@@ -2,10 +2,9 @@
 
 from wordpace.dialects.cumulative import Cumulative
 from wordpace.dialects.fields import are_equal
-from wordpace.dialects.format import Unpaced, Whole
-from wordpace.dialects.parts import NO_ITEM, RECEIPTS, Output
+from wordpace.dialects.outputs import NO_ITEM, RECEIPTS, Output, Values
+from wordpace.dialects.places import Unpaced, Whole
 from wordpace.dialects.split import Splitter
-from wordpace.dialects.template import Values
 from wordpace.dialects.translator import Translator
 
 _SAY_NOTHING = {"role", "obfuscation", "p"}  # the last two are padding

@@ -15,9 +15,10 @@ from typing import Any
 
 from wordpace.dialects.fields import Path, fields, is_blank, is_identifier, is_model
 from wordpace.dialects.format import Format
-from wordpace.dialects.parts import RECEIPTS, Delta
+from wordpace.dialects.outputs import RECEIPTS, Values
+from wordpace.dialects.parts import Delta
 from wordpace.dialects.resume import Receipt
-from wordpace.dialects.template import Level, Values
+from wordpace.dialects.template import Level
 from wordpace.dialects.transcripts import FinishedTexts, Transcript
 from wordpace.dialects.walk import LEAVE, edited
 from wordpace.filters.chain import Chain, NewChain

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Path, are_equal, concatenated, copy_item, fields, get, put
 from wordpace.dialects.format import Format
-from wordpace.dialects.own import TextFieldFormat
-from wordpace.dialects.parts import RECEIPTS, Delta, Output, Part, Passing
+from wordpace.dialects.outputs import RECEIPTS, Output, Passing, Values
+from wordpace.dialects.parts import Delta, Part
 from wordpace.dialects.split import ending_beside_text
-from wordpace.dialects.template import Run, Template, Values, levels_of
+from wordpace.dialects.template import Run, Template, levels_of
+from wordpace.dialects.text_field import TextFieldFormat
 from wordpace.dialects.translator import Translator
 
 WHAT_IT_TAKES = "cumulative=True takes plain strings, or dialect=TextField(...) with the path to the text"

@@ -4,99 +4,22 @@ A format only answers questions: where an item has text, what the fields beside 
 The rest of wordpace asks every format the same questions. A user's `Dialect` answers through `own.py`.
 """
 
-import re
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from copy import copy
-from enum import StrEnum, auto
 from typing import Any, NamedTuple, Self
 
 from wordpace.dialects.base import Dialect, Text
-from wordpace.dialects.fields import Key, Path, elements, fields, get, put, type_of
+from wordpace.dialects.fields import Path, get, type_of
+from wordpace.dialects.guesses import USUAL_FINISH_REASONS, is_not_the_models
+from wordpace.dialects.meanings import ENDS, Meaning
+from wordpace.dialects.places import places_in
 from wordpace.endings import ENDINGS, Ending, is_a_reason, plain_word
 
 KINDS = ("text", "reasoning", "tool-input")
-_ADDED_UP = (  # the tables that a wrapper adds to those of its inner format
-    *("envelope", "varying", "metadata", "opening", "closing", "copies", "blanks", "joins"),
-    *("thoughts", "spellings", "app_fields"),
-)
-
-# How every format names a tool's input and result: in a field's name, or in the kind of what holds them.
-_TOOL_FIELD = re.compile(
-    r"(invalid_|current_)?(tool|function)_?(call|use|input|args|kwargs|result|response|output)", re.IGNORECASE
-)
-_TOOL_KIND = re.compile(r"tool|function_?call|_call(_|\.|$)|mcp_", re.IGNORECASE)
-_KIND_FIELDS = ("type", "event", "event_kind", "part_kind", "block_type")
-_OTHERS_ROLES = ("user", "human", "system", "developer", "tool")
-
-
-class ToolInput(Text):
-    """The arguments of a tool call. They count as text only if `kinds` has them."""
-
-
-class Refusal(Text):
-    """Text with which the model declines to answer."""
-
-
-class Unpaced(Text):
-    """Text that `.text()` gives, but that must pass as it came, such as an audio transcript."""
-
-
-class Replayed(Unpaced):
-    """Text that an earlier response has shown already. Filters see it, and views do not give it."""
-
-
-class Whole(Unpaced):
-    """A whole answer, which deltas may have said already. Later versions of it have the same `run`."""
-
-
-class SoFar(Whole):
-    """A whole answer that is not finished, so that it may end in half a tag."""
-
-
-class Meaning(StrEnum):
-    """What an item says, besides any text. It may say several things, or none of these."""
-
-    TOOL_CALL = auto()
-    HOSTED_TOOL = auto()
-    """The call may be one that the provider runs by itself, while the response goes on."""
-    RECAP = auto()
-    """The call may be one that the response before this item has streamed already."""
-    TOOL_RESULT = auto()
-    """The response that made the call is over, though no item has said so."""
-    BLOCK_END = auto()
-    """A content block is over, though the response may go on."""
-    RESPONSE_START = auto()
-    """A new response begins."""
-    RESET = auto()
-    """The response before it is withdrawn, and will be made again."""
-    FINISH_REASON = auto()
-    """The response is over, unless its server puts a finish reason on every chunk."""
-    RESPONSE_END = auto()
-    """The response is over for certain."""
-    FAILURE = auto()
-    """The answer has failed. Not a retry or a failed tool, from which the source recovers."""
-    ABORT = auto()
-    """The user has stopped it."""
-    KEEP_ALIVE = auto()
-    PROGRESS = auto()
-    """Other work goes on beside the text."""
-    TOTALS = auto()
-    """Nothing but a running total, such as usage so far."""
-
 
 CALL_ENVELOPE = ("index", "type")
 """The fields that are on every piece of a tool call."""
-
-ENDS = frozenset({Meaning.FINISH_REASON, Meaning.RESPONSE_END})
-
-
-USUAL_FINISH_REASONS: Sequence[Path] = [
-    (*at, name)
-    for at in ((), ("delta",), ("data",))
-    for name in ("finish_reason", "finishReason", "stop_reason")
-]
-"""Where an item of the user's own may have one."""
 
 
 class Bookmark(NamedTuple):
@@ -105,14 +28,6 @@ class Bookmark(NamedTuple):
     path: Path
     sequence: str = ""
     """Which of the stream's numberings it is in."""
-
-
-class _Match(NamedTuple):
-    """A node that fits the start of a pattern."""
-
-    path: Path
-    node: Any
-    is_thought: bool
 
 
 class Format(Dialect):
@@ -136,6 +51,9 @@ class Format(Dialect):
 
     name: str
     """Its name in the `dialect` option and in `Stats`. `formats/__init__.py` sets it."""
+
+    sees_every_string = False
+    """Whether `claims` decides on bare strings too. Otherwise one among the format's items just passes."""
 
     # The fields beside the text. `Dialect` has `envelope`, `opening`, `closing`, `joins` and `blanks`
 
@@ -286,7 +204,7 @@ class Format(Dialect):
     # What filters need
 
     restatements: Mapping[str, Set[str]] = {}
-    """Where items repeat streamed text: a pattern for `found`, and the `names` of the items that have it."""
+    """Where items repeat streamed text: a pattern for `places_in`, and the `names` of those items."""
 
     thoughts: Set[str] = frozenset()
     """The fields and the types under which repeated text is reasoning."""
@@ -303,57 +221,21 @@ class Format(Dialect):
             return ()
         names = set(map(str, self.names(item)))
         patterns = [pattern for pattern, its_names in self.restatements.items() if its_names & names]
-        return self.found(item, *patterns)
+        return places_in(item, patterns, self.thoughts)
 
     def is_the_apps(self, name: str, value: Any) -> bool:
         """Return whether a field has a tool's input or result, or anything else that is not the model's."""
-        if name in self.app_fields or _TOOL_FIELD.match(name):
-            return True
-        if isinstance(value, str | list | tuple):
-            return False
-        own = value if isinstance(value, dict) else getattr(value, "__dict__", {})
-        kinds = [type(value).__name__, *(own.get(field) for field in _KIND_FIELDS)]
-        if any(isinstance(kind, str) and _TOOL_KIND.search(kind) for kind in kinds):
-            return True
-        return any(
-            isinstance(who, str) and who in _OTHERS_ROLES for who in (own.get("role"), own.get("type"))
-        )
+        return name in self.app_fields or is_not_the_models(name, value)
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         """Return the item with this reasoning beside the text at the path, or None if it has no place."""
         return None
 
-    def found(self, item: Any, *patterns: str) -> Iterator[Text]:
-        """Yield the places in what the model said that fit patterns such as "content.*.text|refusal"."""
-        for pattern in patterns:
-            matches = [_Match((), item, is_thought=False)]
-            for wanted in pattern.split("."):
-                matches = [child for match in matches for child in self._children(match, wanted)]
-            for match in matches:
-                yield Text(match.path, reasoning=match.is_thought)
-
-    def _children(self, parent: _Match, wanted: str) -> Iterator[_Match]:
-        """Yield the children that fit "*", which is any element, or names such as "text|refusal"."""
-        node = parent.node
-        if get(node, "role") in ("user", "system", "tool"):
-            return
-        children: Iterable[tuple[Key, Any]]
-        if wanted == "*":
-            children = elements(node)
-        else:
-            names = wanted.split("|")
-            children = [(name, child) for name, child in fields(node).items() if name in names]
-        for key, child in children:
-            is_thought = parent.is_thought or key in self.thoughts or type_of(node) in self.thoughts
-            yield _Match((*parent.path, key), child, is_thought)
-
     # Rewriting and resuming. `Dialect` has `incoming` and `outgoing`
 
-    rewrites = False
-    """Whether `outgoing` does anything."""
-
-    outgoing_may_change_text = False
-    """Whether views must read the text again from what `outgoing` gives."""
+    def rewrites(self) -> bool:
+        """Return whether `outgoing` does anything."""
+        return type(self).outgoing is not Dialect.outgoing
 
     def bookmark(self, item: Any) -> Bookmark | None:
         """Return where the item has the number or id that a client resumes from, if it has one."""
@@ -388,7 +270,8 @@ class Format(Dialect):
     # What the fast path may assume, and what must be copied
 
     is_pure = True
-    """Whether its answers stay the same when a delta's text, metadata or varying fields change."""
+    """Whether its answers do not depend on a delta's text, metadata or varying fields, and its `outgoing`
+    leaves the text as it is."""
 
     reads_every_item = False
     """Whether `claims` and `incoming` must also see a delta that is just like an earlier one."""
@@ -400,114 +283,9 @@ class Format(Dialect):
         """Return True while `note` must see every delta."""
         return False
 
-    # Streams that do not fit the format
-
-    sees_every_string = False
-    """Whether `claims` decides on bare strings too. Otherwise one among the format's items just passes."""
-
-    text_may_come_late = False
-    """Whether many items that it does not claim may come first, so that only the end shows it to be wrong."""
-
-    explains_silence = False
-    """Whether the user is warned, with `explain_silence`, if it claims items and finds no text in any."""
-
-    def explain_silence(self, names: str) -> str:
-        """Return the warning for a stream in which it has found no text, given the names of the fields."""
-        return f"{self.name} found no text. The fields were: {names}"
-
-
-class Wrapper(Format):
-    """A format whose items hold an item of another. Its own `meanings` are for those that hold none."""
-
-    inner: Format
-
-    @abstractmethod
-    def locate(self, item: Any) -> Path | None:
-        """Return where the inner item is, if there is one."""
-
-    def unwrap(self, item: Any) -> Any:
-        """Return the inner item, or None if there is none."""
-        at = self.locate(item)
-        return None if at is None else get(item, *at)
-
-    def for_stream(self, kinds: Set[str], parallel: bool, is_filtered: bool = False) -> Self:
-        own = super().for_stream(kinds, parallel, is_filtered)
-        inner = self.inner.for_stream(kinds, parallel, is_filtered)
-        own.inner = inner
-        for table in _ADDED_UP:
-            setattr(own, table, getattr(inner, table) | getattr(own, table))
-        own.calls = inner.calls
-        own.hosts_tools = inner.hosts_tools
-        return own
-
-    def claims(self, item: Any) -> bool:
-        return self.inner.claims(self.unwrap(item))
-
-    def texts(self, item: Any) -> Iterable[Text]:
-        at = self.locate(item) or ()
-        return [text._replace(path=at + text.path) for text in self.inner.texts(self.unwrap(item))]
-
-    def lane(self, item: Any) -> Hashable:
-        inner = self.unwrap(item)
-        return None if inner is None else self.inner.lane(inner)
-
-    def meanings_of(self, item: Any) -> Set[Meaning]:
-        inner = self.unwrap(item)
-        return super().meanings_of(item) if inner is None else self.inner.meanings_of(inner)
-
-    def note(self, item: Any) -> None:
-        inner = self.unwrap(item)
-        if inner is not None:
-            self.inner.note(inner)
-
-    def needs_every_note(self) -> bool:
-        return self.inner.needs_every_note()
-
-    def speaker_of(self, lane: tuple[Any, ...]) -> tuple[Any, ...]:
-        return self.inner.speaker_of(lane)
-
-    def reason_in(self, item: Any) -> object:
-        inner = self.unwrap(item)
-        return super().reason_in(item) if inner is None else self.inner.reason_in(inner)
-
-    def ending_of(self, item: Any) -> Ending | None:
-        inner = self.unwrap(item)
-        return super().ending_of(item) if inner is None else self.inner.ending_of(inner)
-
-    def speaker_name(self, item: Any) -> object:
-        return self.inner.speaker_name(self.unwrap(item))
-
-    def each_choice(self, item: Any) -> Iterable[Any]:
-        at = self.locate(item)
-        if at is None:
-            return ()
-        return [put(item, at, each) for each in self.inner.each_choice(get(item, *at))]
-
-    def ending_without_reason(self, item: Any) -> Ending | None:
-        return self.inner.ending_without_reason(self.unwrap(item))
-
-    def has_endings(self) -> bool:
-        return True
-
-    def restated(self, item: Any) -> Iterable[Text]:
-        at = self.locate(item)
-        if at is None:
-            return super().restated(item)
-        return [text._replace(path=at + text.path) for text in self.inner.restated(get(item, *at))]
-
-    def with_thought(self, item: Any, path: Path, thought: str) -> Any:
-        at = self.locate(item)
-        if not at:
-            return None
-        inner = self.inner.with_thought(get(item, *at), path[len(at) :], thought)
-        return None if inner is None else put(item, at, inner)
-
-    def repeats(self, name: str, value: Any) -> bool:
-        return name in self.envelope or self.inner.repeats(name, value)
-
 
 class Plain(Format):
-    """Plain strings."""
+    """Plain strings, which are also the smallest example of a format."""
 
     absorbs_empty = True
     finish_reasons = USUAL_FINISH_REASONS

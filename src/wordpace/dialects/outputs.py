@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Path
-from wordpace.dialects.format import Meaning, Whole
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import Whole
 from wordpace.dialects.saved import Saved
 from wordpace.endings import Ending
 

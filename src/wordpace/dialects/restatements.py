@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from wordpace.dialects.base import Text
 from wordpace.dialects.copies import Context, Copies
 from wordpace.dialects.fields import Path, fields, get, put
-from wordpace.dialects.format import Format, SoFar, Whole
-from wordpace.dialects.parts import Passing
-from wordpace.dialects.template import Values
+from wordpace.dialects.format import Format
+from wordpace.dialects.outputs import Passing, Values
+from wordpace.dialects.places import SoFar, Whole
 from wordpace.dialects.transcripts import Transcript
 from wordpace.endings import Ending
 from wordpace.filters.chain import Chain, NewChain

@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 from wordpace.dialects.fields import get, put
 from wordpace.dialects.format import Bookmark
-from wordpace.dialects.parts import RECEIPTS, Part, Passing
+from wordpace.dialects.outputs import RECEIPTS, Passing
+from wordpace.dialects.parts import Part
 
 
 class Receipt(NamedTuple):

@@ -15,11 +15,13 @@ from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import Path, copy_containers, fields, get, starts_with
-from wordpace.dialects.format import ENDS, Meaning, Unpaced
-from wordpace.dialects.parts import Delta, LaneName, Part, Passing
+from wordpace.dialects.meanings import ENDS, Meaning
+from wordpace.dialects.outputs import LaneName, Passing, Values
+from wordpace.dialects.parts import Delta, Part
 from wordpace.dialects.patterns import pattern_of
+from wordpace.dialects.places import Unpaced
 from wordpace.dialects.split import FoundText, Splitter
-from wordpace.dialects.template import ANY_NUMBER, Values
+from wordpace.dialects.template import ANY_NUMBER
 
 _MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
 _MOST_LANES = 2048

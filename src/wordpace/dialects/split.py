@@ -35,10 +35,13 @@ from wordpace.dialects.fields import (
     starts_with,
     without,
 )
-from wordpace.dialects.format import CALL_ENVELOPE, ENDS, Format, Meaning, ToolInput, Unpaced, Whole
-from wordpace.dialects.own import usual_meanings, with_usual_ending
-from wordpace.dialects.parts import RECEIPTS, Delta, LaneName, Part, Passing
-from wordpace.dialects.template import ANY_NUMBER, NO_ITEM, Run, Template, Values, has_news, levels_of
+from wordpace.dialects.format import CALL_ENVELOPE, Format
+from wordpace.dialects.guesses import usual_meanings, with_usual_ending
+from wordpace.dialects.meanings import ENDS, Meaning
+from wordpace.dialects.outputs import NO_ITEM, RECEIPTS, LaneName, Passing, Values
+from wordpace.dialects.parts import Delta, Part
+from wordpace.dialects.places import ToolInput, Unpaced, Whole
+from wordpace.dialects.template import ANY_NUMBER, Run, Template, has_news, levels_of
 
 _ROLES = {  # the first that an item means decides, and without one it is a barrier
     Meaning.FAILURE: Role.URGENT,

@@ -13,18 +13,6 @@ from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Key, Path, are_equal, get, put, replaced
 from wordpace.dialects.outputs import NO_ITEM, RECEIPTS, Answer, LaneName, Passing, Values
 
-__all__ = [
-    "ANY_NUMBER",
-    "NO_ITEM",
-    "Level",
-    "Run",
-    "Template",
-    "Unwritten",
-    "Values",
-    "has_news",
-    "levels_of",
-]
-
 ANY_NUMBER = object()
 """Stands in `Run.unknown` for a number that may change within a piece."""
 

@@ -14,13 +14,15 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get, type_of
-from wordpace.dialects.format import Format, Meaning, Plain, Unpaced
-from wordpace.dialects.own import usual_meanings, with_usual_ending
-from wordpace.dialects.parts import Arrival, Delta, LaneName, Output, Part, Passing
+from wordpace.dialects.format import Format, Plain
+from wordpace.dialects.guesses import usual_meanings, with_usual_ending
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import NO_ITEM, Arrival, LaneName, Output, Passing
+from wordpace.dialects.parts import Delta, Part
+from wordpace.dialects.places import Unpaced
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
 from wordpace.dialects.split import Splitter, note_ending, role_for, texts_in
-from wordpace.dialects.template import NO_ITEM
 from wordpace.dialects.watchers import Growth, Watcher
 
 
@@ -177,7 +179,7 @@ class _Converter:
         self.shortcut = Shortcut(self.splitter)
         self.is_direct = False
         """Whether an item with a precedent needs nothing more, not even to be claimed."""
-        self.rewrites = format.rewrites and bool(format.kinds)
+        self.rewrites = format.rewrites() and bool(format.kinds)
         """Whether outputs must go through `write`."""
         self._split = self.shortcut.split if format.is_pure else self.splitter.split
         self._may_be_direct = not (format.kinds and format.reads_every_item)
@@ -207,7 +209,7 @@ class _Converter:
             _, receipts = output.framing()
             item = self._bookmarks.stamped(bookmark, item, receipts)
         items = list(self.format.outgoing(item))
-        if self.format.outgoing_may_change_text:
+        if not self.format.is_pure:
             return [
                 _Rewritten(each, self.format, output, is_first=index == 0) for index, each in enumerate(items)
             ]

@@ -8,7 +8,9 @@ from typing import Any, Protocol
 from wordpace.dialects.base import Role
 from wordpace.dialects.fields import Path, fields
 from wordpace.dialects.format import Format
-from wordpace.dialects.parts import Part, Passing
+from wordpace.dialects.outputs import Passing
+from wordpace.dialects.own import UsersFormat
+from wordpace.dialects.parts import Part
 
 _BEFORE_WARNING = 20
 _MOST_NAMES = 30
@@ -66,8 +68,9 @@ class UnknownItems:
 
     def __init__(self, formats: Sequence[Format]) -> None:
         self.is_an_error = False
-        self._format = formats[0]  # the only one, if the user has described it
-        self._may_fit = self._format.text_may_come_late  # also true once the format has claimed an item
+        # If the user has described the format, a stream without text may mean that the description is wrong.
+        self._described = formats[0] if isinstance(formats[0], UsersFormat) else None
+        self._may_fit = bool(self._described and self._described.text_may_come_late)
         self._names = FieldNames()
         self._types: dict[str, None] = {}
         self._count = 0
@@ -75,7 +78,7 @@ class UnknownItems:
 
     def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool:
         """Take note of an item without text, and return whether to go on watching."""
-        if claimed_parts is not None and not self._format.explains_silence:
+        if claimed_parts is not None and not self._described:
             # Keep-alives look the same in many formats.
             asides = Role.BYSTANDER, Role.PROGRESS
             return all(isinstance(part, Passing) and part.role in asides for part in claimed_parts)
@@ -92,7 +95,9 @@ class UnknownItems:
 
     def report(self) -> None:
         names = ", ".join(self._names.found) or "(none)"
-        explanation = self._format.explain_silence(names) if self._may_fit else None
+        explanation = None
+        if self._described and self._may_fit:
+            explanation = self._described.explain_silence(names)
         advice = "Say where the text is, as in smooth_stream(dialect=TextField('token')), "
         advice += "and add cumulative=True if each item holds all the text so far"
         if self._types.keys() & {"bytes", "bytearray"}:

@@ -15,7 +15,7 @@ from wordpace.core.smoother import Signal
 from wordpace.dialects.base import Role
 from wordpace.dialects.cumulative import Changes
 from wordpace.dialects.fields import fields
-from wordpace.dialects.format import Meaning
+from wordpace.dialects.meanings import Meaning
 from wordpace.dialects.saved import Saver
 
 MAX_ITEMS, MAX_CHARACTERS = 250_000, 16 * 1024 * 1024

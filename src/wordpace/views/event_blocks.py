@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from wordpace.assembly import Assembly
-from wordpace.dialects.parts import Output
+from wordpace.dialects.outputs import Output
 from wordpace.views.displays import Flow
 from wordpace.views.fresh import FreshText
 from wordpace.views.messages import Blocks

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from wordpace.assembly import Assembly
 from wordpace.dialects.beside import BesideText
 from wordpace.dialects.fields import put
-from wordpace.dialects.format import ToolInput
-from wordpace.dialects.parts import NO_ITEM, Answer, End, Output
+from wordpace.dialects.outputs import NO_ITEM, Answer, End, Output
+from wordpace.dialects.places import ToolInput
 from wordpace.endings import Ending
 from wordpace.views.displays import Flow
 from wordpace.views.reading import Reading

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
-from wordpace.dialects.parts import Arrival
+from wordpace.dialects.outputs import Arrival
 
 
 @dataclass(slots=True)

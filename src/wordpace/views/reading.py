@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from wordpace.core.smoother import Smoother
-from wordpace.dialects.parts import NO_ITEM, Answer
+from wordpace.dialects.outputs import NO_ITEM, Answer
 from wordpace.dialects.watchers import UnknownItems
 from wordpace.errors import StreamError
 from wordpace.views.turns import Turns

@@ -11,8 +11,9 @@ from math import inf
 from typing import Any
 
 from wordpace.assembly import Assembly
-from wordpace.dialects.format import Meaning, ToolInput
-from wordpace.dialects.parts import Answer, Output
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import Answer, Output
+from wordpace.dialects.places import ToolInput
 from wordpace.options import checked_seconds
 from wordpace.views.displays import Display, Flow
 from wordpace.views.fresh import FreshText

@@ -7,8 +7,8 @@ a silence as long as the lag bound ends a turn too. The others wait, the first t
 from dataclasses import dataclass, field
 from math import inf
 
-from wordpace.dialects.format import Meaning
-from wordpace.dialects.parts import Answer, Output
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.outputs import Answer, Output
 
 
 @dataclass(slots=True)

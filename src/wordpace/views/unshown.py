@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordpace.dialects.fields import get, put
-from wordpace.dialects.parts import Output, Passing
+from wordpace.dialects.outputs import Output, Passing
 
 _MOST_WITHOUT_TEXT = 64
 

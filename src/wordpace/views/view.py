@@ -9,7 +9,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from wordpace.dialects.parts import Output
+from wordpace.dialects.outputs import Output
 from wordpace.views.reading import Reading
 
 

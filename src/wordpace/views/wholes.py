@@ -8,8 +8,8 @@ as far as it is new.
 from typing import Any, NamedTuple
 
 from wordpace.dialects.cumulative import Cumulative
-from wordpace.dialects.format import Replayed, ToolInput, Whole
-from wordpace.dialects.parts import LaneName, Output
+from wordpace.dialects.outputs import LaneName, Output
+from wordpace.dialects.places import Replayed, ToolInput, Whole
 from wordpace.dialects.translator import Translator
 
 _MOST_REMEMBERED = 64  # lanes, and whole texts

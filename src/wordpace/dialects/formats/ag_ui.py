@@ -6,7 +6,9 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import either_case, get, in_both_cases, latest, put, type_of
-from wordpace.dialects.format import Format, Meaning, ToolInput
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import ToolInput, places_in
 
 _TEXT = ("TEXT_MESSAGE_CONTENT", "TEXT_MESSAGE_CHUNK")
 _REASONING = ("REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_TEXT_MESSAGE_CONTENT")
@@ -96,7 +98,7 @@ class AGUI(Format):
         return lane[:1]
 
     def restated(self, item: Any) -> Iterable[Text]:
-        messages = self.found(item, "messages.*.content") if type_of(item) == "MESSAGES_SNAPSHOT" else ()
+        messages = places_in(item, ["messages.*.content"]) if type_of(item) == "MESSAGES_SNAPSHOT" else ()
         for text in messages:
             role = get(item, *text.path[:2], "role")
             if role in ("assistant", "reasoning"):

@@ -5,7 +5,9 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import either_case, get, in_both_cases, spelling, type_of
-from wordpace.dialects.format import Format, Meaning, ToolInput
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import ToolInput
 from wordpace.endings import Ending
 
 _OF_A_PART = {f"{part}-{step}" for part in ("text", "reasoning") for step in ("start", "delta", "end")}

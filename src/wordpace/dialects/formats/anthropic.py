@@ -6,7 +6,10 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.echoes import Echoes, parse_partial
 from wordpace.dialects.fields import Path, elements, fields, get, stored, type_of
-from wordpace.dialects.format import Format, Meaning, Replayed, ToolInput, Whole, Wrapper
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import Replayed, ToolInput, Whole, places_in, under
+from wordpace.dialects.wrapper import Wrapper
 
 _FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
 
@@ -33,7 +36,8 @@ class Anthropic(Format):
     }
     thoughts = {"thinking"}
     spellings = {"parsed_output"}
-    reads_every_item = rewrites = hosts_tools = True
+    reads_every_item = True
+    hosts_tools = True
 
     def start(self) -> None:
         self._echoes = Echoes()
@@ -63,7 +67,7 @@ class Anthropic(Format):
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
         is_message = type_of(item) == "message" or type_of(get(item, "content", 0)) in ("text", "thinking")
-        return self.found(item, "content.*.text|thinking") if is_message else ()
+        return _texts_of_message(item) if is_message else ()
 
     def incoming(self, item: Any) -> Iterable[Any]:
         kind = type_of(item)
@@ -94,6 +98,10 @@ class Anthropic(Format):
     def _paced_field(self, item: Any) -> str | None:
         name = _text_field(item)
         return None if name == "partial_json" and "tool-input" not in self.kinds else name
+
+
+def _texts_of_message(message: Any) -> list[Text]:
+    return places_in(message, ["content.*.text|thinking"], Anthropic.thoughts)
 
 
 def _text_field(item: Any) -> str | None:
@@ -140,8 +148,7 @@ class ClaudeAgent(Wrapper):
         """A sub-agent's message and the result are the model's text too, though a view does not show them."""
         at = ("message",) if isinstance(item, dict) else ()
         if get(item, *at, "model"):
-            blocks = self.found(get(item, *at), "content.*.text|thinking")
-            return [text._replace(path=at + text.path) for text in blocks]
+            return under(at, _texts_of_message(get(item, *at)))
         return [Text(("result",))] if get(item, "num_turns") is not None else super().restated(item)
 
     def is_the_apps(self, name: str, value: Any) -> bool:

@@ -7,7 +7,10 @@ from typing import Any
 from wordpace.dialects.base import Text
 from wordpace.dialects.echoes import Echoes
 from wordpace.dialects.fields import Path, concatenated, elements, fields, get, given, type_of
-from wordpace.dialects.format import Format, Meaning, ToolInput, Wrapper
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import ToolInput, places_in, under
+from wordpace.dialects.wrapper import Wrapper
 
 _EXCEPTIONS = {
     f"{name}Exception"
@@ -57,7 +60,8 @@ class Bedrock(Format):
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
         blocks = "output.message.content.*"
-        return self.found(item, f"{blocks}.reasoningContent.reasoningText.text", f"{blocks}.text")
+        patterns = [f"{blocks}.reasoningContent.reasoningText.text", f"{blocks}.text"]
+        return places_in(item, patterns, self.thoughts)
 
 
 class Strands(Wrapper):
@@ -81,7 +85,6 @@ class Strands(Wrapper):
         *("agent", "model", "messages", "system_prompt", "request_state"),
         *("event_loop_cycle_trace", "event_loop_cycle_span", "event_loop_parent_span"),
     }
-    rewrites = True
 
     def start(self) -> None:
         # For each node, those of each message that has not all gone out. An echo has its message's state.
@@ -121,7 +124,7 @@ class Strands(Wrapper):
 
     def restated(self, item: Any) -> Iterable[Text]:
         at = _agents_event(item)
-        return [text._replace(path=at + text.path) for text in super().restated(get(item, *at))]
+        return under(at, super().restated(get(item, *at)))
 
     def incoming(self, item: Any) -> Iterable[Any]:
         name = _echo_field(item)

@@ -18,7 +18,9 @@ from wordpace.dialects.fields import (
     stored,
     type_of,
 )
-from wordpace.dialects.format import Format, Meaning, Unpaced, Whole
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import Unpaced, Whole, places_in
 from wordpace.dialects.response_ids import ResponseIds
 from wordpace.endings import Ending
 
@@ -170,13 +172,14 @@ class GeminiInteractions(Format):
             yield Text(("delta", "content", "text"), get(item, "index"), reasoning=True)
         elif get(item, "event_type") == "step.start":
             # Its text is not cut, since a second start would erase the step.
-            for text in self.found(item, "step.content|summary.*.text"):
+            for text in places_in(item, ["step.content|summary.*.text"], self.thoughts):
                 is_the_models = type_of(get(item, "step")) in ("model_output", "thought")
                 if is_the_models:
                     yield Unpaced(text.path, get(item, "index"), text.reasoning)
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        texts = self.found(item, "steps.*.content|summary.*.text", "outputs.*.text", "output_text")
+        patterns = ["steps.*.content|summary.*.text", "outputs.*.text", "output_text"]
+        texts = places_in(item, patterns, self.thoughts)
         is_interaction = get(item, "object") == "interaction" or get(item, "status") is not None
         return [
             text for text in texts if is_interaction and type_of(get(item, *text.path[:2])) != "user_input"

@@ -5,8 +5,11 @@ from typing import Any
 
 from wordpace.dialects.base import Role, Text
 from wordpace.dialects.fields import Key, Path, Slot, elements, get, given, is_blank, latest, put, type_of
-from wordpace.dialects.format import Bookmark, Format, Meaning, SoFar, ToolInput, Unpaced, Whole, Wrapper
-from wordpace.dialects.own import usual_meanings
+from wordpace.dialects.format import Bookmark, Format
+from wordpace.dialects.guesses import usual_meanings
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import SoFar, ToolInput, Unpaced, Whole
+from wordpace.dialects.wrapper import Wrapper
 from wordpace.endings import Ending
 
 _MOST_MESSAGES = 1000

@@ -5,8 +5,10 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, elements, get, given, latest, put, type_of
-from wordpace.dialects.format import ENDS, Format, Meaning, Whole
+from wordpace.dialects.format import Format
 from wordpace.dialects.formats.openai_responses import RESTATEMENTS, THOUGHTS
+from wordpace.dialects.meanings import ENDS, Meaning
+from wordpace.dialects.places import Whole
 
 
 class LlamaIndex(Format):
@@ -31,7 +33,6 @@ class LlamaIndex(Format):
     thoughts = THOUGHTS
     spellings = {"logprobs", "raw"}
     app_fields = {"input"}
-    rewrites = True
     has_whole_answers = True
 
     def claims(self, item: Any) -> bool:

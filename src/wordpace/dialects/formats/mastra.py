@@ -5,7 +5,9 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, either_case, get, in_both_cases, is_identifier, spelling, type_of
-from wordpace.dialects.format import Bookmark, Format, Meaning, ToolInput
+from wordpace.dialects.format import Bookmark, Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import ToolInput
 
 _RESTATED = (
     *(

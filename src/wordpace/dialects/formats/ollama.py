@@ -5,7 +5,8 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, get, given, put
-from wordpace.dialects.format import Format, Meaning
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
 
 
 class Ollama(Format):

@@ -20,8 +20,11 @@ from wordpace.dialects.fields import (
     stored,
     type_of,
 )
-from wordpace.dialects.format import CALL_ENVELOPE, Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
+from wordpace.dialects.format import CALL_ENVELOPE, Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import Refusal, ToolInput, Unpaced
 from wordpace.dialects.response_ids import ResponseIds
+from wordpace.dialects.wrapper import Wrapper
 from wordpace.endings import Ending
 
 
@@ -276,7 +279,8 @@ class OpenAIChatEvents(Wrapper):
         Meaning.PROGRESS: set(_OF_ANY_CHOICE),
     }
     restatements = {"content|refusal": {"content.done", "refusal.done"}}
-    reads_every_item = rewrites = reuses_objects = True
+    reads_every_item = True
+    reuses_objects = True
 
     def start(self) -> None:
         self._echoes = Echoes()

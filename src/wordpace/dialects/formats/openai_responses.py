@@ -6,7 +6,10 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, get, put, stored, type_of
-from wordpace.dialects.format import Bookmark, Format, Meaning, Refusal, ToolInput, Unpaced, Wrapper
+from wordpace.dialects.format import Bookmark, Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import Refusal, ToolInput, Unpaced, places_in
+from wordpace.dialects.wrapper import Wrapper
 
 _REASONING = {"response.reasoning_text.delta", "response.reasoning_summary_text.delta"}
 _TEXT = {"response.output_text.delta", "response.text.delta", "response.refusal.delta", *_REASONING}
@@ -81,7 +84,8 @@ class OpenAIResponses(Format):
     restatements = RESTATEMENTS
     thoughts = THOUGHTS
     spellings = {"logprobs", "parsed"}
-    reads_every_item = rewrites = hosts_tools = True
+    reads_every_item = True
+    hosts_tools = True
     _is_realtime = False
 
     def start(self) -> None:
@@ -132,7 +136,7 @@ class OpenAIResponses(Format):
     def whole_answer(self, item: Any) -> Iterable[Text]:
         if get(item, "object") != "response":
             return ()
-        return [*self.found(item, f"output.*.{_OF_AN_ITEM}"), Text(("output_text",), run="all")]
+        return [*places_in(item, [f"output.*.{_OF_AN_ITEM}"], THOUGHTS), Text(("output_text",), run="all")]
 
     def bookmark(self, item: Any) -> Bookmark | None:
         is_numbered = isinstance(stored(item, "sequence_number"), int)

@@ -6,7 +6,9 @@ from typing import Any
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, elements, get, latest, put
-from wordpace.dialects.format import Format, Meaning, ToolInput, Unpaced
+from wordpace.dialects.format import Format
+from wordpace.dialects.meanings import Meaning
+from wordpace.dialects.places import ToolInput, Unpaced
 from wordpace.endings import Ending
 
 _PARTS = {  # our kind, the part's field, and its delta's class, field and kind
