@@ -48,10 +48,13 @@ def stored(node: Any, name: str) -> Any:
     if isinstance(node, dict):
         return node.get(name)
     extra = getattr(node, "__pydantic_extra__", None)
-    return extra[name] if extra and name in extra else getattr(node, "__dict__", {}).get(name)
+    if extra and name in extra:
+        return extra[name]
+    return getattr(node, "__dict__", {}).get(name)
 
 
 def type_of(node: Any) -> str:
+    """Return the node's `type` field, or "" if that is no string."""
     kind = node.get("type") if isinstance(node, dict) else getattr(node, "type", None)
     return kind if isinstance(kind, str) else ""
 
@@ -68,6 +71,7 @@ def in_both_cases(*names: str) -> set[str]:
 
 
 def either_case(node: Any, name: str) -> Any:
+    """Return a field's value, whether the node spells it as a Python SDK does or as its JSON does."""
     return get(node, name) or stored(node, camel_case(name))
 
 
@@ -219,6 +223,20 @@ def put(node: Any, path: Path, value: object) -> Any:
     if len(path) > 1:
         value = put(get(node, key), path[1:], value)
     return replaced(node, {key: value})
+
+
+def appended(node: Any, path: Path, text: str) -> Any:
+    """Return a copy of `node` with this text after whatever it has at the end of the path."""
+    earlier = get(node, *path) or ""
+    return put(node, path, earlier + text)
+
+
+def one_for_each(node: Any, name: str) -> list[Any]:
+    """Return a copy of `node` for each element of its list, with only that one. Return none if it has one."""
+    all_elements = [element for _, element in elements(node, name)]
+    if len(all_elements) < 2:
+        return []
+    return [put(node, (name,), [element]) for element in all_elements]
 
 
 def without(node: Any, name: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The built-in formats. Those of one maker share a file."""
+"""The built-in formats. Those that build on one another share a file."""
 
 from wordpace.dialects.format import Format, Plain
 from wordpace.dialects.formats.ag_ui import AGUI
@@ -6,11 +6,13 @@ from wordpace.dialects.formats.ai_sdk import AISDK
 from wordpace.dialects.formats.anthropic import Anthropic, ClaudeAgent
 from wordpace.dialects.formats.bedrock import Bedrock, Strands
 from wordpace.dialects.formats.gemini import Gemini, GeminiInteractions, GoogleADK
-from wordpace.dialects.formats.langchain import LangChain, LangChainEvents, LangChainV3, LangGraph
+from wordpace.dialects.formats.langchain import LangChain, LangChainEvents, LangChainV3
+from wordpace.dialects.formats.langgraph import LangGraph
 from wordpace.dialects.formats.llama_index import LlamaIndex
 from wordpace.dialects.formats.mastra import Mastra
 from wordpace.dialects.formats.ollama import Ollama
-from wordpace.dialects.formats.openai_chat import Mistral, OpenAIChat, OpenAIChatEvents, OpenAICompletions
+from wordpace.dialects.formats.openai_chat import Mistral, OpenAIChat, OpenAICompletions
+from wordpace.dialects.formats.openai_chat_events import OpenAIChatEvents
 from wordpace.dialects.formats.openai_responses import OpenAIAgents, OpenAIResponses, OpenAISessions
 from wordpace.dialects.formats.pydantic_ai import PydanticAI
 

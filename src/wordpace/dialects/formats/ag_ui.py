@@ -15,9 +15,12 @@ _REASONING = ("REASONING_MESSAGE_CONTENT", "REASONING_MESSAGE_CHUNK", "THINKING_
 _OF_A_SPEAKER = ("TEXT_MESSAGE_", "REASONING_", "THINKING_", "TOOL_CALL_", "SUBAGENT_")
 _PROGRESS = ("STATE_", "ACTIVITY_", "STEP_", "CUSTOM", "RAW", "REASONING_END", "REASONING_ENCRYPTED_VALUE")
 _KINDS = ("RUN_", *_OF_A_SPEAKER, *_PROGRESS)
+_MAY_NAME_THE_AGENT = ("SUBAGENT_STARTED", "TEXT_MESSAGE_START", "TEXT_MESSAGE_CHUNK")
 
 
 class AGUI(Format):
+    """A message comes as a start, contents and an end, or as chunks of which only the first need name it."""
+
     envelope = in_both_cases("type", "message_id", "subagent_run_id", "tool_call_id")
     varying = {"timestamp"}
     opening = in_both_cases("role", "name", "tool_call_name", "parent_message_id")
@@ -34,7 +37,8 @@ class AGUI(Format):
     }
     finish_reasons = [("outcome", "type")]
     spellings = in_both_cases("raw_event")
-    reads_every_item = has_a_lane_for_each_block = True
+    reads_every_item = True
+    has_a_lane_for_each_block = True
 
     def start(self) -> None:
         self._messages: dict[str, object] = {}  # the latest of each sub-agent
@@ -42,13 +46,11 @@ class AGUI(Format):
         self._names: dict[str, object] = {}  # of each agent, where it has said one
 
     def note(self, item: Any) -> None:
-        if type_of(item) in ("SUBAGENT_STARTED", "TEXT_MESSAGE_START", "TEXT_MESSAGE_CHUNK") and get(
-            item, "name"
-        ):
-            self._names[str(either_case(item, "subagent_run_id"))] = get(item, "name")
+        if type_of(item) in _MAY_NAME_THE_AGENT and get(item, "name"):
+            self._names[_agent_of(item)] = get(item, "name")
 
     def speaker_name(self, item: Any) -> object:
-        return self._names.get(str(either_case(item, "subagent_run_id")))
+        return self._names.get(_agent_of(item))
 
     def is_sub_agent(self, lane: tuple[Any, ...]) -> bool:
         return any(lane[:1])
@@ -67,7 +69,7 @@ class AGUI(Format):
         elif kind == "TOOL_CALL_START":
             self._parents[str(either_case(item, "tool_call_id"))] = either_case(item, "parent_message_id")
         elif kind.endswith("MESSAGE_CHUNK"):
-            agent = str(either_case(item, "subagent_run_id"))
+            agent = _agent_of(item)
             message = either_case(item, "message_id")
             if message:
                 self._messages[agent] = message
@@ -98,8 +100,9 @@ class AGUI(Format):
         return lane[:1]
 
     def restated(self, item: Any) -> Iterable[Text]:
-        messages = places_in(item, ["messages.*.content"]) if type_of(item) == "MESSAGES_SNAPSHOT" else ()
-        for text in messages:
+        if type_of(item) != "MESSAGES_SNAPSHOT":
+            return
+        for text in places_in(item, ["messages.*.content"]):
             role = get(item, *text.path[:2], "role")
             if role in ("assistant", "reasoning"):
                 yield Text(text.path, run=text.path, reasoning=role == "reasoning")
@@ -108,4 +111,11 @@ class AGUI(Format):
         return type_of(value).startswith("STATE_") or super().is_the_apps(name, value)
 
     def names(self, item: Any) -> Iterable[object]:
-        return type_of(item), *filter(type_of(item).startswith, _PROGRESS)
+        kind = type_of(item)
+        families = [prefix for prefix in _PROGRESS if kind.startswith(prefix)]
+        return kind, *families
+
+
+def _agent_of(item: Any) -> str:
+    """Return a key for the sub-agent that the event is from, or for the main agent."""
+    return str(either_case(item, "subagent_run_id"))

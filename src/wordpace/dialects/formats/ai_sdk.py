@@ -15,6 +15,8 @@ _OTHERS = ("start-step", "finish-step", "reset-step", "tool-input-", "tool-outpu
 
 
 class AISDK(Format):
+    """Each block has an id, and a start and an end around its deltas. A step is one response of the model."""
+
     envelope = in_both_cases("type", "id", "tool_call_id")
     metadata = in_both_cases("provider_metadata")
     meanings = {
@@ -43,7 +45,9 @@ class AISDK(Format):
         kind = type_of(item)
         if kind in _OF_A_PART:
             return isinstance(get(item, "delta"), str) or get(item, "id") is not None
-        return kind.startswith(_OTHERS) or (kind.startswith("data-") and get(item, "transient") is True)
+        if kind.startswith("data-"):
+            return get(item, "transient") is True
+        return kind.startswith(_OTHERS)
 
     def texts(self, item: Any) -> Iterable[Text]:
         kind = type_of(item)
@@ -71,4 +75,6 @@ class AISDK(Format):
         # Data that is not transient is a part of the message, and must keep its place among the parts.
         if get(item, "transient"):
             return ["transient"]
-        return type_of(item), either_case(item, "provider_executed") and "hosted"
+        if either_case(item, "provider_executed"):
+            return type_of(item), "hosted"
+        return [type_of(item)]

@@ -1,4 +1,9 @@
-"""Anthropic's events, and the SDK that wraps them."""
+"""Anthropic's events, and the SDK that wraps them.
+
+The raw stream has only the events of the API. The SDK's `messages.stream()` follows each delta with an echo,
+which has the text again and a snapshot of the block so far. Those echoes are dropped, and each piece gets
+one of its own. Which of the two streams this is shows only from whether an echo comes.
+"""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -12,6 +17,7 @@ from wordpace.dialects.places import Replayed, ToolInput, Whole, places_in, unde
 from wordpace.dialects.wrapper import Wrapper
 
 _FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
+_UNECHOED_IF_RAW = 2  # the helper would have echoed the first delta before it gave the second
 
 
 class Anthropic(Format):
@@ -40,10 +46,12 @@ class Anthropic(Format):
     hosts_tools = True
 
     def start(self) -> None:
-        self._echoes = Echoes()
-        self._echo_types = ("text", "thinking", *["input_json"] * ("tool-input" in self.kinds))
+        self._echoes = Echoes(is_filtered=self.is_filtered)
+        self._echo_types = {"text", "thinking"}
+        if "tool-input" in self.kinds:
+            self._echo_types.add("input_json")
         self._has_replayed = False
-        self._texts_unechoed = 0  # after two, this is not the helper's stream
+        self._texts_unechoed = 0
 
     def claims(self, item: Any) -> bool:
         kind = type_of(item)
@@ -53,13 +61,21 @@ class Anthropic(Format):
 
     def texts(self, item: Any) -> Iterable[Text]:
         name = _text_field(item)
-        if name:
-            kind: type[Text] = Replayed if stored(item, "replayed") else Text
-            kind = ToolInput if name == "partial_json" else kind
-            yield kind(("delta", name), get(item, "index"), reasoning=name == "thinking")
+        if not name:
+            return
+        path = ("delta", name)
+        block = get(item, "index")
+        if name == "partial_json":
+            yield ToolInput(path, block)
+        elif stored(item, "replayed"):
+            yield Replayed(path, block, reasoning=name == "thinking")
+        else:
+            yield Text(path, block, reasoning=name == "thinking")
 
     def names(self, item: Any) -> Iterable[object]:
-        kind = "echo" if type_of(item) in self._echo_types and self.claims(item) else type_of(item)
+        kind = type_of(item)
+        if kind in self._echo_types and self.claims(item):
+            kind = "echo"
         return kind, get(item, "content_block", "type"), get(item, "delta", "type")
 
     def requires_ending(self) -> bool:
@@ -73,31 +89,45 @@ class Anthropic(Format):
         kind = type_of(item)
         if kind in self._echo_types:
             self._texts_unechoed = 0
-            return self._echoes.take(kind, item, hides=get(item, kind) if self.is_filtered else None)
-        if self._texts_unechoed < 2 and not self._echoes.models and self._paced_field(item):
+            return self._echoes.take(kind, item, text=get(item, kind))
+        if self._texts_unechoed < _UNECHOED_IF_RAW and not self._echoes.models and self._paced_field(item):
             self._texts_unechoed += 1
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        if self._texts_unechoed == 2:
+        if self._texts_unechoed == _UNECHOED_IF_RAW:
             return (item,)
-        name = self._paced_field(item)
-        text = get(item, "delta", name) if name else None
-        if name and text:
-            so_far = self._echoes.extend(str(get(item, "index")), text)
-            if name != "partial_json":
-                self._has_replayed = self._has_replayed or bool(stored(item, "replayed"))
-                flags = {"replayed": stored(item, "replayed")} if self._has_replayed else {}
-                self._echoes.owe(name, **{name: text}, **flags, snapshot=so_far)
-            elif self._echoes.models:  # only with the SDK is there a parser
-                self._echoes.owe("input_json", partial_json=text, snapshot=parse_partial(so_far))
-        elif type_of(item) == "message_start":
+        kind = type_of(item)
+        if kind in self._echo_types:
+            return self._echoes.due()
+        if kind == "message_start":
             self._echoes.shown.clear()
-        return self._echoes.due() if type_of(item) in self._echo_types else [item, *self._echoes.due()]
+        name = self._paced_field(item)
+        if name and get(item, "delta", name):
+            self._owe_echo(item, name)
+        return [item, *self._echoes.due()]
+
+    def _owe_echo(self, piece: Any, name: str) -> None:
+        text = get(piece, "delta", name)
+        so_far = self._echoes.extend(str(get(piece, "index")), text)
+        if name == "partial_json":
+            if self._echoes.models:  # only with the SDK is there a parser
+                self._echoes.owe("input_json", partial_json=text, snapshot=parse_partial(so_far))
+            return
+        values = {name: text}
+        replayed = stored(piece, "replayed")
+        if replayed:
+            self._has_replayed = True
+        if self._has_replayed:  # the echo that is the model may have the flag set
+            values["replayed"] = replayed
+        self._echoes.owe(name, **values, snapshot=so_far)
 
     def _paced_field(self, item: Any) -> str | None:
+        """Return the name of the delta's field with text, if that text is smoothed."""
         name = _text_field(item)
-        return None if name == "partial_json" and "tool-input" not in self.kinds else name
+        if name == "partial_json" and "tool-input" not in self.kinds:
+            return None
+        return name
 
 
 def _texts_of_message(message: Any) -> list[Text]:
@@ -105,8 +135,17 @@ def _texts_of_message(message: Any) -> list[Text]:
 
 
 def _text_field(item: Any) -> str | None:
-    name = _FIELDS.get(type_of(get(item, "delta"))) if type_of(item) == "content_block_delta" else None
-    return name if name and isinstance(get(item, "delta", name), str) else None
+    """Return the name of the field in which a delta has its string, or None for any other item."""
+    if type_of(item) != "content_block_delta":
+        return None
+    name = _FIELDS.get(type_of(get(item, "delta")))
+    if name and isinstance(get(item, "delta", name), str):
+        return name
+    return None
+
+
+_ABORTS = ("aborted_streaming", "aborted_tools")
+_LINE_TYPES = ("assistant", "user", "system", "result", "rate_limit_event")
 
 
 class ClaudeAgent(Wrapper):
@@ -122,7 +161,7 @@ class ClaudeAgent(Wrapper):
         Meaning.BLOCK_END: {"TextBlock", "text"},  # a block's message may come ahead of its last event
         Meaning.RESPONSE_END: {"result"},
         Meaning.FAILURE: {"failed"},
-        Meaning.ABORT: {"aborted_streaming", "aborted_tools"},
+        Meaning.ABORT: set(_ABORTS),
         Meaning.KEEP_ALIVE: {"task_progress", "thinking_tokens", "rate limit"},
     }
     finish_reasons = [("stop_reason",)]
@@ -138,18 +177,20 @@ class ClaudeAgent(Wrapper):
         for text in super().texts(item):
             yield text._replace(run=(get(item, "session_id"), text.run))
         # A sub-agent's report is for its parent, and is not the answer.
-        at = ("message",) if isinstance(item, dict) else ()
+        at = _message_in(item)
         if get(item, *at, "model") and not get(item, "parent_tool_use_id"):
             for position, _ in elements(item, *at, "content"):
                 yield Whole((*at, "content", position, "thinking"), reasoning=True)
                 yield Whole((*at, "content", position, "text"))
 
     def restated(self, item: Any) -> Iterable[Text]:
-        """A sub-agent's message and the result are the model's text too, though a view does not show them."""
-        at = ("message",) if isinstance(item, dict) else ()
+        # A sub-agent's message and the result are the model's text too, though a view does not show them.
+        at = _message_in(item)
         if get(item, *at, "model"):
             return under(at, _texts_of_message(get(item, *at)))
-        return [Text(("result",))] if get(item, "num_turns") is not None else super().restated(item)
+        if _is_result(item):
+            return [Text(("result",))]
+        return super().restated(item)
 
     def is_the_apps(self, name: str, value: Any) -> bool:
         return type(value).__name__ == "UserMessage" or super().is_the_apps(name, value)
@@ -158,21 +199,34 @@ class ClaudeAgent(Wrapper):
         return any(lane)
 
     def lane(self, item: Any) -> Hashable:
-        """A sub-agent is known by the tool call that started it."""
+        # A sub-agent is known by the tool call that started it.
         return (get(item, "parent_tool_use_id"),) if "parent_tool_use_id" in fields(item) else None
 
     def names(self, item: Any) -> Iterable[object]:
-        yield "rate limit" if get(item, "rate_limit_info") is not None else get(item, "subtype")
+        if get(item, "rate_limit_info") is not None:
+            yield "rate limit"
+        else:
+            yield get(item, "subtype")
         for _, block in elements(get(item, "message") or item, "content"):
             yield type_of(block) or type(block).__name__
-        if get(item, "num_turns") is not None:
-            ending = get(item, "terminal_reason")
-            is_abort = ending in ("aborted_streaming", "aborted_tools")  # which also sets `is_error`
-            yield from ("result", "failed" if get(item, "is_error") and not is_abort else ending)
+        if _is_result(item):
+            yield "result"
+            reason = get(item, "terminal_reason")
+            if get(item, "is_error") and reason not in _ABORTS:  # an abort sets `is_error` too
+                yield "failed"
+            else:
+                yield reason
 
 
 def _is_line(item: Any) -> bool:
     """Return whether the item is a line of the command-line tool's JSON."""
-    return type_of(item) in ("assistant", "user", "system", "result", "rate_limit_event") and bool(
-        get(item, "session_id")
-    )
+    return type_of(item) in _LINE_TYPES and bool(get(item, "session_id"))
+
+
+def _is_result(item: Any) -> bool:
+    return get(item, "num_turns") is not None
+
+
+def _message_in(item: Any) -> Path:
+    """Return where the model's message is. A line holds it, and an SDK object is the message itself."""
+    return ("message",) if isinstance(item, dict) else ()

@@ -87,20 +87,25 @@ class Strands(Wrapper):
     }
 
     def start(self) -> None:
-        # For each node, those of each message that has not all gone out. An echo has its message's state.
-        self._echoes: defaultdict[Hashable, deque[Echoes]] = defaultdict(lambda: deque([Echoes()]))
+        # An echo also has the agent's state at its message, so each message needs models of its own.
+        # For each lane, the first message is the one that is going out, and the last is coming in.
+        self._messages: defaultdict[Hashable, deque[Echoes]] = defaultdict(
+            lambda: deque([self._new_echoes()])
+        )
+
+    def _new_echoes(self) -> Echoes:
+        return Echoes(is_filtered=self.is_filtered)
 
     def locate(self, item: Any) -> Path | None:
         at = (*_agents_event(item), "event")
         return at if isinstance(get(item, *at), dict) else None
 
     def claims(self, item: Any) -> bool:
-        return isinstance(item, dict) and (
-            bool(_echo_field(item))
-            or super().claims(item)
-            or type_of(item).startswith("multiagent_")
-            or "force_stop" in item
-        )
+        if not isinstance(item, dict):
+            return False
+        if _echo_field(item) or super().claims(item):
+            return True
+        return type_of(item).startswith("multiagent_") or "force_stop" in item
 
     def texts(self, item: Any) -> Iterable[Text]:
         # The echoes of tool input share one dict, which Strands goes on changing.
@@ -114,9 +119,11 @@ class Strands(Wrapper):
         return tuple(node for node in nodes if isinstance(node, str))
 
     def names(self, item: Any) -> Iterable[object]:
+        if _echo_field(item):
+            return ["echo"]
         event = get(item, *_agents_event(item))
-        blocks = (block for _, block in elements(event, "message", "content"))
-        return ["echo"] if _echo_field(item) else given(event, *blocks)
+        blocks = [block for _, block in elements(event, "message", "content")]
+        return given(event, *blocks)
 
     def speaker_name(self, item: Any) -> object:
         nodes = self.lane(item)
@@ -130,16 +137,14 @@ class Strands(Wrapper):
         name = _echo_field(item)
         if name:
             text = get(item, *_agents_event(item), name)
-            return self._echoes[self.lane(item)][-1].take(
-                name, item, hides=text if self.is_filtered else None
-            )
+            return self._messages[self.lane(item)][-1].take(name, item, text=text)
         if "messageStart" in (self.unwrap(item) or ()):
-            self._echoes[self.lane(item)].append(Echoes())
+            self._messages[self.lane(item)].append(self._new_echoes())
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
         at = _agents_event(item)
-        messages = self._echoes[self.lane(item)]
+        messages = self._messages[self.lane(item)]
         if _echo_field(item):
             return messages[0].due()
         event = self.unwrap(item) or {}
@@ -156,14 +161,20 @@ class Strands(Wrapper):
 
 
 def _agents_event(item: Any) -> Path:
+    """Return where an agent's own event is, inside the events of the graphs that the agent is a node of."""
     at: Path = ()
     while isinstance(item, dict) and item.get("type") == "multiagent_node_stream":
-        at, item = (*at, "event"), item.get("event")
+        at = (*at, "event")
+        item = item.get("event")
     return at
 
 
 def _echo_field(item: Any) -> str | None:
+    """Return the name of the field in which an echo has its text, or None for any other item."""
     event = get(item, *_agents_event(item))
     if not isinstance(event, dict) or not isinstance(event.get("delta"), dict):
         return None
-    return "data" if "data" in event else "reasoningText" if "reasoningText" in event else None
+    for name in ("data", "reasoningText"):
+        if name in event:
+            return name
+    return None

@@ -1,4 +1,4 @@
-"""Google's formats."""
+"""Google's formats. The SDKs spell a field in snake case and the JSON in camel case, so tables have both."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
@@ -14,6 +14,7 @@ from wordpace.dialects.fields import (
     in_both_cases,
     is_blank,
     latest,
+    one_for_each,
     put,
     stored,
     type_of,
@@ -93,8 +94,7 @@ class Gemini(Format):
         return "unknown"
 
     def each_choice(self, item: Any) -> Iterable[Any]:
-        candidates = [candidate for _, candidate in elements(item, "candidates")]
-        return [put(item, ("candidates",), [each]) for each in candidates] if len(candidates) > 1 else ()
+        return one_for_each(item, "candidates")
 
     def ending_of(self, item: Any) -> Ending | None:
         return "refused" if _is_blocked(item) else super().ending_of(item)
@@ -106,7 +106,8 @@ class Gemini(Format):
             yield from given(candidate, *(part for _, part in elements(candidate, "content", "parts")))
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        return [text._replace(run=text.path[1]) for text in (*self.texts(item), *self.restated(item))]
+        places = [*self.texts(item), *self.restated(item)]
+        return [place._replace(run=place.path[1]) for place in places]  # each candidate is a text of its own
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
         return _with_thought(item, path, thought)
@@ -121,8 +122,9 @@ def _is_blocked(item: Any) -> bool:
 def _candidate(item: Any) -> tuple[object, ...]:
     """Return the index of the chunk's only candidate, or nothing if the chunk is about them all."""
     candidates = get(item, "candidates")
-    is_one = isinstance(candidates, list) and len(candidates) == 1
-    return (get(candidates, 0, "index") or 0,) if is_one else ()
+    if isinstance(candidates, list) and len(candidates) == 1:
+        return (get(candidates, 0, "index") or 0,)
+    return ()
 
 
 def _with_thought(item: Any, path: Path, thought: str) -> Any:
@@ -139,6 +141,7 @@ def _texts_of_parts(item: Any, at: Path, kind: type[Text] = Text) -> Iterator[Te
 
 
 _STEP_DELTAS = ("step.delta", "content.delta")  # the second is its older name
+_MODELS_STEPS = ("model_output", "thought")
 
 
 class GeminiInteractions(Format):
@@ -170,28 +173,31 @@ class GeminiInteractions(Format):
             yield Text(("delta", "text"), get(item, "index"))
         elif kind == "thought_summary":
             yield Text(("delta", "content", "text"), get(item, "index"), reasoning=True)
-        elif get(item, "event_type") == "step.start":
+        elif get(item, "event_type") == "step.start" and type_of(get(item, "step")) in _MODELS_STEPS:
             # Its text is not cut, since a second start would erase the step.
             for text in places_in(item, ["step.content|summary.*.text"], self.thoughts):
-                is_the_models = type_of(get(item, "step")) in ("model_output", "thought")
-                if is_the_models:
-                    yield Unpaced(text.path, get(item, "index"), text.reasoning)
+                yield Unpaced(text.path, get(item, "index"), text.reasoning)
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        patterns = ["steps.*.content|summary.*.text", "outputs.*.text", "output_text"]
-        texts = places_in(item, patterns, self.thoughts)
         is_interaction = get(item, "object") == "interaction" or get(item, "status") is not None
-        return [
-            text for text in texts if is_interaction and type_of(get(item, *text.path[:2])) != "user_input"
-        ]
+        if not is_interaction:
+            return
+        patterns = ["steps.*.content|summary.*.text", "outputs.*.text", "output_text"]
+        for place in places_in(item, patterns, self.thoughts):
+            step = get(item, *place.path[:2])
+            if type_of(step) != "user_input":
+                yield place
 
     def names(self, item: Any) -> Iterable[object]:
         if self.finish_reason(item) == "requires_continuation":  # the SDK goes on by itself
             return ()
         step = type_of(get(item, "step") or get(item, "delta"))
-        if not step.endswith("_call"):
-            return get(item, "event_type"), step
-        return get(item, "event_type"), "call", step != "function_call" and "hosted"
+        event = get(item, "event_type")
+        if step == "function_call":
+            return event, "call"
+        if step.endswith("_call"):
+            return event, "call", "hosted"
+        return event, step
 
 
 class GoogleADK(Format):
@@ -264,4 +270,6 @@ class GoogleADK(Format):
         return _with_thought(item, path, thought)
 
     def repeats(self, name: str, value: Any) -> bool:
-        return name in self.envelope or (name == "actions" and all(map(is_blank, fields(value).values())))
+        if name == "actions":  # every event has them, and nearly always empty
+            return all(map(is_blank, fields(value).values()))
+        return name in self.envelope

@@ -1,7 +1,7 @@
 """LlamaIndex's chat and completion responses, and its agents' events. Each also has the text so far."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, concatenated, elements, get, given, latest, put, type_of
@@ -11,7 +11,16 @@ from wordpace.dialects.meanings import ENDS, Meaning
 from wordpace.dialects.places import Whole
 
 
+class _Column(NamedTuple):
+    """One of the texts that the items have so far."""
+
+    agent: str
+    is_reasoning: bool
+
+
 class LlamaIndex(Format):
+    """Only the provider's own item, which is in `raw`, tells how a model's answer ended."""
+
     envelope = {"current_agent_name"}
     varying = {"message", "text", "response"}
     metadata = {"prompt_tokens", "completion_tokens", "total_tokens"}
@@ -43,10 +52,8 @@ class LlamaIndex(Format):
         names = _own(item)
         if "delta" not in names:  # an agent's output
             return [Whole(("response", "blocks", n, "text")) for n, _ in elements(item, "response", "blocks")]
-        thoughts = (
-            ("thinking_delta",) if "current_agent_name" in names else ("additional_kwargs", "thinking_delta")
-        )
-        return [Text(thoughts, reasoning=True), Text(("delta",))]
+        at = () if "current_agent_name" in names else ("additional_kwargs",)
+        return [Text((*at, "thinking_delta"), reasoning=True), Text(("delta",))]
 
     def lane(self, item: Any) -> Any:
         return _own(item).get("current_agent_name")
@@ -55,13 +62,16 @@ class LlamaIndex(Format):
         return self.lane(item)
 
     def names(self, item: Any) -> Iterable[object]:
-        """Only the provider's own item, in `raw`, tells how a model's answer ended."""
-        reason = get(item, "raw", "choices", 0, "finish_reason") and "has a reason"
-        yield from (type(item).__name__, get(item, "raw", "type"), reason, *given(item))
-        yield from (get(block, "block_type") for _, block in elements(item, "message", "blocks"))
+        yield type(item).__name__
+        yield get(item, "raw", "type")
+        if get(item, "raw", "choices", 0, "finish_reason"):
+            yield "has a reason"
+        yield from given(item)
+        for _, block in elements(item, "message", "blocks"):
+            yield get(block, "block_type")
 
     def start(self) -> None:
-        self._shown: dict[tuple[str, bool], str] = {}
+        self._shown: dict[_Column, str] = {}
         self._has_only_deltas = False
 
     def incoming(self, item: Any) -> Iterable[Any]:
@@ -74,35 +84,40 @@ class LlamaIndex(Format):
         """Make the item's text so far end where its piece does."""
         agent = str(self.lane(item))
         if get(item, "delta") is None:  # an agent's next call starts afresh
-            self._shown.pop((agent, False), None)
+            self._shown.pop(_Column(agent, is_reasoning=False), None)
             return (item,)
-        for path, _, reasoning in self.texts(item):
-            # With filters, what the source has so far must never show.
-            piece = get(item, *path) or ""
-            if not piece and not self.is_filtered:
-                continue
-            at = _so_far_in(item, reasoning=reasoning)
-            if at:
-                shown = self._shown.get((agent, reasoning), "")
-                goes_on = not self._has_only_deltas and (self.is_filtered or get(item, *at).startswith(shown))
-                shown = shown + piece if goes_on else piece
-                self._shown[agent, reasoning] = shown
-                item = put(item, at, shown)
+        for place in self.texts(item):
+            piece = get(item, *place.path) or ""
+            if piece or self.is_filtered:  # with filters, what the source has so far must never show
+                item = self._ending_with(item, piece, _Column(agent, place.reasoning))
         if self.is_filtered and not self.meanings_of(item).isdisjoint(ENDS):
-            self._shown = {key: shown for key, shown in self._shown.items() if key[0] != agent}
+            self._shown = {column: shown for column, shown in self._shown.items() if column.agent != agent}
         return (item,)
+
+    def _ending_with(self, item: Any, piece: str, column: _Column) -> Any:
+        """Add the piece to what has been shown, and return the item with that as its text so far."""
+        at = _so_far_in(item, is_reasoning=column.is_reasoning)
+        if not at:
+            return item
+        shown = self._shown.get(column, "")
+        is_new_answer = not self.is_filtered and not get(item, *at).startswith(shown)
+        if is_new_answer or self._has_only_deltas:
+            shown = ""
+        self._shown[column] = shown + piece
+        return put(item, at, shown + piece)
 
 
 def _own(item: Any) -> Mapping[str, Any]:
+    """Return all the item's fields, also those that have their default."""
     return item if isinstance(item, dict) else getattr(item, "__dict__", {})
 
 
-def _so_far_in(item: Any, *, reasoning: bool) -> Path | None:
-    kind, name = ("thinking", "content") if reasoning else ("text", "text")
-    paths: list[Path] = [
-        ("message", "blocks", position, name)
-        for position, block in elements(item, "message", "blocks")
-        if get(block, "block_type") == kind
-    ]
-    paths = paths[-1:] or ([] if reasoning else [("response",), ("text",)])
+def _so_far_in(item: Any, *, is_reasoning: bool) -> Path | None:
+    """Return where the item has its text or its reasoning so far: in its last such block, or at its top."""
+    kind = "thinking" if is_reasoning else "text"
+    name = "content" if is_reasoning else "text"
+    paths: list[Path] = [] if is_reasoning else [("response",), ("text",)]
+    for position, block in elements(item, "message", "blocks"):
+        if get(block, "block_type") == kind:
+            paths = [("message", "blocks", position, name)]
     return next((path for path in paths if isinstance(get(item, *path), str)), None)

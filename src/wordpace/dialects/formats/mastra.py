@@ -9,18 +9,20 @@ from wordpace.dialects.format import Bookmark, Format
 from wordpace.dialects.meanings import Meaning
 from wordpace.dialects.places import ToolInput
 
+# Where the payload of a step's end, or of the run's, has a `text` that repeats the answer.
 _RESTATED = (
-    *(
-        "output.",
-        "output.steps.*.",
-        "output.steps.*.content.*.",
-        "output.steps.*.response.messages.*.content.*.",
-    ),
-    *("messages.all|nonUser.*.content.*.", "extra.messages.all|nonUser.*.content.*."),
+    "output",
+    "output.steps.*",
+    "output.steps.*.content.*",
+    "output.steps.*.response.messages.*.content.*",
+    "messages.all|nonUser.*.content.*",
+    "extra.messages.all|nonUser.*.content.*",
 )
 
 
 class Mastra(Format):
+    """Every chunk has a type, a run id and a payload. Its pieces are as Mastra's own smoother gives them."""
+
     envelope = in_both_cases("type", "run_id", "from_", "id", "tool_call_id", "tool_name", "trace_id")
     opening = in_both_cases("metadata", "provider_metadata")
     meanings = {  # even a ping is a barrier, as in Mastra
@@ -40,7 +42,7 @@ class Mastra(Format):
     }
     finish_reasons = [("payload", "step_result", "reason"), ("payload", "stepResult", "reason")]
     own_endings = {"other": "unknown", "aborted": "stopped", "retry": "unknown"}
-    restatements = {f"payload.{place}text": {"step-finish", "finish"} for place in _RESTATED}
+    restatements = {f"payload.{place}.text": {"step-finish", "finish"} for place in _RESTATED}
     thoughts = {"reasoning"}
     absorbs_empty = True
     hosts_tools = True
@@ -61,16 +63,17 @@ class Mastra(Format):
             yield Text(("payload", "text"), run, reasoning=kind == "reasoning-delta")
         elif kind == "tool-call-delta":
             payload = get(item, "payload")
-            yield ToolInput(
-                ("payload", spelling(payload, "args_text_delta")), either_case(payload, "tool_call_id")
-            )
+            path = ("payload", spelling(payload, "args_text_delta"))
+            yield ToolInput(path, either_case(payload, "tool_call_id"))
 
     def lane(self, item: Any) -> Hashable:
         run_id = either_case(item, "run_id")
         return (run_id,) if run_id else None
 
     def names(self, item: Any) -> Iterable[object]:
-        return type_of(item), either_case(get(item, "payload"), "provider_executed") and "hosted"
+        if either_case(get(item, "payload"), "provider_executed"):
+            return type_of(item), "hosted"
+        return [type_of(item)]
 
     def requires_ending(self) -> bool:
         return True

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.fields import Path, concatenated, get, given, put
+from wordpace.dialects.fields import Path, appended, concatenated, get, given
 from wordpace.dialects.format import Format
 from wordpace.dialects.meanings import Meaning
 
 
 class Ollama(Format):
+    """A chat has its text in a message, and a generation at the top. The last item says `done`."""
+
     envelope = {"model", "role", "remote_model", "remote_host"}
     closing = {"done", "tool_calls"}
     blanks = {"done": False, "content": "", "response": ""}
@@ -42,5 +44,4 @@ class Ollama(Format):
         return self.texts(item) if is_answer else ()
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
-        at = (*path[:-1], "thinking")
-        return put(item, at, (get(item, *at) or "") + thought)
+        return appended(item, (*path[:-1], "thinking"), thought)

@@ -1,13 +1,16 @@
-"""OpenAI's completions, and the formats that wrap them."""
+"""OpenAI's completions, which most other servers copy, each with some fields of its own.
 
-import copy
+A lane is a response and a choice in it. Servers differ in what they do with the chunk's id, so
+`response_ids.py` decides where a response begins. With `parallel=True`, each id is taken as it comes.
+"""
+
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from typing import Any
 
 from wordpace.dialects.base import Text
-from wordpace.dialects.echoes import Echoes, parse_partial
 from wordpace.dialects.fields import (
     Path,
+    appended,
     concatenated,
     elements,
     fields,
@@ -15,8 +18,7 @@ from wordpace.dialects.fields import (
     given,
     is_blank,
     latest,
-    put,
-    replaced,
+    one_for_each,
     stored,
     type_of,
 )
@@ -61,9 +63,9 @@ class OpenAICompletions(Format):
         if get(item, "object") == "text_completion":
             return True
         choice = get(item, "choices", 0)  # a poll may have choices with text too
-        return isinstance(get(choice, "text"), str) and bool(
-            {"index", "finish_reason"} & fields(choice).keys()
-        )
+        if not isinstance(get(choice, "text"), str):
+            return False
+        return "index" in fields(choice) or "finish_reason" in fields(choice)
 
     def texts(self, item: Any) -> Iterable[Text]:
         return [Text(("choices", position, "text")) for position, _ in elements(item, "choices")]
@@ -96,20 +98,25 @@ class OpenAICompletions(Format):
         return given(item, *(choice for _, choice in elements(item, "choices")))
 
     def whole_answer(self, item: Any) -> Iterable[Text]:
-        texts = self.texts(item) if get(item, "object") == "text_completion" else ()
-        return [text._replace(run=text.path[1]) for text in texts]
+        if get(item, "object") != "text_completion":
+            return ()
+        return [
+            Text(("choices", position, "text"), run=position) for position, _ in elements(item, "choices")
+        ]
 
     def each_choice(self, item: Any) -> Iterable[Any]:
-        choices = [choice for _, choice in elements(item, "choices")]
-        return [put(item, ("choices",), [choice]) for choice in choices] if len(choices) > 1 else ()
+        return one_for_each(item, "choices")
 
     def ending_of(self, item: Any) -> Ending | None:
-        """A gateway says "stop" for what it has no word for, and passes the provider's own word on."""
         ending = super().ending_of(item)
+        if ending is None:
+            return None
+        # A gateway says "stop" for what it has no word for, and passes the provider's own word on.
         choice = get(item, "choices", 0)
         for holder in (choice, stored(choice, "provider_specific_fields")):
             native = self.ending_for(stored(holder, "native_finish_reason"))
-            if ending and (native == "failed" or (ending == "finished" and native in ("length", "refused"))):
+            is_cut_short = ending == "finished" and native in ("length", "refused")
+            if native == "failed" or is_cut_short:
                 return native
         return ending
 
@@ -117,12 +124,14 @@ class OpenAICompletions(Format):
         return "unknown"
 
     def _named_lane(self, item: Any) -> Hashable:
+        """Return the lane as the chunk itself gives it: its id, and its choice's index if it has only one."""
         completion = get(item, "id")
         choices = get(item, "choices")
         if completion == "" and (self.parallel or not self._has_text(item)):
             return None  # it is about all the text, as Azure's filter results are
-        is_one = isinstance(choices, list) and len(choices) == 1
-        return (completion, get(choices, 0, "index") or 0) if is_one else (completion,)
+        if isinstance(choices, list) and len(choices) == 1:
+            return completion, get(choices, 0, "index") or 0
+        return (completion,)
 
     def _has_text(self, item: Any) -> bool:
         return any(get(item, *text.path) for text in self.texts(item))
@@ -185,10 +194,13 @@ class OpenAIChat(OpenAICompletions):
             said = (said - _CALL_FIELDS) | {"a blank call"}
         if not said and self.claims(item):
             return ["nothing"]
-        return ["only totals"] if choices and said <= {"usage", "timings"} else said
+        if choices and said <= {"usage", "timings"}:
+            return ["only totals"]
+        return said
 
     def repeats(self, name: str, value: Any) -> bool:
-        return name in self.envelope or (name == "extra_content" and value == {"google": {"thought": True}})
+        is_thought_flag = name == "extra_content" and value == {"google": {"thought": True}}
+        return is_thought_flag or name in self.envelope
 
     def restated(self, item: Any) -> Iterable[Text]:
         return self.whole_answer(item)  # some servers add the whole message to the last chunk
@@ -202,8 +214,9 @@ class OpenAIChat(OpenAICompletions):
                     yield Text(text.path, position, text.reasoning)
 
     def with_thought(self, item: Any, path: Path, thought: str) -> Any:
-        at = (*path[:-1], "reasoning_content")
-        return put(item, at, (get(item, *at) or "") + thought) if path[-1] == "content" else None
+        if path[-1] != "content":
+            return None
+        return appended(item, (*path[:-1], "reasoning_content"), thought)
 
 
 def _has_call(delta: Any) -> bool:
@@ -235,6 +248,7 @@ def _further_reasoning(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
 
 
 def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
+    """Yield the places in a delta or a message that is at this path: reasoning, text, and then calls."""
     details = delta.get("reasoning_details")
     if isinstance(details, str):
         yield Text((*at, "reasoning_details"), reasoning=True)
@@ -259,116 +273,6 @@ def _texts_of(delta: Mapping[str, Any], at: Path) -> Iterator[Text]:
         index = get(call, "index")
         if index is not None:  # without one, each delta is a call of its own
             yield ToolInput((*at, "tool_calls", number, "function", "arguments"), index)
-
-
-_ECHOES = ("content.delta", "refusal.delta")
-_CALL_ECHO = "tool_calls.function.arguments.delta"
-# These follow their choice's chunk, and do not name it.
-_OF_ANY_CHOICE = ("content.done", "refusal.done", "logprobs.", "tool_calls.")
-
-
-class OpenAIChatEvents(Wrapper):
-    """The events of OpenAI's `chat.completions.stream()`: each chunk with a snapshot, and then its echoes."""
-
-    inner = OpenAIChat()
-    varying = {"snapshot"}
-    meanings = {
-        Meaning.TOOL_CALL: {_CALL_ECHO, "tool_calls.function.arguments.done"},
-        Meaning.BLOCK_END: {"content.done", "refusal.done"},
-        Meaning.KEEP_ALIVE: {"echo", "logprobs.content.delta", "logprobs.refusal.delta"},
-        Meaning.PROGRESS: set(_OF_ANY_CHOICE),
-    }
-    restatements = {"content|refusal": {"content.done", "refusal.done"}}
-    reads_every_item = True
-    reuses_objects = True
-
-    def start(self) -> None:
-        self._echoes = Echoes()
-
-    def locate(self, item: Any) -> Path | None:
-        return ("chunk",) if type_of(item) == "chunk" else None
-
-    def claims(self, item: Any) -> bool:
-        return type_of(item).startswith(_ECHOES + _OF_ANY_CHOICE) or super().claims(item)
-
-    def names(self, item: Any) -> Iterable[object]:
-        kind = type_of(item)
-        return ["echo"] if self._is_echo(item) else [kind, *filter(kind.startswith, _OF_ANY_CHOICE)]
-
-    def incoming(self, item: Any) -> Iterable[Any]:
-        if self._is_echo(item):
-            return self._echoes.take(
-                type_of(item), item, hides=get(item, "delta") if self.is_filtered else None
-            )
-        texts = (
-            text for text in self.texts(item) if "tool-input" in self.kinds or type(text) in (Text, Refusal)
-        )
-        if any(get(item, *text.path) for text in texts) and get(item, "snapshot", "choices"):
-            # The SDK goes on changing its one snapshot while we read ahead.
-            item = put(item, ("snapshot", "choices"), list(map(copy.copy, get(item, "snapshot", "choices"))))
-        return (item,)
-
-    def outgoing(self, item: Any) -> Iterable[Any]:
-        if self._is_echo(item):
-            return self._echoes.due()
-        if self.is_filtered:
-            item = self._without_the_sources_text(item)
-        for _, choice in elements(item, "chunk", "choices"):
-            for name in ("content", "refusal"):
-                text = get(choice, "delta", name)
-                if isinstance(text, str) and text:
-                    item = self._echo(item, get(choice, "index"), name, text)
-            for _, call in elements(choice, "delta", "tool_calls") if "tool-input" in self.kinds else ():
-                item = self._echo_call(item, get(choice, "index"), call)
-        return [item, *self._echoes.due()]
-
-    def _without_the_sources_text(self, item: Any) -> Any:
-        """A snapshot, and the logprobs in events of their own, would show what a filter has hidden."""
-        if type_of(item).startswith("logprobs."):
-            return replaced(item, {name: [] for name in given(item) & {"content", "refusal", "snapshot"}})
-        for number, choice in elements(item, "snapshot", "choices"):
-            said = given(get(choice, "message")) - {"role", "tool_calls", "function_call"}
-            shown = {
-                name: self._echoes.shown[get(item, "snapshot", "id"), number, name] or None for name in said
-            }
-            message = replaced(get(choice, "message"), shown)
-            item = put(
-                item,
-                ("snapshot", "choices", number),
-                replaced(choice, {"message": message, "logprobs": None}),
-            )
-        return item
-
-    def _is_echo(self, item: Any) -> bool:
-        return type_of(item) in _ECHOES or (type_of(item) == _CALL_ECHO and "tool-input" in self.kinds)
-
-    def _echo_call(self, item: Any, choice: int, call: Any) -> Any:
-        index = get(call, "index")
-        text = get(call, "function", "arguments") or ""
-        function = ("snapshot", "choices", choice, "message", "tool_calls", index, "function")
-        if not isinstance(index, int) or get(item, *function) is None:
-            return item
-        so_far = self._echoes.extend((get(item, "snapshot", "id"), choice, index), text)
-        parsed = None if get(item, *function, "parsed_arguments") is None else parse_partial(so_far)
-        values = {"arguments": so_far, "parsed_arguments": parsed}
-        self._echoes.owe(
-            _CALL_ECHO, name=get(item, *function, "name"), index=index, arguments_delta=text, **values
-        )
-        for name, value in values.items():
-            item = put(item, (*function, name), value)
-        return item
-
-    def _echo(self, item: Any, choice: int, name: str, text: str) -> Any:
-        """Owe the piece's echo, and return the piece with a snapshot that ends where it does."""
-        message = ("snapshot", "choices", choice, "message")
-        so_far = {name: self._echoes.extend((get(item, "snapshot", "id"), choice, name), text)}
-        parsed = {}
-        if name == "content":
-            parsed["parsed"] = None if get(item, *message, "parsed") is None else parse_partial(so_far[name])
-        self._echoes.owe(f"{name}.delta", delta=text, snapshot=so_far[name], **parsed)
-        for field, value in (so_far | parsed).items() if get(item, *message) else ():
-            item = put(item, (*message, field), value)
-        return item
 
 
 class Mistral(Wrapper):

@@ -1,4 +1,8 @@
-"""OpenAI's Responses, and the APIs that are built on their events."""
+"""OpenAI's Responses, and the APIs that are built on their events.
+
+A lane is a stream on the connection, a response in it and an agent, as far as the events name those.
+With `responses.stream()` each delta also has a snapshot, which is made to end where its piece does.
+"""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Mapping
@@ -90,7 +94,8 @@ class OpenAIResponses(Format):
 
     def start(self) -> None:
         self._paced = _TEXT | _TOOL_INPUT if "tool-input" in self.kinds else _TEXT
-        self._has_snapshots = self._names_responses = False
+        self._has_snapshots = False
+        self._names_responses = False  # whether deltas say which response they are of, as Realtime's do
         self._shown: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by stream_id and run
 
     def claims(self, item: Any) -> bool:
@@ -108,11 +113,11 @@ class OpenAIResponses(Format):
         return [Unpaced(("delta",))] if kind in _TRANSCRIPTS else ()
 
     def lane(self, item: Any) -> Hashable:
-        """An event about a whole response is for all its agents. Only Realtime's deltas name theirs."""
-        self._names_responses = self._names_responses or stored(item, "response_id") is not None
+        if stored(item, "response_id") is not None:
+            self._names_responses = True
         if self._names_responses:
             response = stored(item, "response")
-            if response is not None:
+            if response is not None:  # an event about a whole response is for all its agents
                 return stored(item, "stream_id"), get(response, "id")
         return _speaker(item)
 
@@ -122,7 +127,8 @@ class OpenAIResponses(Format):
         return type_of(item), *_names_of_call(stored(item, "item"))
 
     def note(self, item: Any) -> None:
-        self._is_realtime = self._is_realtime or stored(item, "event_id") is not None
+        if not self._is_realtime:
+            self._is_realtime = stored(item, "event_id") is not None
 
     def requires_ending(self) -> bool:
         return not self._is_realtime  # whose user may close the session at any time
@@ -177,6 +183,7 @@ def _names_of_call(output: Any) -> list[str]:
 
 
 def _speaker(item: Any) -> Hashable:
+    """Return as much of the event's stream, response and agent as it names."""
     stream = stored(item, "stream_id")
     response = stored(item, "response_id")
     agent = stored(item, "agent")
@@ -229,7 +236,9 @@ class OpenAIAgents(Wrapper):
 
     def bookmark(self, item: Any) -> Bookmark | None:
         inner = self.inner.bookmark(self.unwrap(item))
-        return inner and inner._replace(path=("data", *inner.path))
+        if inner is None:
+            return None
+        return inner._replace(path=("data", *inner.path))
 
 
 _SESSION_DELTAS = ("agent.session.turn.output_text.delta", "agent.session.turn.reasoning_summary_text.delta")
@@ -269,7 +278,9 @@ class OpenAISessions(Format):
     def lane(self, item: Any) -> Hashable:
         session = get(item, "session_id")
         turn = get(item, "turn_id")
-        return session and ((session, turn) if turn else (session,))
+        if not session:
+            return None
+        return (session, turn) if turn else (session,)
 
     def names(self, item: Any) -> Iterable[object]:
         name = type_of(item).removeprefix("agent.session.")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Hashable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Path, elements, get, latest, put
@@ -11,15 +11,29 @@ from wordpace.dialects.meanings import Meaning
 from wordpace.dialects.places import ToolInput, Unpaced
 from wordpace.endings import Ending
 
-_PARTS = {  # our kind, the part's field, and its delta's class, field and kind
-    "text": ("text", "content", "TextPartDelta", "content_delta", "text"),
-    "thinking": ("reasoning", "content", "ThinkingPartDelta", "content_delta", "thinking"),
-    "tool-call": ("tool-input", "args", "ToolCallPartDelta", "args_delta", "tool_call"),
+
+class _PartKind(NamedTuple):
+    """How one kind of part, and a delta for it, have their text."""
+
+    kind: str
+    """Its name in the option `kinds`."""
+    field: str
+    delta_class: str
+    delta_field: str
+    delta_kind: str
+
+
+_PARTS = {
+    "text": _PartKind("text", "content", "TextPartDelta", "content_delta", "text"),
+    "thinking": _PartKind("reasoning", "content", "ThinkingPartDelta", "content_delta", "thinking"),
+    "tool-call": _PartKind("tool-input", "args", "ToolCallPartDelta", "args_delta", "tool_call"),
 }
 _OF_AN_ORIGIN = ("run_id", "run_step", "attempt", "execution_attempt")
 
 
 class PydanticAI(Format):
+    """A content block is called a part here. It has a start, deltas, and an end that repeats all of it."""
+
     envelope = {"event_kind", "index", "origin", "part_delta_kind", "tool_call_id"}
     opening = {"tool_name_delta"}
     joins = {"provider_name": latest}  # it must stay with the signature or details that it explains
@@ -84,15 +98,15 @@ class PydanticAI(Format):
             yield "unrecoverable"
 
     def restated(self, item: Any) -> Iterable[Text]:
-        paths: list[Path] = [
-            ("response", "parts", number) for number, _ in elements(item, "response", "parts")
-        ]
-        for at in [("part",)] if get(item, "event_kind") == "part_end" else paths:
+        parts: list[Path] = [("part",)]
+        if get(item, "event_kind") != "part_end":
+            parts = [("response", "parts", number) for number, _ in elements(item, "response", "parts")]
+        for at in parts:
             kind = get(item, *at, "part_kind")
-            if kind in ("text", "thinking", "speech"):
-                yield Text(
-                    (*at, "transcript" if kind == "speech" else "content"), reasoning=kind == "thinking"
-                )
+            if kind == "speech":
+                yield Text((*at, "transcript"))
+            elif kind in ("text", "thinking"):
+                yield Text((*at, "content"), reasoning=kind == "thinking")
 
     def ending_without_reason(self, item: Any) -> Ending | None:
         kind = get(item, "event_kind")
@@ -101,26 +115,26 @@ class PydanticAI(Format):
         return "finished" if kind == "realtime_turn_complete" else "unknown"
 
     def incoming(self, item: Any) -> Iterable[Any]:
-        """A part's start has its first text. It is moved to a delta, since a second start would erase it."""
+        """Move the first text of a part from its start to a delta, since a second start would erase it."""
         if get(item, "event_kind") != "part_start":
             return (item,)
         part = _PARTS.get(str(get(item, "part", "part_kind")))
-        if part:
-            kind, field, *delta = part
-            text = get(item, "part", field)
-            if kind in self.kinds and isinstance(text, str) and text:
-                return put(item, ("part", field), ""), _delta_after(item, text, *delta)
-        return (item,)
+        if not part or part.kind not in self.kinds:
+            return (item,)
+        text = get(item, "part", part.field)
+        if not isinstance(text, str) or not text:
+            return (item,)
+        return put(item, ("part", part.field), ""), _delta_after(item, text, part)
 
 
-def _delta_after(start: Any, text: str, delta_class: str, field: str, kind: str) -> Any:
+def _delta_after(start: Any, text: str, part: _PartKind) -> Any:
+    """Make the event that adds this text to the part, as a dict or as an object, like its start."""
     if isinstance(start, dict):
-        delta = {field: text, "part_delta_kind": kind}
+        delta = {part.delta_field: text, "part_delta_kind": part.delta_kind}
         event = {"index": start.get("index"), "delta": delta, "event_kind": "part_delta"}
     else:
         messages = sys.modules[type(start).__module__]
-        event = messages.PartDeltaEvent(
-            index=start.index, delta=getattr(messages, delta_class)(**{field: text})
-        )
+        delta_class = getattr(messages, part.delta_class)
+        event = messages.PartDeltaEvent(index=start.index, delta=delta_class(**{part.delta_field: text}))
     origin = get(start, "origin")
     return put(event, ("origin",), origin) if origin else event
