@@ -17,7 +17,7 @@ from tests.kit.chunks import chat_chunk, chunk, delta
 from tests.kit.formats import FORMATS
 from tests.kit.runs import recut, run_async, spaced
 from tests.kit.servers import sse
-from wordpace import TextField, smooth_stream
+from wordpace import Dialect, TextField, smooth_stream
 from wordpace.filters import ExtractReasoning, HideTags, Replace, hidden
 
 THINK = HideTags("think")
@@ -245,6 +245,25 @@ def test_a_copy_in_an_object(holder):
     assert item["raw"].said[0] == {WRITTEN}
 
 
+@pytest.mark.parametrize("wrap", [dict, Slotted])
+def test_a_copy_in_the_last_of_many_objects(wrap):
+    item = after_answer(wrap(said=[Slotted("Fine") for _ in range(500)] + [Slotted(WRITTEN)]))
+    assert Dialect.get(item, "said", 500, "said") == SHOWN
+
+
+def test_an_object_that_leads_to_the_whole_program_is_not_followed_far():
+    class Endless:
+        __slots__ = ("more",)
+        looks = 0
+
+        def __getattr__(self, name):
+            Endless.looks += name == "more"
+            assert Endless.looks < 1000
+            return Endless() if name == "more" else object.__getattribute__(self, name)
+
+    assert after_answer({"client": Endless(), "said": WRITTEN})["said"] == SHOWN
+
+
 def test_an_item_that_refers_to_itself():
     holder = SimpleNamespace(said=WRITTEN)
     holder.own = ([holder],)
@@ -348,6 +367,29 @@ def test_unknown_items_that_spread_hidden_text_are_refused(tokens):
     result = run_async(spaced([{"say": each} for each in tokens], 0.01), filters=[THINK, KEY])
     assert "TextField" in str(result.error)
     assert not re.search("SE|CRET", repr(result.items))
+
+
+@pytest.mark.parametrize("others", [100, 3000])
+def test_hidden_text_is_refused_after_any_number_of_other_fields(others):
+    items = [{f"step {number}": "Done." for number in range(others)}, {"say": "<thi"}, {"say": "nk>SECRET"}]
+    result = run_async(spaced(items, 0.01), filters=[THINK])
+    assert "TextField" in str(result.error)
+    assert result.items == items[:1]
+
+
+@pytest.mark.filterwarnings("ignore:wordpace has no dialect")
+def test_items_with_ever_new_fields_pass():
+    items = [*({f"step {number}": "Done."} for number in range(1100)), "Hi"]
+    assert recut(items, filters=[THINK]) == items
+
+
+@pytest.mark.parametrize("start", ["<thi", "<think>Hm"])
+def test_a_field_that_may_go_on_with_hidden_text_is_never_forgotten(start):
+    others = {f"step {number}": "Done." for number in range(1100)}
+    items = [{"say": "So. "}, {"say": start}, others, {"say": "nk>SECRET"}]
+    result = run_async(spaced(items, 0.01), filters=[THINK])
+    assert "TextField" in str(result.error)
+    assert "SECRET" not in repr(result.items)
 
 
 MAIL = Replace(re.compile(r"[\w.]+@[\w.]+|\b\d{4}\b|\d{16}"), "X")

@@ -16,11 +16,14 @@ from wordpace.errors import UnreadableError
 from wordpace.filters.chain import Chain
 from wordpace.filters.hidden import Hidden
 
-_MOST_FIELDS = 64
+_MOST_FIELDS = 1024
 _NUMBER_OR_DATE = re.compile(r"\d[\d:.TZ+%-]*")
+_ADVICE = "Say where the text is, with dialect=TextField(...) or the proxy's --text-field"
 
 
 class UnreadItems:
+    """Filters each string alone, and again as part of its field. If the second finds more, it refuses."""
+
     def __init__(self, copies: Copies) -> None:
         self._copies = copies
         self._chains: dict[str, Chain] = {}  # by field name
@@ -34,7 +37,9 @@ class UnreadItems:
         def edit(name: str, value: Any) -> Any:
             if not may_hold_copy(name, value, format):
                 return LEAVE
-            return self._filtered_string(name, value, joins=may_be_delta) if isinstance(value, str) else value
+            if not isinstance(value, str):
+                return value
+            return self._filtered_string(name, value, joins=may_be_delta)
 
         return edited(item, edit)
 
@@ -64,16 +69,27 @@ class UnreadItems:
         if is_a_value and not self._has_tokens and not self._found_across.is_in_thought():
             self._chains.pop(name, None)
             return
-        if name not in self._chains and len(self._chains) < _MOST_FIELDS:
+        if name not in self._chains:
+            self._make_room()
             self._chains[name] = self._copies.new_chain_outside(self._found_across)
-        if name in self._chains:
-            self._found_within += found.findings
-            self._chains[name].feed(string)
-            self._check(name)
+        self._found_within += found.findings
+        self._chains[name].feed(string)
+        self._check(name)
+
+    def _make_room(self) -> None:
+        """Forget the oldest field if there are too many. Refuse the stream if hidden text may go on in it."""
+        if len(self._chains) < _MOST_FIELDS:
+            return
+        oldest = next(iter(self._chains))
+        if self._chains[oldest].is_holding() or self._found_across.is_in_thought():
+            raise UnreadableError(
+                f"a filter cannot follow over {_MOST_FIELDS:,} fields of items in no known format. {_ADVICE}"
+            )
+        del self._chains[oldest]
 
     def _check(self, name: str) -> None:
         if self._found_across.findings > self._found_within:
             raise UnreadableError(
                 f"text that a filter hides is spread over items in no known format, at {name[:60]!r}. "
-                "Say where the text is, with dialect=TextField(...) or the proxy's --text-field"
+                f"{_ADVICE}"
             )

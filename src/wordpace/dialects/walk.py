@@ -2,6 +2,9 @@
 
 An item may be very deep, or refer to itself, so nothing here recurses. First every node is visited once.
 Then the nodes from which a changed value can be reached are copied, and the copies are linked up.
+
+An object that is not mere data may be a client or an agent, and lead to the whole program. Each one that the
+item or its data holds is looked into. Of the objects behind those, only the nearest few are.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -21,7 +24,7 @@ Edit = Callable[[str, Any], Any]
 
 _LEAVES = (str, bytes, int, float, Enum, type, ModuleType, FunctionType, MethodType)
 _FROZEN = (tuple, frozenset, set)  # they are built anew from their elements
-_MOST_OBJECTS = 64  # that are not mere data. One may be a client or an agent, and lead to the whole program
+_MOST_OBJECTS_BEHIND = 64
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +32,8 @@ class _Node:
     value: Any
     name: str
     """The name of the field that holds it. An element of a list has the list's."""
+    is_behind_object: bool = False
+    """Whether the way from the item to its children leads through an object that is not mere data."""
     parents: list[tuple["_Node", Any]] = field(default_factory=list)
     """The nodes that hold this one, each with the key under which it does."""
     changes: dict[Any, Any] = field(default_factory=dict)
@@ -56,7 +61,7 @@ def edited(item: Any, edit: Edit) -> Any:
 def _visit_all(root: _Node, edit: Edit) -> list[_Node]:
     nodes = [root]
     seen: dict[int, _Node] = {}
-    objects = 0
+    objects_behind = 0
     for node in nodes:  # the list grows meanwhile
         for key, value in _children(node.value):
             if value is None:
@@ -71,10 +76,15 @@ def _visit_all(root: _Node, edit: Edit) -> list[_Node]:
                 seen[id(value)].parents.append((node, key))
             elif not isinstance(value, _LEAVES):
                 is_data = _is_data(value)
-                objects += not is_data
-                if is_data or objects <= _MOST_OBJECTS:
-                    seen[id(value)] = _Node(value, name, parents=[(node, key)])
-                    nodes.append(seen[id(value)])
+                if node.is_behind_object and not is_data:
+                    objects_behind += 1
+                    if objects_behind > _MOST_OBJECTS_BEHIND:
+                        continue
+                is_the_item = node is root
+                is_behind_object = node.is_behind_object or not (is_data or is_the_item)
+                child = _Node(value, name, is_behind_object, parents=[(node, key)])
+                seen[id(value)] = child
+                nodes.append(child)
     return nodes
 
 
