@@ -9,7 +9,7 @@ from tests.kit.runs import at_once, recut, run_async, spaced
 from wordpace import Segmenter
 from wordpace.chunking.clues import clues_of
 from wordpace.chunking.custom import checked_pattern
-from wordpace.core.limits import SLICE
+from wordpace.core.slices import SLICE
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from tests.kit.chunks import chat_chunk, chunk, delta, texts
 from tests.kit.runs import at_once, both_drivers, recut, virtually
 from tests.kit.smoothers import drain, smoother
 from wordpace import smooth_stream
-from wordpace.core.limits import MAX_BYTES, MAX_CHARACTERS, MAX_ITEMS, SLICE
+from wordpace.core.limits import MAX_BYTES, MAX_CHARACTERS, MAX_ITEMS
+from wordpace.core.slices import SLICE
 
 MB = 2**20
 

@@ -61,6 +61,8 @@ class OpenAnswers:
 
 
 class Answers:
+    """Labels one stream's parts, and tells the `verdict` how each answer went."""
+
     def __init__(self, translator: Translator | Cumulative, *, parallel: bool) -> None:
         self._translator = translator
         self._parallel = parallel
@@ -141,9 +143,10 @@ class Answers:
             answer = self._answer_for_new_lane(home, part)
         if is_text_block:
             answer.open_block = lane
-        if isinstance(place, ToolInput):
-            answer.has_call = answer.has_call or not self._translator.format.hosts_tools
-        answer.has_refusal = answer.has_refusal or isinstance(place, Refusal)
+        if isinstance(place, ToolInput) and not self._translator.format.hosts_tools:
+            answer.has_call = True
+        if isinstance(place, Refusal):
+            answer.has_refusal = True
         if not isinstance(place, Whole):
             answer.ending = None
             self._ended.pop(answer, None)
@@ -156,11 +159,13 @@ class Answers:
             return lane
         home = format.speaker_of(lane)
         answer = self._open.by_lane.get(home)
-        if is_text_block and answer and answer.open_block not in (None, lane) and not answer.awaits_ending:
-            return lane
-        return home
+        if not is_text_block or not answer or answer.awaits_ending:
+            return home
+        overlaps = answer.open_block not in (None, lane)
+        return lane if overlaps else home
 
     def _answer_for_new_lane(self, lane: LaneName, part: Part) -> Answer:
+        """Return the answer for a lane that has none open. It is a new one, unless the id is borrowed."""
         format = self._translator.format
         earlier = self._latest_of.get(format.speaker_of(lane))
         if not earlier or self._parallel or format.has_a_lane_for_each_block:
@@ -168,7 +173,7 @@ class Answers:
         if earlier.ending:
             self._close_unreported(earlier)
         elif lane in self._borrowed:
-            self._part_borrowed_ids(earlier)
+            self._separate_borrowed_ids(earlier)
             return self._open.by_lane[lane]
         elif format.ids_are_speakers and not self._are_ids_shared and earlier.lane[:-1] == lane[:-1]:
             self._borrow(earlier, lane, part)
@@ -185,17 +190,27 @@ class Answers:
 
     def _new_answer(self, lane: LaneName, part: Part) -> Answer:
         format = self._translator.format
-        item = (
-            part.template.write(part.text, part.first | part.last) if isinstance(part, Delta) else part.item
-        )
-        name = None if item is NO_ITEM else format.speaker_name(item)
-        answer = Answer(lane, format.speaker_of(lane), name if isinstance(name, str) else None)
+        answer = Answer(lane, format.speaker_of(lane), self._name_in(part))
         answer.is_sub_agents = format.is_sub_agent(lane)
         self.verdict.note_begun(answer)
         self._latest = answer
         return answer
 
+    def _name_in(self, part: Part) -> str | None:
+        """Return the name that the part's item gives its speaker, if it gives one."""
+        if isinstance(part, Delta):
+            item = part.template.write(part.text, part.first | part.last)
+        else:
+            item = part.item
+        if item is NO_ITEM:
+            return None
+        name = self._translator.format.speaker_name(item)
+        return name if isinstance(name, str) else None
+
     # Message ids
+    #
+    # In LangChain a message's id tells its speaker, but some sources make a new id for each chunk. Until two
+    # parts in a row have shared an id, a new one is therefore "borrowed": it continues the answer before it.
 
     def _note_id(self, part: Part) -> None:
         lane = part.template.run.lane if isinstance(part, Delta) else part.lane
@@ -204,15 +219,15 @@ class Answers:
         self._previous_lane = lane
 
     def _borrow(self, answer: Answer, lane: LaneName, part: Part) -> None:
-        """Let a new id continue the answer, since some sources make a new id for each chunk."""
+        """Let a new id continue the answer, and remember its first part in case the id comes back."""
         if not self._borrowed:
             self._borrowed[answer.lane] = Passing(NO_ITEM)
         if len(self._borrowed) < _MOST_REMEMBERED:
             self._borrowed[lane] = part
         self._open.move(answer, lane)
 
-    def _part_borrowed_ids(self, answer: Answer) -> None:
-        """An id has come back, so each was a speaker after all. Text that has not gone out is relabelled."""
+    def _separate_borrowed_ids(self, answer: Answer) -> None:
+        """Give each id its own answer, since one has come back. Text that has not gone out is relabelled."""
         first, *others = self._borrowed
         self._open.move(answer, first)
         for lane in others:
@@ -237,7 +252,8 @@ class Answers:
             self._has_opened = True
         is_call = self._is_call(passing)
         if passing.texts or is_call:
-            passing.answer = answer = self._answer_of_item(passing, lane)
+            answer = self._answer_of_item(passing, lane)
+            passing.answer = answer
             passing.is_call = is_call and not answer.ending  # or else it tells of a call again
             if passing.is_call and Meaning.HOSTED_TOOL not in meanings:
                 answer.has_call = True
@@ -277,7 +293,7 @@ class Answers:
 
     def _answer_of_item(self, passing: Passing, lane: LaneName) -> Answer:
         """Return the answer of an item that has a call, or text that is not smoothed."""
-        place = passing.texts[-1][0] if passing.texts else None
+        place = passing.texts[-1].place if passing.texts else None
         is_whole = isinstance(place, Whole)
         is_recap = is_whole or Meaning.RECAP in passing.meanings
         members = self._open.within(lane)
@@ -285,11 +301,12 @@ class Answers:
             return members[0]
         answer = None
         if is_recap and not members:
-            answer = self._recapped(
-                lane, is_whole=is_whole, is_hosted=Meaning.HOSTED_TOOL in passing.meanings
-            )
-        answer = answer or self._speaking(passing.lane, place, passing)
-        answer.has_come_whole = answer.has_come_whole or is_whole
+            is_hosted = Meaning.HOSTED_TOOL in passing.meanings
+            answer = self._recapped(lane, is_whole=is_whole, is_hosted=is_hosted)
+        if not answer:
+            answer = self._speaking(passing.lane, place, passing)
+        if is_whole:
+            answer.has_come_whole = True
         return answer
 
     def _recapped(self, lane: LaneName, *, is_whole: bool, is_hosted: bool) -> Answer | None:
@@ -363,6 +380,7 @@ class Answers:
         passing.ends = ends
 
     def _unreported_ending(self, answer: Answer) -> Ending:
+        """Return how an answer has ended that is closed with no word of how it went."""
         if answer.awaits_ending:
             return "finished"
         if self._is_cut_off():
@@ -383,6 +401,7 @@ class Answers:
             self._borrowed = {}
 
     def _closing(self, lane: LaneName, answers: list[Answer], ending: Ending | None = None) -> Passing:
+        """End and close the answers, and return a part without an item that says so."""
         passing = Passing(NO_ITEM, lane=lane, concerns=answers)
         self._end(passing, answers, ending)
         self._close(passing, answers)
@@ -397,7 +416,7 @@ class Answers:
 
 
 def _refined(ending: Ending, answer: Answer) -> Ending:
-    """Some providers say "stop" after a call or a refusal too."""
+    """Return the ending that the answer shows. Some providers say "stop" after a call or a refusal too."""
     if ending == "finished" and answer.has_call:
         return "tool_call"
     if ending == "finished" and answer.has_refusal:

@@ -17,11 +17,11 @@ class CumulativeFiltering(Filtering):
     After a step back, the answer goes on from that copy, and what then differs from before goes out.
     """
 
-    _text = ""
-    _said = ""
-    _settled: Chain | None = None
-    _settled_length = 0
-    _settled_said = ""
+    _text = ""  # all that the source has given, and has not taken back
+    _said = ""  # what the filters have made of that
+    _settled: Chain | None = None  # the copy
+    _settled_length = 0  # how much of the text it has read
+    _settled_said = ""  # what it has made of that
 
     def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
         step = parts[0] if parts else None
@@ -50,13 +50,15 @@ class CumulativeFiltering(Filtering):
 
     def _filtered(self, delta: Delta, now: float) -> list[Part]:
         self._text += delta.text
-        progress, within = self._answers.get(delta.answer), delta.template.within
+        progress = self._answers.get(delta.answer)
+        within = delta.template.within
         if progress and within:  # the fields of the item before, which have been filtered since
             within = replace(progress.text.latest, within=None, run=within.run)
             delta.template = replace(delta.template, within=within)
         return super()._filtered(delta, now)
 
     def _settled_up_to(self, length: int) -> Chain:
+        """Cut the text back to this length, and return the copy once it has read just that much."""
         if not self._settled or length < self._settled_length:
             self._settled = self._new_chain(self._restatements.copies.hidden)
             self._settled_length = 0
@@ -68,6 +70,7 @@ class CumulativeFiltering(Filtering):
         return self._settled
 
     def _noted(self, parts: list[Part]) -> list[Part]:
+        """Add the parts' text to what the filters have said, and return them."""
         for part in parts:
             texts = [(part.template.run.text, part.text)] if isinstance(part, Delta) else part.texts
             self._said += "".join(text for place, text in texts if not place.reasoning)

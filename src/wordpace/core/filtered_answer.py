@@ -66,6 +66,8 @@ class _Kind:
 
 
 class FilteredAnswer:
+    """One answer's filters. Each method returns the parts that have become free to go on."""
+
     def __init__(self, answer: Answer | None, chain: Chain, first: Template, shared: Shared) -> None:
         self.answer = answer
         self.chain = chain
@@ -234,7 +236,7 @@ def _joined(segments: list[Segment], *, is_reasoning: bool) -> str:
 
 
 def _differ_only_in_id(one: Text, other: Text) -> bool:
-    """The run of a text is its message's id, or that id and the number of its block."""
+    """Return whether two places are one block. A run is a message's id, or that and a block's number."""
     if isinstance(one.run, tuple) and isinstance(other.run, tuple):
         return are_equal(one.run[1:], other.run[1:])
     return one.path == other.path

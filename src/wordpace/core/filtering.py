@@ -43,6 +43,8 @@ _MOST_POSTPONED = 8
 
 
 class Filtering:
+    """Takes the parts of each item, and returns those that may go on to the lanes now."""
+
     def __init__(
         self,
         new_chain: NewChain,
@@ -61,11 +63,11 @@ class Filtering:
         self._shared = Shared(kinds, self._restatements.copies, {}, note_wait)
         self._answers: dict[Answer | None, Progress] = {}
         self._set_aside: dict[LaneName, Chain] = {}  # of message ids that may come back
-        self._holding: dict[Progress, float] = {}  # each since when, the oldest first
+        self._holding: dict[Progress, float] = {}  # since when each has held text, the oldest first
         self._wait = Wait()
         self._item_has_text = False
         self._postponed = Postponed()
-        self._has_failed = False
+        self._has_failed = False  # whether a filter has raised
 
     def apply(self, parts: Sequence[Part], now: float) -> list[Part]:
         """Filter the parts of one item."""

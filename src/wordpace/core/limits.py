@@ -5,15 +5,11 @@ weighing costs more than smoothing does. So items are weighed now and then, and 
 """
 
 import gc
-import re
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import NamedTuple
-
-from wordpace.chunking.base import outside_markers
-from wordpace.dialects.parts import Delta, Part
 
 MAX_CHARACTERS = 1024 * 1024
 MAX_ITEMS = 10_000
@@ -23,7 +19,10 @@ MAX_OPEN_LANES = 10_000
 _HEAVY = 16 * 1024
 _FEW_ITEMS = 32  # not worth weighing
 _WATCH = 128  # items that are all weighed after a heavy one
-_SAMPLE, _DEPTH = 100, 8  # how much of an item is looked at
+_SHORTEST_GAP = 32  # items between two weighings, otherwise
+_GAP_SPREAD = 64
+_SAMPLE = 100  # of an item's values at one depth, about this many are looked at
+_DEPTH = 8
 
 
 class Size(NamedTuple):
@@ -74,7 +73,7 @@ class Limits:
             self._watch_until = self._count + _WATCH
         if self._count >= self._watch_until:
             # The gap varies, so that it cannot keep step with a stream's own pattern.
-            self._check_at = self._count + 32 + hash((self._count,)) % 64
+            self._check_at = self._count + _SHORTEST_GAP + hash((self._count,)) % _GAP_SPREAD
 
     def _held_bytes(self, items: int) -> int:
         """Return the weight of the held items, taking them to be the latest that were read."""
@@ -101,41 +100,3 @@ def _weight(item: object) -> int:
         weight += scale * sum(map(sys.getsizeof, found.values()))
         level = gc.get_referents(*found.values())
     return weight
-
-
-SLICE = 64 * 1024
-"""A slice has between one and two times as many characters."""
-
-_WORD_START = re.compile(r"\s\S")
-_LONGEST_GRAPHEME = 256
-
-
-def is_huge(part: Part) -> bool:
-    """Return whether the part must go to its lane a slice at a time, so that cutting it holds up nothing."""
-    return isinstance(part, Delta) and len(part.text) > 2 * SLICE and not part.template.run.unknown
-
-
-def sliced(parts: Iterable[Part]) -> Iterator[Part]:
-    for part in parts:
-        if not isinstance(part, Delta) or not is_huge(part):
-            yield part
-            continue
-        text = part.text
-        start = 0
-        while start < len(text):
-            end = _slice_end(text, start)
-            first = part.first if start == 0 else {}
-            last = part.last if end == len(text) else {}
-            yield Delta(text[start:end], part.template, first, last, part.answer)
-            start = end
-
-
-def _slice_end(text: str, start: int) -> int:
-    """Return where a slice ends: before a word if it can, so that the pieces are those of the whole text."""
-    from wordpace.chunking.segments import grapheme_end  # here, to keep `regex` out of `import wordpace`
-
-    if len(text) - start <= 2 * SLICE:
-        return len(text)
-    word = _WORD_START.search(text, start + SLICE, start + 2 * SLICE)
-    near = outside_markers(text, word.start() + 1 if word else start + SLICE + 1) - 1
-    return near + grapheme_end(text[near : near + _LONGEST_GRAPHEME], 1)

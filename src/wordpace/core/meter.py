@@ -10,10 +10,17 @@ from wordpace.stats import Outcome, Stats
 
 
 class Meter:
+    """Adds up lags and pauses. A character's lag is the time from its arrival until it is shown."""
+
     def __init__(self) -> None:
         self._characters = 0
-        self._total_lag = self._worst_lag = self._source_pause = self._shown_pause = 0.0
-        self._arrived_at = self._shown_at = inf  # so that the wait for the first text is no pause
+        self._total_lag = 0.0
+        self._worst_lag = 0.0
+        self._source_pause = 0.0  # the longest so far
+        self._shown_pause = 0.0
+        # These begin at `inf`, so that the wait for the first text is no pause.
+        self._arrived_at = inf
+        self._shown_at = inf
 
     def note_arrival(self, parts: Iterable[Part], now: float) -> None:
         for part in parts:

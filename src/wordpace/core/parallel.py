@@ -16,16 +16,35 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
-from math import inf
+from typing import NamedTuple
 
 from wordpace.core.lane import Lane
 from wordpace.core.limits import MAX_CHARACTERS, MAX_OPEN_LANES, Size
 from wordpace.core.queue import Gate
+from wordpace.core.times import NEVER
 from wordpace.dialects.base import Role
 from wordpace.dialects.outputs import LaneName, Output, Passing
 from wordpace.dialects.parts import Delta
 
 _IDLE_LANES_KEPT = 64  # a speaker that goes on after its tool call keeps its pace
+
+
+class _Waiting(NamedTuple):
+    """A gate in one lane, as the lane that it waits for keeps it. A heap of these is sorted by position."""
+
+    position: int
+    order: int
+    gate: Gate
+    speaker: "_Speaker"
+    """Whose lane the gate is in."""
+
+
+class _Appointment(NamedTuple):
+    """When a lane will have work. It is out of date if the speaker's `wake_at` has become another."""
+
+    wake_at: float
+    order: int
+    speaker: "_Speaker"
 
 
 @dataclass(eq=False, slots=True)
@@ -39,14 +58,16 @@ class _Speaker:
 
     members: int = 0
     active_since_item: dict["_Speaker", None] = field(default_factory=dict)
+    """The members that have got something since this lane's latest item."""
     active_since_barrier: dict["_Speaker", None] = field(default_factory=dict)
     barrier: int = 0
     """The lane's position after its latest barrier."""
 
-    gates: list[tuple[int, int, Gate, "_Speaker"]] = field(default_factory=list)
+    gates: list[_Waiting] = field(default_factory=list)
     """A heap of the gates in other lanes that wait for this one, by position."""
 
-    wake_at: float = inf
+    # What the lane had when it was last looked at
+    wake_at: float = NEVER
     characters: int = 0
     items: int = 0
     unfinished: int = 0
@@ -66,17 +87,21 @@ class ParallelLanes:
     def __init__(self, new_lane: Callable[[], Lane]) -> None:
         self._new_lane = new_lane
         self._changes: list[Callable[[Lane], None]] = []
-        self._everyone = self._latest = _Speaker((), new_lane(), groups=[])
+        self._everyone = _Speaker((), new_lane(), groups=[])
+        self._latest = self._everyone  # the last to get a delta
         self._speakers = {self._everyone.name: self._everyone}
         self._open: OrderedDict[_Speaker, None] = OrderedDict()  # in the middle of a run
         self._idle: OrderedDict[_Speaker, None] = OrderedDict()
-        self._schedule: list[tuple[float, int, _Speaker]] = []  # a heap
-        self._order = count()
-        self._characters = self._items = self._unfinished = 0
+        self._schedule: list[_Appointment] = []  # a heap
+        self._order = count()  # breaks ties in the heaps
+        self._characters = 0  # these three are sums over all the lanes
+        self._items = 0
+        self._unfinished = 0
         self._latest_arrival = 0.0
 
     def add_delta(self, delta: Delta, now: float) -> None:
-        speaker = self._latest = self._enter(delta.template.run.lane)
+        speaker = self._enter(delta.template.run.lane)
+        self._latest = speaker
         self._latest_arrival = now
         speaker.lane.add_delta(delta, now)
         self._update(speaker)
@@ -118,10 +143,10 @@ class ParallelLanes:
     def pull(self, now: float) -> list[Output]:
         due = []
         schedule = self._schedule
-        while schedule and schedule[0][0] <= now:
+        while schedule and schedule[0].wake_at <= now:
             wake_at, _, speaker = heappop(schedule)
             if wake_at == speaker.wake_at:
-                speaker.wake_at = inf
+                speaker.wake_at = NEVER
                 due.append(speaker)
         items = []
         for speaker in due:
@@ -131,9 +156,9 @@ class ParallelLanes:
 
     def wake_at(self) -> float:
         schedule = self._schedule
-        while schedule and schedule[0][0] != schedule[0][2].wake_at:  # it was brought forward
+        while schedule and schedule[0].wake_at != schedule[0].speaker.wake_at:  # it was brought forward
             heappop(schedule)
-        return schedule[0][0] if schedule else inf
+        return schedule[0].wake_at if schedule else NEVER
 
     wake_by = wake_at  # finding the nearest deadline of all would cost more than putting it off saves
 
@@ -181,7 +206,7 @@ class ParallelLanes:
             gate = Gate(awaited.name, position)
             waiting.lane.queue.append(gate)
             waiting.lane.plan()
-            heappush(awaited.gates, (position, next(self._order), gate, waiting))
+            heappush(awaited.gates, _Waiting(position, next(self._order), gate, waiting))
 
     def _flush(self, speaker: _Speaker, position: int, now: float) -> list[Output]:
         """Release a lane at least up to `position`, and first whatever that waits for."""
@@ -200,11 +225,11 @@ class ParallelLanes:
         """Take note of a change in a speaker's lane."""
         lane = speaker.lane
         gates = speaker.gates
-        while gates and gates[0][0] <= speaker.released():
-            _, _, gate, waiting = heappop(gates)
-            gate.is_open = True
-            waiting.lane.plan()
-            self._reschedule(waiting)
+        while gates and gates[0].position <= speaker.released():
+            waiting = heappop(gates)
+            waiting.gate.is_open = True
+            waiting.speaker.lane.plan()
+            self._reschedule(waiting.speaker)
         self._reschedule(speaker)
 
         characters, items = lane.size()
@@ -226,12 +251,13 @@ class ParallelLanes:
         wake_at = speaker.lane.wake_at()
         if wake_at < speaker.wake_at:
             speaker.wake_at = wake_at
-            heappush(self._schedule, (wake_at, next(self._order), speaker))
+            heappush(self._schedule, _Appointment(wake_at, next(self._order), speaker))
 
     def _add_speaker(self, name: LaneName) -> _Speaker:
         group = self._speakers.get(name[:-1]) or self._add_speaker(name[:-1])
         group.members += 1
-        speaker = self._speakers[name] = _Speaker(name, self._new_lane(), [group, *group.groups])
+        speaker = _Speaker(name, self._new_lane(), [group, *group.groups])
+        self._speakers[name] = speaker
         for change in self._changes:
             change(speaker.lane)
         return speaker
@@ -241,7 +267,8 @@ class ParallelLanes:
             self._idle[speaker] = None
             self._idle.move_to_end(speaker)
         if len(self._idle) > _IDLE_LANES_KEPT:
-            self._forget_if_idle(self._idle.popitem(last=False)[0])
+            oldest, _ = self._idle.popitem(last=False)
+            self._forget_if_idle(oldest)
 
     def _forget_if_idle(self, speaker: _Speaker) -> None:
         if self._is_idle(speaker):

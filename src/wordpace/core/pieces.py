@@ -5,9 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordpace.core.marks import Mark, MarkedText
-from wordpace.dialects.base import Text
-from wordpace.dialects.outputs import RECEIPTS, UNBUILT, Answer, Arrival, LaneName, Output, Values
-from wordpace.dialects.places import ToolInput
+from wordpace.dialects.outputs import (
+    RECEIPTS,
+    UNBUILT,
+    Answer,
+    Arrival,
+    Framing,
+    LaneName,
+    OtherFields,
+    Output,
+    Values,
+)
+from wordpace.dialects.places import FoundText, ToolInput
 from wordpace.dialects.template import Template
 
 
@@ -32,19 +41,22 @@ class Piece(Output):
     def is_call(self) -> bool:  # type: ignore[override]
         return isinstance(self.template.run.text, ToolInput)
 
-    def beside_text(self) -> tuple[Values, Values]:
-        return self.metadata, self.template.run.unknown
+    def other_fields(self) -> OtherFields:
+        return OtherFields(self.metadata, self.template.run.unknown)
 
     def to_item(self) -> Any:
         if self.item is UNBUILT:
             return self.template.write(self.text, self.metadata)
         return self.item
 
-    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
-        return self.template.run.lane, [(self.template.run.text, self.text)]
+    def lane_name(self) -> LaneName:
+        return self.template.run.lane
 
-    def framing(self) -> tuple[Any, Sequence[Any]]:
-        return self.template.run.frame, self.metadata.get(RECEIPTS, ())
+    def found_texts(self) -> Sequence[FoundText]:
+        return [FoundText(self.template.run.text, self.text)]
+
+    def framing(self) -> Framing:
+        return Framing(self.template.run.frame, self.metadata.get(RECEIPTS, ()))
 
     def arrivals(self) -> list[Arrival]:
         end = self.start + len(self.text)

@@ -24,10 +24,11 @@ from typing import Any, Protocol
 from wordpace.core.answers import Answers
 from wordpace.core.filtering import Filtering
 from wordpace.core.lane import Lane
-from wordpace.core.limits import Limits, Size, is_huge, sliced
+from wordpace.core.limits import Limits, Size
 from wordpace.core.meter import Meter
 from wordpace.core.parallel import ParallelLanes
 from wordpace.core.pieces import Piece
+from wordpace.core.slices import is_huge, sliced
 from wordpace.core.times import AT_ONCE
 from wordpace.core.tool_wait import ToolWait
 from wordpace.dialects.cumulative import Cumulative

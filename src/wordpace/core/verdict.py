@@ -24,6 +24,8 @@ class Failure(NamedTuple):
 
 
 class Verdict:
+    """It is told of answers as they arrive, and of outputs as the consumer gets them."""
+
     def __init__(self) -> None:
         self.finish_reason: str | None = None
         """The provider's word for the latest ending that has gone out, until a later response begins."""
@@ -64,7 +66,7 @@ class Verdict:
         elif Meaning.RESPONSE_START in output.meanings:
             self.finish_reason = None
         elif output.answer and output.answer is not self._finished and not output.ends:
-            is_speaking = output.is_call or bool(output.said()[1])
+            is_speaking = output.is_call or bool(output.found_texts())
             if is_speaking and not output.answer.is_sub_agents:
                 self.finish_reason = None
 

@@ -18,13 +18,13 @@ class BesideText:
     def has_more_than_text(self, output: Output) -> bool:
         if output.item is NO_ITEM:
             return False
-        beside = output.beside_text()
-        if beside:
-            return self._has_news(*beside)
-        texts = output.said()[1]
-        if len(texts) != 1 or output.meanings or isinstance(texts[0][0], Whole):
+        others = output.other_fields()
+        if others:
+            return self._has_news(others.metadata, others.unknown)
+        texts = output.found_texts()
+        if len(texts) != 1 or output.meanings or isinstance(texts[0].place, Whole):
             return True
-        place = texts[0][0]
+        place = texts[0].place
         if not place.path:  # a plain string
             return False
         if isinstance(place, Unpaced):

@@ -18,6 +18,7 @@ from wordpace.dialects.fields import Path, are_equal, concatenated, copy_item, f
 from wordpace.dialects.format import Format
 from wordpace.dialects.outputs import RECEIPTS, Output, Passing, Values
 from wordpace.dialects.parts import Delta, Part
+from wordpace.dialects.places import FoundText
 from wordpace.dialects.split import ending_beside_text
 from wordpace.dialects.template import Run, Template, levels_of
 from wordpace.dialects.text_field import TextFieldFormat
@@ -140,15 +141,14 @@ class Cumulative:
         if change.rest is not None:
             self._rest = change.rest
         if change.added and not self.format_name():
-            self._translator.read(
-                put(self._rest, change.path, change.added)
-            )  # so it knows that text has come
+            with_text = put(self._rest, change.path, change.added)
+            self._translator.read(with_text)  # so it knows that text has come
         earlier_length = self._received
         self._received = change.kept + len(change.added)
         ending = self._ending_in(change)
         if self._is_paced:
             return [*self._parts(change, frame, earlier_length), *ending]
-        texts = [(Text(change.path), change.added)] if change.added else []
+        texts = [FoundText(Text(change.path), change.added)] if change.added else []
         passing = Passing(item, frame, texts=texts)
         passing.taken_back = earlier_length - change.kept
         return [passing, *ending]

@@ -1,6 +1,6 @@
 """What the smoother gives back, and the small names that templates and parts both need.
 
-An `Output` is due to go out. It is either a piece of text (`core/marks.py`), or a `Passing`, which goes out
+An `Output` is due to go out. It is either a piece of text (`core/pieces.py`), or a `Passing`, which goes out
 as it came. Each belongs to at most one `Answer`.
 """
 
@@ -9,10 +9,10 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from wordpace.dialects.base import Role, Text
+from wordpace.dialects.base import Role
 from wordpace.dialects.fields import Path
 from wordpace.dialects.meanings import Meaning
-from wordpace.dialects.places import Whole
+from wordpace.dialects.places import FoundText, Whole
 from wordpace.dialects.saved import Saved
 from wordpace.endings import Ending
 
@@ -71,6 +71,20 @@ class End(NamedTuple):
     ending: Ending
 
 
+class Framing(NamedTuple):
+    """What the wire needs to send an output."""
+
+    frame: Any
+    receipts: Sequence[Any]
+
+
+class OtherFields(NamedTuple):
+    """What a piece has beside its text and its envelope."""
+
+    metadata: Values
+    unknown: Values
+
+
 class Output(ABC):
     """What is due: a piece of text, or a `Passing`. Items, views and the wire are each made from this."""
 
@@ -91,11 +105,13 @@ class Output(ABC):
     """The item as it was when it came, if its source may change it."""
 
     def with_item(self, item: Any) -> "Output":
-        self.item, self.saved = item, None
+        """Put this item in place of the output's own, and return the output."""
+        self.item = item
+        self.saved = None
         return self
 
-    def beside_text(self) -> tuple[Values, Values] | None:
-        """Return a piece's metadata and its unknown fields. Only a piece knows them."""
+    def other_fields(self) -> OtherFields | None:
+        """Return a piece's other fields. Any other output has not been taken apart, and gives None."""
         return None
 
     @abstractmethod
@@ -103,11 +119,15 @@ class Output(ABC):
         """Return the item that the consumer gets."""
 
     @abstractmethod
-    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
-        """Return the speaker, and each text with its place, which tells its kind."""
+    def lane_name(self) -> LaneName:
+        """Return the name of the lane that its texts are in."""
 
     @abstractmethod
-    def framing(self) -> tuple[Any, Sequence[Any]]:
+    def found_texts(self) -> Sequence[FoundText]:
+        """Return each text with its place, which tells its kind."""
+
+    @abstractmethod
+    def framing(self) -> Framing:
         """Return how the transport sent it, such as an event's name, and its receipts."""
 
     @abstractmethod
@@ -124,7 +144,7 @@ class Passing(Output):
     role: Role = Role.BARRIER
     lane: LaneName = ()
     meanings: Set[Meaning] = frozenset()
-    texts: Sequence[tuple[Text, str]] = ()
+    texts: Sequence[FoundText] = ()
     """Its texts, each with its place. They are not smoothed."""
     receipts: Sequence[Any] = ()
     came_at: float = 0.0
@@ -146,11 +166,14 @@ class Passing(Output):
     def to_item(self) -> Any:
         return self.saved.restored() if self.saved else self.item
 
-    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
-        return self.lane, self.texts
+    def lane_name(self) -> LaneName:
+        return self.lane
 
-    def framing(self) -> tuple[Any, Sequence[Any]]:
-        return self.frame, self.receipts
+    def found_texts(self) -> Sequence[FoundText]:
+        return self.texts
+
+    def framing(self) -> Framing:
+        return Framing(self.frame, self.receipts)
 
     def arrivals(self) -> list[Arrival]:
         return [(self.came_at, len(text)) for place, text in self.texts if not isinstance(place, Whole)]

@@ -34,6 +34,13 @@ class SoFar(Whole):
     """A whole answer that is not finished, so that it may end in half a tag."""
 
 
+class FoundText(NamedTuple):
+    """A string of an item, and where it is."""
+
+    place: Text
+    text: str
+
+
 class _Match(NamedTuple):
     """A node that fits the start of a pattern."""
 

@@ -9,7 +9,7 @@ from wordpace.dialects.copies import Context, Copies
 from wordpace.dialects.fields import Path, fields, get, put
 from wordpace.dialects.format import Format
 from wordpace.dialects.outputs import Passing, Values
-from wordpace.dialects.places import SoFar, Whole
+from wordpace.dialects.places import FoundText, SoFar, Whole
 from wordpace.dialects.transcripts import Transcript
 from wordpace.endings import Ending
 from wordpace.filters.chain import Chain, NewChain
@@ -96,14 +96,15 @@ class Restatements:
         return FilteredText(place, said, thought)
 
 
-def _texts_for_views(texts: Sequence[FilteredText]) -> list[tuple[Text, str]]:
+def _texts_for_views(texts: Sequence[FilteredText]) -> list[FoundText]:
+    """Return what a view is to show of these texts. A thought goes ahead of the text that it was in."""
     found = []
     for place, said, thought in texts:
         if thought:
             run = place.run and (place.run, "thought")
-            found.append((place._replace(run=run, reasoning=True), thought))
+            found.append(FoundText(place._replace(run=run, reasoning=True), thought))
         if said:
-            found.append((place, said))
+            found.append(FoundText(place, said))
     return found
 
 

@@ -19,8 +19,8 @@ from wordpace.dialects.meanings import ENDS, Meaning
 from wordpace.dialects.outputs import LaneName, Passing, Values
 from wordpace.dialects.parts import Delta, Part
 from wordpace.dialects.patterns import pattern_of
-from wordpace.dialects.places import Unpaced
-from wordpace.dialects.split import FoundText, Splitter
+from wordpace.dialects.places import FoundText, Unpaced
+from wordpace.dialects.split import Splitter
 from wordpace.dialects.template import ANY_NUMBER
 
 _MOST_PRECEDENTS = 3  # deltas come in a few shapes, as when OpenAI's padding happens to be empty
@@ -82,7 +82,7 @@ class Shortcut:
             self._forget(last.lane)
             return
         if len(parts) == 1 and len(last.texts) == 1:
-            place, _ = last.texts[0]
+            place = last.texts[0].place
             if not isinstance(place, Unpaced):
                 self._learn(item, self._splitter.delta(item, place, frame), last)
                 return

@@ -40,7 +40,7 @@ from wordpace.dialects.guesses import usual_meanings, with_usual_ending
 from wordpace.dialects.meanings import ENDS, Meaning
 from wordpace.dialects.outputs import NO_ITEM, RECEIPTS, LaneName, Passing, Values
 from wordpace.dialects.parts import Delta, Part
-from wordpace.dialects.places import ToolInput, Unpaced, Whole
+from wordpace.dialects.places import FoundText, ToolInput, Unpaced, Whole
 from wordpace.dialects.template import ANY_NUMBER, Run, Template, has_news, levels_of
 
 _ROLES = {  # the first that an item means decides, and without one it is a barrier
@@ -64,13 +64,6 @@ class Placement(Enum):
     """It has the text a second time, so every piece has its own text there."""
     UNKNOWN = auto()
     """Every piece gets it, and deltas that differ in it share no piece."""
-
-
-class FoundText(NamedTuple):
-    """A string of an item, and where it is."""
-
-    place: Text
-    text: str
 
 
 class _Separated(NamedTuple):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from wordpace.dialects.base import Text
 from wordpace.dialects.fields import Key, Path, are_equal, get, put, replaced
 from wordpace.dialects.outputs import NO_ITEM, RECEIPTS, Answer, LaneName, Passing, Values
+from wordpace.dialects.places import FoundText
 
 ANY_NUMBER = object()
 """Stands in `Run.unknown` for a number that may change within a piece."""
@@ -125,7 +126,7 @@ class Template:
     def passing(self, text: str, metadata: Values, answer: Answer | None = None) -> Passing:
         """Write an item, and return it as an output that is not cut or paced."""
         run = self.run
-        texts = [(run.text, text)] if text else []
+        texts = [FoundText(run.text, text)] if text else []
         item = self.write(text, metadata)
         passing = Passing(item, run.frame, lane=run.lane, texts=texts, receipts=metadata.get(RECEIPTS, ()))
         passing.answer = answer

@@ -12,14 +12,13 @@ so nothing that it remembers reaches another stream.
 from collections.abc import Sequence, Set
 from typing import Any
 
-from wordpace.dialects.base import Text
 from wordpace.dialects.fields import get, type_of
 from wordpace.dialects.format import Format, Plain
 from wordpace.dialects.guesses import usual_meanings, with_usual_ending
 from wordpace.dialects.meanings import Meaning
-from wordpace.dialects.outputs import NO_ITEM, Arrival, LaneName, Output, Passing
+from wordpace.dialects.outputs import NO_ITEM, Arrival, Output, Passing
 from wordpace.dialects.parts import Delta, Part
-from wordpace.dialects.places import Unpaced
+from wordpace.dialects.places import FoundText, Unpaced
 from wordpace.dialects.resume import Bookmarks
 from wordpace.dialects.shortcut import Shortcut
 from wordpace.dialects.split import Splitter, note_ending, role_for, texts_in
@@ -96,8 +95,8 @@ class Translator:
         """Read an item that the current format does not claim, or that comes before any text."""
         if self._is_stray_string(item):
             if item in ("", "[DONE]"):
-                return [Passing(item, frame, texts=[])]
-            return [Passing(item, frame, texts=[(Unpaced(()), item)])]
+                return [Passing(item, frame)]
+            return [Passing(item, frame, texts=[FoundText(Unpaced(()), item)])]
         format = self._format_for(item)
         if format is None:
             return [self._unclaimed(item, frame)]
@@ -206,8 +205,7 @@ class _Converter:
         """Make the item's bookmark safe, and let the format rewrite it."""
         bookmark = self.format.bookmark(item)
         if bookmark:
-            _, receipts = output.framing()
-            item = self._bookmarks.stamped(bookmark, item, receipts)
+            item = self._bookmarks.stamped(bookmark, item, output.framing().receipts)
         items = list(self.format.outgoing(item))
         if not self.format.is_pure:
             return [
@@ -231,10 +229,10 @@ class _Rewritten(Passing):
             self.ends = original.ends
             self.closes = original.closes
 
-    def said(self) -> tuple[LaneName, Sequence[tuple[Text, str]]]:
+    def found_texts(self) -> Sequence[FoundText]:
         if not self._format.claims(self.item):
-            return (), ()
-        return (), texts_in(self._format, self.item, self._format.texts(self.item))
+            return ()
+        return texts_in(self._format, self.item, self._format.texts(self.item))
 
     def arrivals(self) -> list[Arrival]:
         return self._original.arrivals()

@@ -35,6 +35,8 @@ class Life(Enum):
 
 
 class Driver:
+    """The state of one stream. A subclass adds the waiting, in threads or in tasks."""
+
     def __init__(self, source: Any, smoother: Smoother, read_ahead: bool, on_stats: OnStats | None) -> None:
         self._source = source
         self._smoother = smoother
@@ -81,7 +83,8 @@ class Driver:
         except IndexError:
             return
         try:
-            if stats := self._smoother.stats(self._outcome):
+            stats = self._smoother.stats(self._outcome)
+            if stats:
                 on_stats(stats)
         except Exception as error:
             error.__suppress_context__ = True  # the stream's own error may quote a user
@@ -90,7 +93,8 @@ class Driver:
     def _note_ending(self, error: BaseException) -> None:
         """Take the outcome from what the consumer's request for an item is about to raise."""
         if isinstance(error, StopIteration | StopAsyncIteration):
-            self._outcome = "finished" if self._has_run_out else self._outcome
+            if self._has_run_out:
+                self._outcome = "finished"
         elif isinstance(error, Exception) or self._has_run_out:
             self._outcome = "failed"
 
@@ -101,9 +105,10 @@ class Driver:
             raise RuntimeError(_ABANDONED)
 
     def _stop(self, *, abandoned: bool) -> None:
-        if self._life is Life.CLOSED and not abandoned:  # closed again, and this time on purpose
+        if self._life is not Life.CLOSED:
+            self._life = Life.ABANDONED if abandoned else Life.CLOSED
+        elif not abandoned:  # closed again, and this time on purpose
             self._has_run_out = False
-        self._life = Life.ABANDONED if abandoned and self._life is not Life.CLOSED else Life.CLOSED
         self._put_due_aside()
 
     def _put_due_aside(self) -> None:
@@ -120,6 +125,7 @@ class Driver:
             self._smoother.end(now, error)
 
     def _take_error(self) -> BaseException | None:
+        """Return what to raise at the end, if anything. A stream that was closed early raises nothing."""
         error = self._smoother.take_error()
         self._has_run_out = self._life is Life.OPEN
         if self._life is not Life.OPEN:

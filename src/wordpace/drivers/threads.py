@@ -2,17 +2,22 @@
 
 The reader is a thread that feeds the smoother, and pauses while that is full. The consumer pulls what is
 due, and otherwise waits until the next piece is. One condition guards the smoother and wakes them both.
+
+These always hold:
+
+- One thread starts, reads and closes the source, since a generator that is running cannot be closed.
+- The lock is never held during a read of the source, so a stalled source holds up no text.
 """
 
 import os
 import re
 from contextvars import copy_context
-from math import inf
 from threading import TIMEOUT_MAX, Condition, Thread, current_thread
 from time import monotonic
 from typing import Any
 
 from wordpace.core.smoother import Smoother
+from wordpace.core.times import NEVER
 from wordpace.drivers.base import CLOSE_TIMEOUT, Driver, Life, logging_close_errors
 from wordpace.drivers.helpers import hand_back_first
 from wordpace.stats import OnStats
@@ -28,6 +33,7 @@ _STAY_IN_THREAD = (
     "wordpace reads the source in a thread of its own. For a source that is tied to one thread, "
     "such as a database cursor, use smooth_stream(read_ahead=False)."
 )
+_END = object()  # stands for the end of the source
 
 
 class ThreadDriver(Driver):
@@ -38,7 +44,8 @@ class ThreadDriver(Driver):
         self._process = 0  # that the reader is in
         self._is_in_read = False
 
-    def next(self, until: float = inf) -> Any:
+    def next(self, until: float = NEVER) -> Any:
+        """Wait for an output and return it, or return None at `until`."""
         if self._has_lost_reader() and not self._smoother.has_ended():
             raise RuntimeError(_FORKED)
         with self._changed:
@@ -47,7 +54,7 @@ class ThreadDriver(Driver):
             self._check_readable()
             self._consumer_waits = True
         try:
-            return self._refill(until)
+            return self._wait_for_output(until)
         except BaseException as error:
             self._note_ending(error)
             self.close(abandoned=not isinstance(error, Exception))
@@ -59,9 +66,10 @@ class ThreadDriver(Driver):
         return monotonic()
 
     def wait_after_end(self, until: float) -> bool:
+        """Wait, for a view that still has text to give. Return False if the stream was closed early."""
         with self._changed:
-            while self._has_run_out and (wait := until - monotonic()) > 0:
-                self._changed.wait(min(wait, TIMEOUT_MAX))
+            while self._has_run_out and until > monotonic():
+                self._wait_for_change(until)
         return self._has_run_out
 
     def close(self, *, abandoned: bool = False) -> None:
@@ -95,7 +103,14 @@ class ThreadDriver(Driver):
         if self._life is Life.OPEN:
             self.close(abandoned=True)
 
-    def _refill(self, until: float) -> Any:
+    def _wait_for_change(self, until: float) -> None:
+        if until == NEVER:
+            self._changed.wait()
+        else:
+            seconds = max(until - monotonic(), 0)
+            self._changed.wait(min(seconds, TIMEOUT_MAX))
+
+    def _wait_for_output(self, until: float) -> Any:
         smoother = self._smoother
         while True:
             with self._changed:
@@ -112,8 +127,7 @@ class ThreadDriver(Driver):
                 if until <= monotonic():
                     return None
                 if self._read_ahead or not smoother.should_read():
-                    wait = min(smoother.wake_at(), until) - monotonic()
-                    self._changed.wait(None if wait == inf else min(max(wait, 0), TIMEOUT_MAX))
+                    self._wait_for_change(min(smoother.wake_at(), until))
                     continue
             self._read()
             if smoother.has_ended():
@@ -122,7 +136,8 @@ class ThreadDriver(Driver):
     def _start(self) -> None:
         self._life = Life.OPEN
         if self._read_ahead:
-            self._process, run = os.getpid(), copy_context().run
+            self._process = os.getpid()
+            run = copy_context().run
             self._reader = Thread(target=run, args=[self._read_all], name="wordpace reader", daemon=True)
             self._reader.start()
         if self._helper:
@@ -135,26 +150,27 @@ class ThreadDriver(Driver):
         self._raise_helpers_error()
 
     def _has_lost_reader(self) -> bool:
+        """Return whether this is a forked process, to which the reader has not come along."""
         return self._reader is not None and self._process != os.getpid()
 
     def _read_all(self) -> None:
-        """One thread starts, reads and closes the source: a running generator cannot be closed."""
+        """Be the reader thread."""
         self._read()
         self._close_source()
 
     def _read(self) -> None:
         """Read to the end, or one item if not reading ahead."""
-        smoother, end = self._smoother, object()
+        smoother = self._smoother
         try:
             while self._life is Life.OPEN:
                 self._is_in_read = True
                 if self._iterator is None:
                     self._iterator = iter(self._source)
-                item = next(self._iterator, end)
+                item = next(self._iterator, _END)
                 with self._changed:
                     self._is_in_read = False
                     self._changed.notify_all()
-                    if item is end:
+                    if item is _END:
                         smoother.end(monotonic())
                         return
                     smoother.feed(item, monotonic())

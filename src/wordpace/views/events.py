@@ -169,8 +169,7 @@ def _untold_items(untold: Sequence[_Untold], blocks: Mapping[Answer | None, "Ans
         return items
     item = output.to_item()
     untold_texts = [each.event.text for each in untold if each.output]
-    _, texts = output.said()
-    for place, text in texts:
+    for place, text in output.found_texts():
         if text not in untold_texts and not isinstance(place, ToolInput):
             item = put(item, place.path, "")
     return [*items, item]

@@ -18,6 +18,7 @@ from contextlib import suppress
 from math import inf
 from typing import TYPE_CHECKING, Any
 
+from wordpace.dialects.outputs import Output
 from wordpace.views.view import View
 
 if TYPE_CHECKING:
@@ -44,17 +45,10 @@ def _sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None
                 output = None
                 if due_at > -inf:  # or else an update is ready, and goes first
                     output = driver.next(until=due_at)
-                now = driver.now()
-                if output is not None:
-                    view.add(output, now)
-                if view.due_at() > now:
-                    continue
-                update = view.take(now)
+                update = _next_update(view, output, driver.now())
                 if update is not None:
-                    view.note_shown()
                     yield update
-                    if view.min_interval:  # it counts from when the consumer has dealt with the update
-                        view.not_before = driver.now() + view.min_interval
+                    _begin_interval(view, driver)
         except Exception as raised:  # the end of the stream is raised too
             view.end(raised, has_run_out=driver.has_run_out())
         finally:
@@ -66,7 +60,7 @@ def _sync_updates(view: View, driver: ThreadDriver) -> Generator[Any, None, None
                 break
             view.note_shown()
             yield update
-            view.not_before = driver.now() + view.min_interval
+            _begin_interval(view, driver)
         view.finish(has_run_out=driver.has_run_out())
     finally:
         view.leave()
@@ -109,17 +103,10 @@ async def _async_updates(view: View, driver: TaskDriver, *, is_primed: bool) -> 
                 output = None
                 if due_at > -inf:  # or else an update is ready, and goes first
                     output = await driver.next(until=due_at)
-                now = driver.now()
-                if output is not None:
-                    view.add(output, now)
-                if view.due_at() > now:
-                    continue
-                update = view.take(now)
+                update = _next_update(view, output, driver.now())
                 if update is not None:
-                    view.note_shown()
                     yield update
-                    if view.min_interval:  # it counts from when the consumer has dealt with the update
-                        view.not_before = driver.now() + view.min_interval
+                    _begin_interval(view, driver)
         except Exception as raised:  # the end of the stream is raised too
             view.end(raised, has_run_out=driver.has_run_out())
         finally:
@@ -131,8 +118,26 @@ async def _async_updates(view: View, driver: TaskDriver, *, is_primed: bool) -> 
                 break
             view.note_shown()
             yield update
-            view.not_before = driver.now() + view.min_interval
+            _begin_interval(view, driver)
         view.finish(has_run_out=driver.has_run_out())
     finally:
         view.leave()
         view.generator = lambda: None  # the callback would keep the view alive
+
+
+def _next_update(view: View, output: Output | None, now: float) -> Any:
+    """Give the view an output, if one has fallen due, and return the update to yield now, or None."""
+    if output is not None:
+        view.add(output, now)
+    if view.due_at() > now:
+        return None
+    update = view.take(now)
+    if update is not None:
+        view.note_shown()
+    return update
+
+
+def _begin_interval(view: View, driver: ThreadDriver | TaskDriver) -> None:
+    """Begin the least time between two updates, now that the consumer has dealt with one."""
+    if view.min_interval:
+        view.not_before = driver.now() + view.min_interval

@@ -93,8 +93,7 @@ class TextView(View):
         self._reading.unshown.note_shown(self._display.unshown_size(), self._display.carried_over())
 
     def _shows_text_of(self, output: Output) -> bool:
-        _, texts = output.said()
-        for place, _ in texts:
+        for place, _ in output.found_texts():
             if self._with_reasoning or not place.reasoning:
                 return not isinstance(place, ToolInput)
         return False

@@ -55,8 +55,7 @@ class Unshown:
         items = [each.output.to_item() for each in self._taken]
         for number, each in enumerate(self._taken):
             if each.size:
-                _, texts = each.output.said()
-                place, text = texts[-1]
+                place, text = each.output.found_texts()[-1]
                 if get(items[number], *place.path) == text:
                     items[number] = put(items[number], place.path, self._withdrawn + text[-each.size :])
                 break

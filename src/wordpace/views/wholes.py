@@ -27,15 +27,14 @@ class Wholes:
         self._versions: dict[str, str] = {}  # the latest of each whole text, by run
 
     def new_texts(self, output: Output, *, with_reasoning: bool) -> list[NewText]:
-        lane, texts = output.said()
         found = []
-        for place, text in texts:
+        for place, text in output.found_texts():
             if isinstance(place, (ToolInput, Replayed)) or (place.reasoning and not with_reasoning):
                 continue
             if isinstance(place, Whole):
-                text = self._not_streamed(self._since_last_version(place.run, text), lane)
+                text = self._not_streamed(self._since_last_version(place.run, text), output.lane_name())
             elif self._translator.format.has_whole_answers:
-                self._streamed.setdefault(lane, []).append(text)
+                self._streamed.setdefault(output.lane_name(), []).append(text)
                 _trim(self._streamed)
             if text:
                 found.append(NewText(place.reasoning, text))
