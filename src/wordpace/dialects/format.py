@@ -273,11 +273,12 @@ class Format(Dialect):
     """Whether its answers do not depend on a delta's text, metadata or varying fields, and its `outgoing`
     leaves the text as it is."""
 
-    reads_every_item = False
-    """Whether `claims` and `incoming` must also see a delta that is just like an earlier one."""
-
     reuses_objects = False
     """Whether the source may change an object after it has given it. Any dict may be changed."""
+
+    def reads_every_item(self) -> bool:
+        """Return True while `claims` and `incoming` must also see a delta that is like an earlier one."""
+        return False
 
     def needs_every_note(self) -> bool:
         """Return True while `note` must see every delta."""

@@ -106,7 +106,6 @@ class TextFieldFormat(UsersFormat):
 
     dialect: TextField
     latest_wins = True
-    reads_every_item = True
     sees_every_string = False
     text_may_come_late = True
 
@@ -124,6 +123,9 @@ class TextFieldFormat(UsersFormat):
                     self._seen_blank.setdefault(name, copy(value))
         self.blanks = {**self._seen_blank, **self.blanks}
         return texts
+
+    def reads_every_item(self) -> bool:
+        return True
 
     def path_in(self, item: Any) -> Path | None:
         """Return where the item would have its text, or None if it does not meet the `when`."""

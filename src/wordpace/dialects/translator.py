@@ -181,14 +181,14 @@ class _Converter:
         self.rewrites = format.rewrites() and bool(format.kinds)
         """Whether outputs must go through `write`."""
         self._split = self.shortcut.split if format.is_pure else self.splitter.split
-        self._may_be_direct = not (format.kinds and format.reads_every_item)
         self._bookmarks = Bookmarks()
+        self._has_bookmarks = False
 
     def read(self, item: Any, frame: Any) -> list[Part]:
         """Let the format note and rewrite an item that it has claimed, and split what comes of that."""
         self.format.note(item)
-        self.is_direct = self._may_be_direct and not self.format.needs_every_note()
         if not self.format.kinds:
+            self.is_direct = not self.format.needs_every_note()
             return self._split(item, frame)
         parts: list[Part] = []
         for incoming in self.format.incoming(item):
@@ -196,9 +196,10 @@ class _Converter:
             bookmark = self.format.bookmark(incoming)
             if bookmark:  # from now on each item needs a receipt, and each output a safe bookmark
                 self._bookmarks.note(bookmark, incoming, parts[-1])
+                self._has_bookmarks = True
                 self.rewrites = True
-                self.is_direct = False
-                self._may_be_direct = False
+        must_be_read = self._has_bookmarks or self.format.reads_every_item() or self.format.needs_every_note()
+        self.is_direct = not must_be_read
         return parts
 
     def write(self, item: Any, output: Output) -> list[Output]:

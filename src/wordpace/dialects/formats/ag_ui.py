@@ -37,7 +37,6 @@ class AGUI(Format):
     }
     finish_reasons = [("outcome", "type")]
     spellings = in_both_cases("raw_event")
-    reads_every_item = True
     has_a_lane_for_each_block = True
 
     def start(self) -> None:
@@ -60,6 +59,9 @@ class AGUI(Format):
 
     def claims(self, item: Any) -> bool:
         return type_of(item).startswith(_KINDS)
+
+    def reads_every_item(self) -> bool:
+        return True
 
     def incoming(self, item: Any) -> Iterable[Any]:
         """Remember whose a message or a tool call is, since only its first event need say so."""

@@ -42,7 +42,6 @@ class Anthropic(Format):
     }
     thoughts = {"thinking"}
     spellings = {"parsed_output"}
-    reads_every_item = True
     hosts_tools = True
 
     def start(self) -> None:
@@ -85,17 +84,20 @@ class Anthropic(Format):
         is_message = type_of(item) == "message" or type_of(get(item, "content", 0)) in ("text", "thinking")
         return _texts_of_message(item) if is_message else ()
 
+    def reads_every_item(self) -> bool:
+        return not self._is_raw()
+
     def incoming(self, item: Any) -> Iterable[Any]:
         kind = type_of(item)
         if kind in self._echo_types:
             self._texts_unechoed = 0
             return self._echoes.take(kind, item, text=get(item, kind))
-        if self._texts_unechoed < _UNECHOED_IF_RAW and not self._echoes.models and self._paced_field(item):
+        if not self._is_raw() and not self._echoes.models and self._paced_field(item):
             self._texts_unechoed += 1
         return (item,)
 
     def outgoing(self, item: Any) -> Iterable[Any]:
-        if self._texts_unechoed == _UNECHOED_IF_RAW:
+        if self._is_raw():
             return (item,)
         kind = type_of(item)
         if kind in self._echo_types:
@@ -106,6 +108,9 @@ class Anthropic(Format):
         if name and get(item, "delta", name):
             self._owe_echo(item, name)
         return [item, *self._echoes.due()]
+
+    def _is_raw(self) -> bool:
+        return self._texts_unechoed == _UNECHOED_IF_RAW
 
     def _owe_echo(self, piece: Any, name: str) -> None:
         text = get(piece, "delta", name)

@@ -35,7 +35,6 @@ class OpenAIChatEvents(Wrapper):
         Meaning.PROGRESS: set(_OF_ANY_CHOICE),
     }
     restatements = {"content|refusal": {"content.done", "refusal.done"}}
-    reads_every_item = True
     reuses_objects = True
 
     def start(self) -> None:
@@ -53,6 +52,9 @@ class OpenAIChatEvents(Wrapper):
         kind = type_of(item)
         families = [prefix for prefix in _OF_ANY_CHOICE if kind.startswith(prefix)]
         return kind, *families
+
+    def reads_every_item(self) -> bool:
+        return True
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if self._is_echo(item):

@@ -88,7 +88,6 @@ class OpenAIResponses(Format):
     restatements = RESTATEMENTS
     thoughts = THOUGHTS
     spellings = {"logprobs", "parsed"}
-    reads_every_item = True
     hosts_tools = True
     _is_realtime = False
 
@@ -147,6 +146,9 @@ class OpenAIResponses(Format):
     def bookmark(self, item: Any) -> Bookmark | None:
         is_numbered = isinstance(stored(item, "sequence_number"), int)
         return Bookmark(("sequence_number",), _stream(item)) if is_numbered else None
+
+    def reads_every_item(self) -> bool:
+        return True
 
     def incoming(self, item: Any) -> Iterable[Any]:
         if not self._has_snapshot(item):
