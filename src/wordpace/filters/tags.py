@@ -182,12 +182,12 @@ class HideTags(BuiltIn):
         finder = self._shown.code()
         if not finder:
             return None
-        place = finder.place_of(text, tag.start, tag.end, is_final=is_final)
-        if place.is_undecided:
+        setting = finder.setting_of(text, tag.start, tag.end, is_final=is_final)
+        if setting.is_undecided:
             return _Verdict.TOO_EARLY
-        if place.is_fenced:
+        if setting.is_fenced:
             return _Verdict.TEXT
-        span = place.span
+        span = setting.span
         if not span:
             return None
         if tag.kind is not Kind.OPENING or is_set_off(span.before, span.code, span.after):

@@ -7,7 +7,7 @@ The rest of the word's line then says whether those backticks close.
 from typing import NamedTuple
 
 from wordpace.markdown.blocks import BlockScanner
-from wordpace.markdown.inline import LONGEST_SPAN, closing_ticks
+from wordpace.markdown.code_spans import LONGEST_SPAN, closing_ticks
 from wordpace.markdown.spans import Spans
 
 
@@ -19,7 +19,7 @@ class CodeSpan(NamedTuple):
     """The character behind its closing backticks, unless the text ends there."""
 
 
-class Place(NamedTuple):
+class Setting(NamedTuple):
     """Where a word stands. With no field set, it is in prose."""
 
     is_fenced: bool = False
@@ -41,13 +41,13 @@ class CodeFinder:
         self._spans.advance(len(text))  # nobody asks where this text may be cut
         self._scanner.forget(self._spans.start - 2 * LONGEST_SPAN)
 
-    def place_of(self, text: str, start: int, end: int, *, is_final: bool) -> Place:
+    def setting_of(self, text: str, start: int, end: int, *, is_final: bool) -> Setting:
         """Return where the word `text[start:end]` would stand, if it followed what has been fed."""
         if self._scanner.is_code_next():
-            return Place(is_fenced=True)
+            return Setting(is_fenced=True)
         for span in self._scanner.open_spans():
             last = start + LONGEST_SPAN - len(span.code)  # at which the closing backticks may begin
-            reach = last + len(span.ticks) + 1
+            reach = last + len(span.ticks) + 1  # the character after them shows that their row has ended
             line_end = text.find("\n", end, reach)
             if line_end >= 0:
                 last = min(last, line_end)
@@ -55,7 +55,7 @@ class CodeFinder:
             if closer and (is_final or closer.end() < len(text)):
                 after = text[closer.end() : closer.end() + 1]
                 code = span.code + text[start : closer.start()]
-                return Place(span=CodeSpan(span.before, code, after))
+                return Setting(span=CodeSpan(span.before, code, after))
             if line_end < 0 and len(text) < reach and not is_final:
-                return Place(is_undecided=True)
-        return Place()
+                return Setting(is_undecided=True)
+        return Setting()

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
+from wordpace.markdown.syntax import BULLET, CODE_INDENT, HEADING_MARKER, TAB_SIZE, indent_of
+
 _QUOTE = 0  # among the containers, where any other number is the width of a list item's margin
-_CODE_INDENT = 4
 _DEEPEST = 32  # containers; further markers are text, so that a line takes bounded time
 
 _QUOTE_MARKER = re.compile(" {0,3}> ?")
-_ITEM_MARKER = re.compile(r" {0,3}(?:[-+*]|(?P<number>[0-9]{1,9})[.)])(?= |$)")
+_ITEM_MARKER = re.compile(rf" {{0,3}}(?:{BULLET}|(?P<number>[0-9]{{1,9}})[.)])(?= |$)")
 _RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+ *+")
 _UNDERLINE = re.compile(" {0,3}(?:-++|=++) *+")
-_HEADING = re.compile("#{1,6}(?: |$)")
+_HEADING = re.compile(f"{HEADING_MARKER}(?: |$)")
 _OPENING_FENCE = re.compile("`{3,}+(?!.*`)|~{3,}+")
 
 _BLOCK_TAGS = (
@@ -62,7 +63,7 @@ class Outline:
     containers: tuple[int, ...] = ()
     leaf: Leaf = Leaf.NOTHING
     closer: str = ""
-    """The marks of the open fence, or the pattern that ends the open HTML block."""
+    """The delimiter of the open fence, or the pattern that ends the open HTML block."""
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -97,20 +98,21 @@ class Outline:
                 # An item may begin with one blank line, but not with two.
                 if self.leaf is Leaf.EMPTY_ITEM and depth == len(self.containers) - 1:
                     return depth, line
-            elif _indent_of(line) >= width:
+            elif indent_of(line) >= width:
                 line = line[width:]
             else:
                 return depth, line
         return len(self.containers), line
 
     def _after_code(self, rest: str) -> "Outline":
-        marks = rest.strip(" ")
-        is_fence = marks.startswith(self.closer) and not marks.strip(self.closer[0])
-        if is_fence and _indent_of(rest) < _CODE_INDENT:
+        content = rest.strip(" ")
+        is_fence = content.startswith(self.closer) and not content.strip(self.closer[0])
+        if is_fence and indent_of(rest) < CODE_INDENT:
             return Outline(self.containers)
         return Outline(self.containers, Leaf.CODE, self.closer)
 
     def _after_markers(self, depth: int, rest: str, has_html_blocks: bool) -> "Outline":
+        """Return what is open after a line that continues `depth` containers, and is not code or HTML."""
         follows_paragraph = self.leaf in (Leaf.PARAGRAPH, Leaf.MORE_PARAGRAPH)
         interrupts = follows_paragraph and depth == len(self.containers)
         if interrupts and _UNDERLINE.fullmatch(rest):
@@ -118,13 +120,13 @@ class Outline:
 
         opened, rest = _open_containers(rest, _DEEPEST - depth, interrupts=interrupts)
         containers = self.containers[:depth] + opened
-        may_go_on = follows_paragraph and not opened
+        may_continue = follows_paragraph and not opened
         if _is_blank(rest):
             if opened and opened[-1] != _QUOTE:
                 return Outline(containers, Leaf.EMPTY_ITEM)
             return Outline(containers)
 
-        if _indent_of(rest) < _CODE_INDENT:
+        if indent_of(rest) < CODE_INDENT:
             rest = rest.lstrip(" ")
             if fence := _OPENING_FENCE.match(rest):
                 return Outline(containers, Leaf.OPENING_FENCE, fence[0])
@@ -132,12 +134,13 @@ class Outline:
                 return Outline(containers, Leaf.HEADING)
             if _RULE.fullmatch(rest):
                 return Outline(containers)
-            if has_html_blocks and (end := _html_end(rest, follows_paragraph=may_go_on)):
-                return _after_html(containers, end, rest)
-        elif not may_go_on:
+            html_end = _html_end(rest, follows_paragraph=may_continue) if has_html_blocks else None
+            if html_end:
+                return _after_html(containers, html_end, rest)
+        elif not may_continue:  # indented code
             return Outline(containers)
 
-        if may_go_on:  # even without its margins, and then its containers stay open
+        if may_continue:  # even without its margins, and then its containers stay open
             return Outline(self.containers, Leaf.MORE_PARAGRAPH)
         return Outline(containers, Leaf.PARAGRAPH)
 
@@ -166,9 +169,10 @@ def _item_width(rest: str, *, interrupts: bool) -> int | None:
     is_later_number = marker["number"] and int(marker["number"]) != 1
     if interrupts and (is_later_number or _is_blank(content)):
         return None
-    if _is_blank(content) or _indent_of(content) > _CODE_INDENT:
+    begins_with_code = indent_of(content) > CODE_INDENT
+    if _is_blank(content) or begins_with_code:
         return marker.end() + 1
-    return marker.end() + _indent_of(content)
+    return marker.end() + indent_of(content)
 
 
 def _html_end(rest: str, *, follows_paragraph: bool) -> str | None:
@@ -190,12 +194,8 @@ def _after_html(containers: tuple[int, ...], end: str, rest: str) -> Outline:
 
 
 def _normalized(line: str) -> str:
-    return line.rstrip("\r\n").expandtabs(4)
+    return line.rstrip("\r\n").expandtabs(TAB_SIZE)
 
 
 def _is_blank(text: str) -> bool:
     return not text.strip(" ")
-
-
-def _indent_of(text: str) -> int:
-    return len(text) - len(text.lstrip(" "))

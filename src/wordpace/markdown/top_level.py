@@ -14,7 +14,7 @@ _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 # With a letter, a line's start means what it does however the line goes on. A tag or a fence may not.
 _SETTLED = re.compile(r"[^<`\[\n]*?[^\W\d_]")
 _LONGEST_START = 200  # characters that are looked at for that
-_MOST_LINES = 12
+_MOST_LINES = 12  # that are parsed again and again, before those that no longer matter are dropped
 
 
 class _Line(NamedTuple):
