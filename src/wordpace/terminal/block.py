@@ -12,6 +12,9 @@ from typing import NamedTuple
 from rich.console import Console
 
 from wordpace.markdown.cutting import first_message
+from wordpace.markdown.fences import begins_with_fence
+from wordpace.markdown.syntax import leading_margin
+from wordpace.markdown.tables import head_at_start
 from wordpace.terminal.drawing import draw
 from wordpace.terminal.ink import Line, ink_of, lines_after, printed_part, text_of
 
@@ -21,9 +24,6 @@ _TOO_LONG = 2000  # characters, from which a seam in the drawing is better than 
 _LANDMARK = 30  # characters that are enough to find a place in the source by
 _WORDS_OF_LANDMARK = 6
 _WORD = re.compile(r"\w+")
-_FENCE = re.compile(r"[> ]*(```|~~~)")
-_QUOTE_MARKS = re.compile(r"[> ]*")
-_TABLE_HEAD = re.compile(r"(?m)^.*\|.*\n[> \t|:]*-[ \t\r|:-]*\n")
 
 
 class Frame(NamedTuple):
@@ -109,13 +109,13 @@ class Block:
 
     def _skip(self, source: str, printed_lines: list[Line], draft: list[Line]) -> None:
         """Begin later in the source, at the first place that leaves the draft as it is."""
-        marks = _QUOTE_MARKS.findall(source)[0]
+        margin = leading_margin(source)
         for at in _line_starts(source, printed_lines, len(self._printed) // 2):
-            if self._begin_at(marks, source[at:], draft, allows_seam=False):
+            if self._begin_at(margin, source[at:], draft, allows_seam=False):
                 return
         _, opening, rest = first_message(source, len(self._printed), is_markdown=True)
-        if ">" in marks and not (opening + rest).startswith(">"):  # the cut is within a quoted line
-            opening = marks + opening
+        if ">" in margin and not (opening + rest).startswith(">"):  # the rest begins within a quoted line
+            opening = margin + opening
         self._begin_at(opening, rest, draft, allows_seam=len(source) > _TOO_LONG)
 
     def _begin_at(self, opening: str, rest: str, draft: list[Line], *, allows_seam: bool) -> bool:
@@ -135,7 +135,7 @@ class Block:
 
 def _line_starts(source: str, lines: list[Line], earliest: int) -> Iterator[int]:
     """Guess where the last lines begin in the source. A paragraph that is cut there wraps as before."""
-    if _FENCE.match(source):
+    if begins_with_fence(source):
         return
     for line in reversed(lines[-2:]):
         words = _WORD.findall(text_of(line))[:_WORDS_OF_LANDMARK]
@@ -146,8 +146,8 @@ def _line_starts(source: str, lines: list[Line], earliest: int) -> Iterator[int]
 
 def _without_early_rows(source: str, rows: int) -> str:
     """Cut a long table down to its head and its last rows. Any other block stays as it is."""
-    head = _TABLE_HEAD.match(source)
+    head = head_at_start(source)
     if not head:
         return source
-    body = source[head.end() :].splitlines(keepends=True)
-    return head[0] + "".join(body[-rows:])
+    body = source[len(head) :].splitlines(keepends=True)
+    return head + "".join(body[-rows:])
