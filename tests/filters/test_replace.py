@@ -10,7 +10,7 @@ from tests.kit.chunks import chat_chunk
 from tests.kit.filters import filtered
 from tests.kit.runs import at_once, both_drivers, recut, run_async
 from wordpace import smooth_stream
-from wordpace.filters import ExtractReasoning, Replace, probes
+from wordpace.filters import ExtractReasoning, Replace, rewriting
 from wordpace.filters.hidden import Hidden
 
 KEY = re.compile(r"sk-\w{20,}")
@@ -158,7 +158,7 @@ def test_what_is_decided_goes_out_at_once(source, text, said):
 
 
 def test_a_node_that_is_not_known_waits(monkeypatch):
-    monkeypatch.setattr(probes, "_LOOKAROUNDS", set())
+    monkeypatch.setattr(rewriting, "_LOOKAROUNDS", set())
     replace = Replace(re.compile("b(?<=aab)"), "#")
     assert (replace.feed("aa"), replace.feed("b c"), replace.end()) == ("aa", "", "# c")
 

@@ -3,16 +3,17 @@
 import re
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import accumulate
 
 MAX_PIECE = 64 * 1024
 """Text with no boundary goes out as it is at this length."""
 
-SURROGATE = re.compile("[\ud800-\udfff]")
-"""Libraries in C++ and Rust refuse these, and are shown stand-ins."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _LONGEST_MARKER = 256
-_INSIDE = f"{{1,{_LONGEST_MARKER - 2}}}+"
+_INSIDE = f"{{1,{_LONGEST_MARKER - 2}}}+"  # how many characters may stand between a marker's two ends
 MARKER = re.compile(
     rf"""
     <(?!\s)[^<>\n]{_INSIDE}>
@@ -25,7 +26,7 @@ MARKER = re.compile(
 """A tag or the like, such as </think>. Clients look for these in each item that they get."""
 MARKER_OPENERS = "<【[\ue200"
 
-_ALWAYS_SCANNED = 1024
+_ALWAYS_SCANNED = 1024  # characters; up to this length a scan at each delta is cheap
 
 
 class Tail(Enum):
@@ -61,26 +62,27 @@ class Chunker(ABC):
 
     @abstractmethod
     def cut(self, text: str, new: int) -> list[int]:
-        """The cuts that more text cannot change. The text from `new` on has just arrived."""
+        """Return the cuts that more text cannot change. The text from `new` on has just arrived."""
 
     def cut_all(self, text: str) -> list[int]:
-        """The cuts up to the very end, since no more text will follow."""
+        """Return the cuts up to the very end, since no more text will follow."""
         return [len(text)] if text else []
 
     def cut_overdue(self, text: str, overdue: int) -> list[int]:
-        """The cuts to make, now that the first `overdue` characters have waited too long."""
+        """Return the cuts to make, now that the first `overdue` characters have waited too long."""
         return []
 
     def tail(self, text: str) -> Tail:
+        """Return what kind of text the unfinished text is."""
         return Tail.KEPT
 
     def steps(self, word: str) -> list[int]:
-        """Where a slow pace may pause within a piece, or within the unfinished text."""
+        """Return where a slow pace may pause within a piece, or within the unfinished text."""
         return []
 
 
 def outside_markers(text: str, position: int) -> int:
-    """The position, or the end of the marker that it is in."""
+    """Return the position, or the end of the marker that it is in."""
     for marker in MARKER.finditer(text, max(position - _LONGEST_MARKER, 0), position + _LONGEST_MARKER):
         if marker.start() < position < marker.end():
             return marker.end()
@@ -88,8 +90,23 @@ def outside_markers(text: str, position: int) -> int:
 
 
 def worth_rescanning(size: int, last_scanned: int) -> bool:
-    """Whether to scan unfinished text from its start again.
+    """Return whether to scan unfinished text from its start again.
 
     Doing so on every delta is quadratic, so long text must first grow by an eighth.
     """
     return size <= _ALWAYS_SCANNED or size >= min(last_scanned + last_scanned // 8, MAX_PIECE)
+
+
+def last_cut(cuts: list[int]) -> int:
+    """Return where the unfinished text begins after these cuts."""
+    return cuts[-1] if cuts else 0
+
+
+def ends_of(pieces: Iterable[str]) -> list[int]:
+    """Return where each piece ends in the text that they make together."""
+    return list(accumulate(map(len, pieces)))
+
+
+def without_surrogates(text: str) -> str:
+    """Return the text with a stand-in for each surrogate, which libraries in C++ and Rust refuse."""
+    return _SURROGATE.sub("\ufffd", text)

@@ -1,4 +1,7 @@
-"""Chunking by the user's own pattern or function."""
+"""Chunking by the user's own pattern or function.
+
+Both are asked how long the first piece of a buffer is, and then again about the rest, until they do not know.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,12 @@ from typing import NamedTuple
 import regex
 
 from wordpace.checks import is_async_function
-from wordpace.chunking.base import MAX_PIECE, Chunker, Tail, worth_rescanning
+from wordpace.chunking.base import MAX_PIECE, Chunker, Tail, last_cut, worth_rescanning
 from wordpace.chunking.clues import clues_of
 
 Detector = Callable[[str], str | None]
 
-_LOOK_BACK = 64
+_LOOK_BACK = 64  # characters before the new text in which a match is always looked for
 
 
 class UsersPattern(NamedTuple):
@@ -35,26 +38,27 @@ class UsersPattern(NamedTuple):
 
 
 class _PrefixChunker(Chunker):
-    """Asks again and again how long the buffer's first piece is."""
-
     @abstractmethod
-    def _first_length(self, buffer: str) -> int | None: ...
+    def _first_length(self, buffer: str) -> int | None:
+        """Return the length of the buffer's first piece, or None if that needs more text."""
 
     def cut(self, text: str, new: int) -> list[int]:
-        start, cuts = 0, []
-        # The window keeps one huge delta from being copied whole for each of its pieces.
-        while buffer := text[start : start + MAX_PIECE]:
+        cuts = []
+        start = 0
+        while start < len(text):
+            buffer = text[start : start + MAX_PIECE]  # or one huge delta would be copied for each piece
             length = self._first_length(buffer)
             if length is None and len(buffer) < MAX_PIECE:
                 break
-            cuts.append(start := start + (length or MAX_PIECE))
+            start += length or MAX_PIECE
+            cuts.append(start)
         return cuts
 
 
 class PatternChunker(_PrefixChunker):
     def __init__(self, pattern: UsersPattern) -> None:
         self._pattern = pattern
-        self._scanned = 0
+        self._scanned = 0  # how long the unfinished text was after the last scan
 
     def cut(self, text: str, new: int) -> list[int]:
         # Between full scans of a long buffer, a look at its end finds all but very long matches.
@@ -64,7 +68,8 @@ class PatternChunker(_PrefixChunker):
         return []
 
     def cut_all(self, text: str) -> list[int]:
-        cuts, self._scanned = self._scan(text), 0
+        cuts = self._scan(text)
+        self._scanned = 0
         return sorted({*cuts, *super().cut_all(text)})
 
     def cut_overdue(self, text: str, overdue: int) -> list[int]:
@@ -75,7 +80,7 @@ class PatternChunker(_PrefixChunker):
 
     def _scan(self, text: str) -> list[int]:
         cuts = super().cut(text, 0)
-        self._scanned = len(text) - max(cuts, default=0)
+        self._scanned = len(text) - last_cut(cuts)
         return cuts
 
     def _first_length(self, buffer: str) -> int | None:
@@ -98,7 +103,8 @@ class DetectorChunker(_PrefixChunker):
             return None
         if isinstance(piece, str) and piece and buffer.startswith(piece):
             return len(piece)
-        raise (ValueError if isinstance(piece, str) else TypeError)(
+        error_type = ValueError if isinstance(piece, str) else TypeError
+        raise error_type(
             "the chunking function must return a non-empty prefix of the buffer, or None to wait; "
             f"it returned {piece!r:.80}"
         )
@@ -115,14 +121,6 @@ def checked_pattern(pattern: re.Pattern[str] | regex.Pattern[str]) -> UsersPatte
     if isinstance(pattern, regex.Pattern):
         return UsersPattern(pattern, clues=[])
     return UsersPattern(pattern, clues_of(pattern))
-
-
-def on_regex(like: re.Pattern[str] | regex.Pattern[str], source: str) -> regex.Pattern[str]:
-    """Compile the source for the `regex` library, with the flags of another pattern."""
-    if isinstance(like, regex.Pattern):
-        return regex.compile(source, like.flags, **like.named_lists)  # type: ignore[arg-type]
-    flags = sum(regex.RegexFlag[flag.name] for flag in re.RegexFlag(like.flags) if flag.name)
-    return regex.compile(source, flags | regex.VERSION0)
 
 
 def checked_detector(detect: Detector) -> Detector:

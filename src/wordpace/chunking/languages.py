@@ -23,6 +23,7 @@ _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
 
 
 def language_code(tag: object) -> str:
+    """Return the code by which sentencex knows the language of a tag such as "pt-BR", or raise."""
     message = (
         f"Sentences' language must be an ISO 639-1 code such as 'de' or 'pt-BR', or None, not {tag!r:.80}"
     )
@@ -66,13 +67,24 @@ _GERMAN_ORDINAL = re.compile(
 
 
 def goes_on(language: str | None, before: str, after: str) -> bool:
-    """Whether the full stop that `before` ends in is no sentence's end. `after` is the next character."""
-    if not (word := _LAST_WORD.search(before)):
+    """Return whether the full stop that `before` ends in ends no sentence. `after` is the next character."""
+    last_word = _LAST_WORD.search(before)
+    if not last_word:
         return False
-    if word[1].isdecimal():
-        is_ordinal = language not in (None, "en") and after.islower()
-        return is_ordinal or (language == "de" and bool(_GERMAN_ORDINAL.search(before)))
-    if not (known := _BY_LANGUAGE.get(language or "")):
+    word = last_word[1].lower()
+    if word.isdecimal():
+        return _ends_in_an_ordinal(language, before, after)
+    known = _BY_LANGUAGE.get(language or "")
+    if not known:
         return False
-    may_trail = after.islower() or after.isdigit()
-    return word[1].lower() in f"{known.leading} {known.trailing * may_trail}".split()
+    if word in known.leading.split():
+        return True
+    return word in known.trailing.split() and (after.islower() or after.isdigit())
+
+
+def _ends_in_an_ordinal(language: str | None, before: str, after: str) -> bool:
+    if language in (None, "en"):
+        return False
+    if after.islower():
+        return True
+    return language == "de" and bool(_GERMAN_ORDINAL.search(before))

@@ -8,7 +8,7 @@ from collections import deque
 
 import regex
 
-from wordpace.chunking.base import Chunker, Tail
+from wordpace.chunking.base import Chunker, Tail, last_cut
 from wordpace.chunking.segments import AutoChunker, grapheme_end
 from wordpace.markdown.blocks import MAX_OPEN, SLICE, BlockScanner
 from wordpace.markdown.spans import Spans
@@ -85,7 +85,7 @@ class MarkdownChunker(Chunker):
     def _note_words(self, word_cuts: list[int]) -> None:
         """Queue the cuts of the `AutoChunker`, which count from the start of its unfinished word."""
         self._word_ends += [self._word_start + cut for cut in word_cuts]
-        self._word_start += max(word_cuts, default=0)
+        self._word_start += last_cut(word_cuts)
 
     def _take_cuts(self) -> list[int]:
         """Return the ends of words that have turned out to be outside markup, and move on past them."""
@@ -96,5 +96,5 @@ class MarkdownChunker(Chunker):
             end = self._word_ends.popleft()
             if end > spans.start and not spans.cover(end):
                 cuts.append(end - spans.start)
-        spans.advance(max(cuts, default=0))
+        spans.advance(last_cut(cuts))
         return cuts
