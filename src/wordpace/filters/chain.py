@@ -1,4 +1,9 @@
-"""One answer's own instances of all the filters, in their order."""
+"""One answer's own instances of all the filters, in their order.
+
+Text goes through the chain as segments, each of which is reasoning or not. What one filter gives out, or
+gives up at the end, is always fed to the later ones. Reasoning passes a filter untouched, unless that filter
+covers it.
+"""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -48,13 +53,14 @@ class Chain:
             each._hidden = its_hidden
 
     def end_users_filters(self) -> list[Segment]:
+        """Give up what the filters hold that are not built in."""
         return self._drained(lambda stage: [] if stage.built_in else stage.end(None))
 
     def end_reasoning(self) -> list[Segment]:
         return self._drained(_Stage.end_reasoning)
 
     def release(self) -> list[Segment]:
-        """Give up what time alone frees."""
+        """Give up the held text that may go out once it has waited for the lag bound."""
         return self._drained(_Stage.release)
 
     def held(self) -> str:
@@ -83,7 +89,7 @@ class Chain:
         segments: list[Segment] = []
         for stage in self._stages:
             segments = stage.feed(segments) + drain(stage)
-            segments = [segment for segment in segments if segment[1]]
+            segments = _without_empty(segments)
         return segments
 
 
@@ -98,7 +104,7 @@ class _Stage:
         self._for_reasoning: BuiltIn | None = None
         if isinstance(original, BuiltIn) and original._covers_reasoning:
             self._for_reasoning = deepcopy(original)
-        self._extracts = self._filter if isinstance(self._filter, ExtractReasoning) else None
+        self._extractor = self._filter if isinstance(self._filter, ExtractReasoning) else None
         self._is_fed = False
         self.built_in = [each for each in (self._filter, self._for_reasoning) if isinstance(each, BuiltIn)]
         for each in self.built_in:
@@ -110,12 +116,12 @@ class _Stage:
             if not is_reasoning:
                 self._is_fed = True
                 result += self.end_reasoning()
-                result += self._call(text)
+                result += self._feed_filter(text)
             elif self._for_reasoning:
                 result.append((True, self._for_reasoning.feed(text)))
             else:
                 result.append((True, text))
-        return [segment for segment in result if segment[1]]
+        return _without_empty(result)
 
     def end(self, ending: Ending | None) -> list[Segment]:
         if ending:
@@ -123,7 +129,7 @@ class _Stage:
                 each._break_off(ending)
         was_fed = self._is_fed
         self._is_fed = False
-        segments = self._call(None) if was_fed else []
+        segments = self._end_filter() if was_fed else []
         return segments + self.end_reasoning()
 
     def end_reasoning(self) -> list[Segment]:
@@ -135,18 +141,29 @@ class _Stage:
         return [(each is self._for_reasoning, each._release()) for each in self.built_in]
 
     def may_hold_unseen(self) -> bool:
-        """A user's filter does not tell what it holds, and `StripMarkdown` may owe a line break."""
+        """Return whether `end` may give text though none is known to be held."""
+        # A user's filter does not tell what it holds, and `StripMarkdown` may owe a line break.
         return self._is_fed and (not self.built_in or isinstance(self._filter, StripMarkdown))
 
-    def _call(self, text: str | None) -> list[Segment]:
-        """Feed the filter, or with None end it."""
-        if self._extracts:
-            return self._extracts._split(text or "", is_final=text is None)
-        result: object = self._filter.end() if text is None else self._filter.feed(text)
+    def _feed_filter(self, text: str) -> list[Segment]:
+        if self._extractor:
+            return self._extractor._split(text, is_final=False)
+        return self._checked(self._filter.feed(text))
+
+    def _end_filter(self) -> list[Segment]:
+        if self._extractor:
+            return self._extractor._split("", is_final=True)
+        return self._checked(self._filter.end())
+
+    def _checked(self, result: object) -> list[Segment]:
         if not isinstance(result, str):
             name = type(self._filter).__name__
             raise TypeError(f"the filter {name} must return a str, not {type(result).__name__}")
         return [(False, result)]
+
+
+def _without_empty(segments: list[Segment]) -> list[Segment]:
+    return [(is_reasoning, text) for is_reasoning, text in segments if text]
 
 
 def chain_factory(filters: Sequence[Filter]) -> NewChain | None:
@@ -155,15 +172,17 @@ def chain_factory(filters: Sequence[Filter]) -> NewChain | None:
         raise TypeError(
             f"filters must be a list such as [HideTags('think'), StripMarkdown()], not {filters!r:.80}"
         )
-    for position, each in enumerate(filters):
-        if isinstance(each, HideTags) and any(
-            isinstance(earlier, StripMarkdown) for earlier in filters[:position]
-        ):
+    is_stripped = False
+    for each in filters:
+        is_stripped = is_stripped or isinstance(each, StripMarkdown)
+        if is_stripped and isinstance(each, HideTags):
             raise ValueError(
                 f"filters are in the wrong order: {type(each).__name__} must come before StripMarkdown, "
                 "which removes the tags and would leave their content to show"
             )
-    return partial(Chain, list(map(deepcopy, filters))) if filters else None
+    if not filters:
+        return None
+    return partial(Chain, list(map(deepcopy, filters)))  # copies, since the user may go on using them
 
 
 def _is_filter(value: object) -> bool:

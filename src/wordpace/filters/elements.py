@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"[^\W\d][\w:.-]*")
 # An attribute needs a value, so that prose such as "a <think about it" is let go at once.
 _ATTRIBUTES = r"""(?:\s++[\w:.-]++=(?:"[^"]*+"|'[^']*+'|[^\s"'<>/]++))*+\s*+"""
-_LONGEST_TAG = 1000
+_LONGEST_TAG = 1000  # characters, so that an attribute whose quote never closes does not hold text for ever
 
 
 class Kind(Enum):
@@ -24,6 +24,8 @@ class Kind(Enum):
 
 
 class Tag(NamedTuple):
+    """A tag that has been found in a text."""
+
     kind: Kind
     element: int
     """Its position among the filter's arguments."""
@@ -32,6 +34,8 @@ class Tag(NamedTuple):
 
 
 class _Delimiter(NamedTuple):
+    """One of an element's tags, as it is looked for."""
+
     kind: Kind
     element: int
     first: str
@@ -52,7 +56,8 @@ class TagFinder:
     def find(self, text: str, at: int, *, is_final: bool) -> Tag | None:
         """Return the first tag from this position on."""
         while first := self.first_character.search(text, at):
-            if tag := self.match(text, first.start(), is_final=is_final):
+            tag = self.match(text, first.start(), is_final=is_final)
+            if tag:
                 return tag
             at = first.end()
         return None
@@ -78,12 +83,13 @@ class Elements:
 
     def __init__(self, elements: Sequence[object], filter_name: str) -> None:
         delimiters = []
-        for number, element in enumerate(elements or [""]):
+        for number, element in enumerate(elements or [""]):  # having none raises as an empty name does
             delimiters += _delimiters_of(element, number, filter_name)
         closing = [each for each in delimiters if each.kind is Kind.CLOSING]
         self.any_tag = TagFinder(delimiters)
         self.any_closer = TagFinder(closing)
         self.closers = [TagFinder([each]) for each in closing]
+        """The finder for each element's own closing tag."""
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -99,6 +105,7 @@ class Elements:
 
 
 def _delimiters_of(element: object, number: int, filter_name: str) -> list[_Delimiter]:
+    """Return the tags of an element that is given as a name or as a pair, or raise."""
     import regex  # here, to keep it out of `import wordpace`
 
     match element:

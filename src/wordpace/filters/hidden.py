@@ -16,7 +16,7 @@ SHORTEST_COPY = 8
 
 _LONGEST_KEPT = 16_384  # characters of one thought or match
 _CLUE = 32  # characters by which the start or the end of a long thought is known
-_LONGEST_BLANK_START = 32
+_LONGEST_BLANK_START = 32  # characters of white space that a thought may have before its clue
 
 
 class Thought:
@@ -76,8 +76,9 @@ class Thought:
         return clue if len(clue) >= shortest else ""
 
     def _end_of_copy(self, string: str, start: int) -> int:
+        """Return where the copy of this thought ends that begins at `start` in the string."""
         known = self._start.strip()
-        same = sum(takewhile(bool, map(eq, string[start : start + len(known)], known)))  # characters
+        same = _common_length(string[start : start + len(known)], known)
         is_all_known = len(self._start) < _LONGEST_KEPT
         if same == len(known) and is_all_known:
             return start + same
@@ -89,7 +90,7 @@ class Thought:
 
 
 class Hidden:
-    """All the answers of a stream share one."""
+    """The thoughts and the matches of one stream. All of its answers share it."""
 
     def __init__(self) -> None:
         self._thoughts: dict[Thought, list[str]] = {}  # each with its clues
@@ -106,14 +107,18 @@ class Hidden:
     def begin_thought(self, opening_tag: str) -> Thought:
         """Return a record for the filter to add the element's content to. The tag may be empty."""
         if len(self._thoughts) == MOST_REMEMBERED:
-            oldest = next(iter(self._thoughts))
-            del self._thoughts[oldest]
-            if self._short_thoughts.get(oldest.whole() or "") is oldest:
-                del self._short_thoughts[oldest.whole() or ""]
-            self.has_forgotten = True
+            self._forget_oldest_thought()
         thought = Thought(opening_tag, self)
         self._thoughts[thought] = []
         return thought
+
+    def _forget_oldest_thought(self) -> None:
+        oldest = next(iter(self._thoughts))
+        del self._thoughts[oldest]
+        whole = oldest.whole()
+        if whole and self._short_thoughts.get(whole) is oldest:
+            del self._short_thoughts[whole]
+        self.has_forgotten = True
 
     def update_clues(self, thought: Thought) -> None:
         if thought in self._thoughts:
@@ -164,6 +169,11 @@ class Hidden:
         return string
 
 
+def _common_length(one: str, other: str) -> int:
+    """Return how many characters the two texts have in common at their start."""
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
 def _as_in_json(text: str) -> str:
-    """A raw chunk may be kept as JSON text, in which some characters are escaped."""
+    """Return the text with JSON's escapes, since a raw chunk may be kept as JSON text."""
     return json.dumps(text)[1:-1]

@@ -21,7 +21,7 @@ _LONGEST_MATCH = 16_384
 _LONGEST_WAIT = 2 * _LONGEST_MATCH  # characters after which an open attempt is judged
 _STILL_OPEN = _LONGEST_MATCH + 1024  # the last characters, which are spared then, with room for a lookahead
 _MOST_KEPT = 2**20  # characters of a growing match, above which its middle is cut out
-_CUTS_TRIED = 128
+_CUTS_TRIED = 128  # lengths of that middle, which is enough for a repeated unit of so many characters
 
 _SHORT = 256  # held text up to this length is scanned at every delta
 
@@ -136,7 +136,7 @@ class Replace(BuiltIn):
             if match is None or match.start() >= limit:
                 break
             matches.append(match)
-            start = max(match.end(), match.start() + 1)
+            start = max(match.end(), match.start() + 1)  # an empty match must not be found again
         return matches
 
     def _judge_long_attempts(self, text: str, start: int, matches: list[re.Match[str]]) -> int:

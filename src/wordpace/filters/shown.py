@@ -35,7 +35,7 @@ class Shown:
                 self._scan(unread[start : start + _BATCH])
             self._unread = unread[stop:]
 
-    def code(self) -> CodeFinder | None:
+    def code_finder(self) -> CodeFinder | None:
         """Return a finder that has read all of this block, or None if the block can have no code."""
         if not self._has_code_marks and not _has_code_marks(self._unread):
             return None
@@ -51,15 +51,15 @@ class Shown:
             return ""
         return self._tail()[-size:].rpartition("\n")[2]
 
-    def gap(self, *, drops_spaces: bool) -> Gap:
+    def spare_whitespace(self, *, drops_spaces: bool) -> SpareWhitespace:
         """Return what to drop of the whitespace after a tag that is removed here."""
         if not self._has_read_words and _is_blank(self._unread):
-            return Gap(drops_all=True)
+            return SpareWhitespace(drops_all=True)
         tail = self._tail()
         whitespace = tail[len(tail.rstrip()) :]
         breaks = whitespace.count("\n")
         spaces = len(whitespace.rpartition("\n")[2])
-        return Gap(breaks=breaks, spaces=spaces, drops_first_spaces=drops_spaces or breaks > 0)
+        return SpareWhitespace(breaks=breaks, spaces=spaces, drops_first_spaces=drops_spaces or breaks > 0)
 
     def end_block(self) -> None:
         """Begin anew outside code, and at the start of a line."""
@@ -88,7 +88,7 @@ class Shown:
 
 
 @dataclass(slots=True)
-class Gap:
+class SpareWhitespace:
     """The whitespace that may still be dropped after a removed tag, since the text before it has as much."""
 
     breaks: int = 0
@@ -98,7 +98,7 @@ class Gap:
     drops_all: bool = False
 
     def trim(self, text: str) -> str:
-        """Return the text without its spare whitespace. Once some text is left, the gap is over."""
+        """Return the text without its spare whitespace. Once some text is left, no more is spare."""
         if self.drops_all:
             return text.lstrip()
         for position, character in enumerate(text):
@@ -107,6 +107,7 @@ class Gap:
         return ""
 
     def _drops(self, character: str) -> bool:
+        """Return whether the next character is spare, and count it."""
         if character == "\r":
             return self.breaks > 0
         if character == "\n":

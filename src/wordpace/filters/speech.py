@@ -12,7 +12,8 @@ from wordpace.filters.base import BuiltIn
 if TYPE_CHECKING:
     from wordpace.markdown.stripper import Stripper
 
-_KEPT = re.compile(r"<[A-Za-z][\w:.-]*\s*/?>|\[[^\[\]\n]+\]")
+_JOINER = "\u200d"  # it joins emoji into one, and has other uses in some scripts
+_TAG_OR_CUE = re.compile(r"<[A-Za-z][\w:.-]*\s*/?>|\[[^\[\]\n]+\]")
 
 
 class StripMarkdown(BuiltIn):
@@ -34,7 +35,7 @@ class StripMarkdown(BuiltIn):
         message = f"StripMarkdown's keep must be a list such as ['<break>', '[laughs]'], not {keep!r:.80}"
         if isinstance(keep, str) or not isinstance(keep, Collection):
             raise TypeError(message)
-        if not all(isinstance(each, str) and _KEPT.fullmatch(each) for each in keep):
+        if not all(isinstance(each, str) and _TAG_OR_CUE.fullmatch(each) for each in keep):
             raise ValueError(message)
         self._keep = frozenset(keep)
         self._stripper: Stripper | None = None
@@ -44,7 +45,8 @@ class StripMarkdown(BuiltIn):
             from wordpace.markdown.stripper import Stripper  # here, to keep `regex` out of `import wordpace`
 
             self._stripper = Stripper(self._keep)
-        said, self._held = self._stripper.feed(text), self._stripper.held()
+        said = self._stripper.feed(text)
+        self._held = self._stripper.held()
         return said
 
     def end(self) -> str:
@@ -54,7 +56,8 @@ class StripMarkdown(BuiltIn):
     def _release(self) -> str:
         if not self._stripper:
             return ""
-        said, self._held = self._stripper.release(), self._stripper.held()
+        said = self._stripper.release()
+        self._held = self._stripper.held()
         return said
 
 
@@ -65,23 +68,33 @@ class StripEmoji(BuiltIn):
     leave doubled goes too.
     """
 
-    _is_after_emoji = False
-    _is_after_space = True
+    _is_after_emoji = False  # whether nothing has been said since the last emoji
+    _is_after_space = True  # whether what has been said ends in white space, or is empty
 
     def feed(self, text: str) -> str:
         said = ""
-        for number, part in enumerate(_emoji().split(text)):
-            self._is_after_emoji |= number > 0
-            if self._is_after_emoji:
-                part = part.lstrip("\u200d " if self._is_after_space else "\u200d")
-            if part:
-                self._is_after_emoji, self._is_after_space = False, part[-1].isspace()
-                said += part
+        for number, between_emoji in enumerate(_emoji().split(text)):
+            if number > 0:
+                self._is_after_emoji = True
+            kept = self._without_leftovers(between_emoji)
+            if kept:
+                self._is_after_emoji = False
+                self._is_after_space = kept[-1].isspace()
+                said += kept
         return said
+
+    def _without_leftovers(self, text: str) -> str:
+        """Return the text without the joiners and the doubled space that an emoji before it has left."""
+        if not self._is_after_emoji:
+            return text
+        if self._is_after_space:
+            return text.lstrip(_JOINER + " ")
+        return text.lstrip(_JOINER)
 
 
 @cache
 def _emoji() -> Any:
+    """Return the pattern for a row of emoji."""
     import regex  # here, to keep it out of `import wordpace`
 
     pictures = r"[\p{Extended_Pictographic}--[\0-\u22ff]]"  # those below are signs, such as © and the arrows

@@ -21,13 +21,15 @@ from wordpace.filters.base import BuiltIn, Segment
 from wordpace.filters.elements import Elements, Kind, Tag, TagFinder
 from wordpace.filters.hidden import Thought
 from wordpace.filters.mentions import is_like_a_word, is_set_off
-from wordpace.filters.shown import Gap, Shown
+from wordpace.filters.shown import Shown, SpareWhitespace
 
 _LONGEST_DOUBT = 16_384  # characters after the tag
 _BROKEN_ENDINGS = ("length", "failed", "stopped")
 
 
-class _Verdict(Enum):
+class _Reading(Enum):
+    """What a tag is taken for."""
+
     TEXT = auto()
     MARKUP = auto()  # it is removed, and an opening tag begins a thought
     DOUBT = auto()
@@ -55,7 +57,7 @@ class HideTags(BuiltIn):
         checked_switch("starts_inside", starts_inside)
         self._elements = Elements(elements, type(self).__name__)
         self._shown = Shown()
-        self._gap: Gap | None = None  # while whitespace after a tag is being dropped
+        self._spare: SpareWhitespace | None = None  # after a tag, while it is being dropped
 
         self._closer: TagFinder | None = None  # of the element that is open
         if starts_inside:
@@ -118,7 +120,7 @@ class HideTags(BuiltIn):
 
     def _is_plain(self, text: str) -> bool:
         """Return whether the text goes out as it is, as most tokens do."""
-        if self._held or self._closer or self._gap:
+        if self._held or self._closer or self._spare:
             return False
         return not self._elements.any_tag.first_character.search(text)
 
@@ -129,20 +131,21 @@ class HideTags(BuiltIn):
         return not self._elements.any_tag.first_character.search(text)
 
     def _read(self, text: str, is_final: bool) -> list[Segment]:
+        """Go through the tags of the text, and hold it from the first one that cannot be told yet."""
         segments = []
         unclosed: set[int] = set()  # the elements that have no closing tag in the rest of the text
         at = 0
         while tag := self._next_tag(text, at, is_final):
             segments.append(self._pass(text[at : tag.start]))
-            verdict = self._judge(tag, text, is_final)
-            if verdict is _Verdict.DOUBT:
-                verdict = self._resolve(tag, text, unclosed, is_final)
-            if verdict is _Verdict.TEXT:
+            reading = self._judge(tag, text, is_final)
+            if reading is _Reading.DOUBT:
+                reading = self._resolve(tag, text, unclosed, is_final)
+            if reading is _Reading.TEXT:
                 segments.append(self._pass(text[tag.start : tag.end]))
-            elif verdict is _Verdict.MARKUP:
+            elif reading is _Reading.MARKUP:
                 self._obey(tag, text[tag.start : tag.end])
             else:
-                self._hold(tag, text, verdict)
+                self._hold(tag, text, reading)
                 return segments
             at = tag.end
         segments.append(self._pass(text[at:]))
@@ -156,61 +159,64 @@ class HideTags(BuiltIn):
         finder = self._closer or self._elements.any_tag
         return finder.find(text, at, is_final=is_final)
 
-    def _judge(self, tag: Tag, text: str, is_final: bool) -> _Verdict:
+    def _judge(self, tag: Tag, text: str, is_final: bool) -> _Reading:
         """Say what a tag is by where it stands."""
         if tag.kind is Kind.UNFINISHED:
-            return _Verdict.TOO_EARLY
+            return _Reading.TOO_EARLY
         if self._closer:
-            return _Verdict.MARKUP
+            return _Reading.MARKUP
         written = text[tag.start : tag.end]
         if tag.kind is Kind.CLOSING and not any(map(str.isalpha, written)):  # such as the `)` of a smiley
-            return _Verdict.TEXT
-        if verdict := self._judge_code(tag, text, is_final):
-            return verdict
-        if tag.kind is not Kind.OPENING or written.strip("\r\n") != written:
-            return _Verdict.MARKUP
+            return _Reading.TEXT
+        in_code = self._judge_code(tag, text, is_final)
+        if in_code:
+            return in_code
+        has_own_line_break = written.strip("\r\n") != written  # so it cannot stand inside a sentence
+        if tag.kind is not Kind.OPENING or has_own_line_break:
+            return _Reading.MARKUP
         is_word = is_like_a_word(self._shown.line(), text, tag.end)
         if is_word is None:
             if not is_final:
-                return _Verdict.TOO_EARLY
+                return _Reading.TOO_EARLY
             # The tag ends its block. If more of the answer may follow, that may be the thought.
             is_word = self._ending not in (None, "tool_call")
-        return _Verdict.DOUBT if is_word else _Verdict.MARKUP
+        return _Reading.DOUBT if is_word else _Reading.MARKUP
 
-    def _judge_code(self, tag: Tag, text: str, is_final: bool) -> _Verdict | None:
+    def _judge_code(self, tag: Tag, text: str, is_final: bool) -> _Reading | None:
         """Say what a tag in code is. Return None if it is not in code."""
-        finder = self._shown.code()
+        finder = self._shown.code_finder()
         if not finder:
             return None
         setting = finder.setting_of(text, tag.start, tag.end, is_final=is_final)
         if setting.is_undecided:
-            return _Verdict.TOO_EARLY
+            return _Reading.TOO_EARLY
         if setting.is_fenced:
-            return _Verdict.TEXT
+            return _Reading.TEXT
         span = setting.span
         if not span:
             return None
         if tag.kind is not Kind.OPENING or is_set_off(span.before, span.code, span.after):
-            return _Verdict.TEXT
+            return _Reading.TEXT
         if self._elements.is_tag_or_pair(span.code.strip(), tag.element):
-            return _Verdict.TEXT
-        return _Verdict.DOUBT
+            return _Reading.TEXT
+        return _Reading.DOUBT
 
-    def _resolve(self, tag: Tag, text: str, unclosed: set[int], is_final: bool) -> _Verdict:
+    def _resolve(self, tag: Tag, text: str, unclosed: set[int], is_final: bool) -> _Reading:
         """Say what a doubtful tag is by the text after it."""
-        if len(text) - tag.end >= _LONGEST_DOUBT or (is_final and self._ending in _BROKEN_ENDINGS):
-            return _Verdict.MARKUP
+        has_broken_off = is_final and self._ending in _BROKEN_ENDINGS
+        if has_broken_off or len(text) - tag.end >= _LONGEST_DOUBT:
+            return _Reading.MARKUP
         if tag.element not in unclosed:
             closing = self._elements.closers[tag.element].find(text, tag.end, is_final=is_final)
             if closing and closing.kind is Kind.CLOSING:
-                return _Verdict.MARKUP
+                return _Reading.MARKUP
             unclosed.add(tag.element)
-        return _Verdict.TEXT if is_final else _Verdict.DOUBT
+        return _Reading.TEXT if is_final else _Reading.DOUBT
 
-    def _hold(self, tag: Tag, text: str, verdict: _Verdict) -> None:
+    def _hold(self, tag: Tag, text: str, reading: _Reading) -> None:
         self._held = text[tag.start :]
         self._holds_tag = tag.kind is not Kind.UNFINISHED
-        if verdict is _Verdict.DOUBT:
+        if reading is _Reading.DOUBT:
             self._doubtful_tag = tag._replace(start=0, end=tag.end - tag.start)
             self._searched = self._doubtful_tag.end
 
@@ -233,7 +239,7 @@ class HideTags(BuiltIn):
             self._closer = self._elements.closers[tag.element]
             self._begin_thought(written)
             return
-        self._gap = self._shown.gap(drops_spaces=not self._closer)
+        self._spare = self._shown.spare_whitespace(drops_spaces=not self._closer)
         self._closer = None
         if self._thought:
             self._thought.close()
@@ -248,10 +254,10 @@ class HideTags(BuiltIn):
         """Return the segment for text that has no markup in it."""
         if self._closer:
             return True, self._as_thought(text)
-        if self._gap:
-            text = self._gap.trim(text)
+        if self._spare:
+            text = self._spare.trim(text)
             if text:
-                self._gap = None
+                self._spare = None
         self._shown.add(text)
         return False, text
 
