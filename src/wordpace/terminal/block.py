@@ -19,24 +19,25 @@ from wordpace.terminal.drawing import draw
 from wordpace.terminal.ink import Line, ink_of, lines_after, printed_part, text_of
 
 _SHARE_OF_SCREEN = 4  # a quarter of it still fits when the window is made four times as narrow
-_WORTH_SKIPPING = 300  # characters
+_FEWEST_ROWS = 2  # of a draft, since the last word may yet move from one line to the next
+_WORTH_SKIPPING = 300  # characters of printed ink; fewer cost less to draw again than to skip
 _TOO_LONG = 2000  # characters, from which a seam in the drawing is better than the cost of none
 _LANDMARK = 30  # characters that are enough to find a place in the source by
 _WORDS_OF_LANDMARK = 6
 _WORD = re.compile(r"\w+")
 
 
-class Frame(NamedTuple):
+class Repaint(NamedTuple):
     """What one update puts on the screen."""
 
     final: list[Line]
     """The lines to print for good."""
     draft: list[Line]
-    """The lines below them, which the next frame replaces."""
+    """The lines below them, which the next repaint replaces."""
 
 
 class _Start(NamedTuple):
-    """The place in the source where drawing begins."""
+    """Where in the source drawing begins."""
 
     skipped: str = ""
     opening: str = ""
@@ -44,7 +45,7 @@ class _Start(NamedTuple):
 
 
 class Block:
-    """Set its `text`, and ask for a frame."""
+    """Draws one block. Its owner sets `text`, and then asks for a repaint."""
 
     def __init__(self, console: Console, *, needs_gap: bool) -> None:
         self.text = ""
@@ -55,39 +56,40 @@ class Block:
         self._printed = ""  # the ink, from the start on, that is printed for good
         self._next_skip_at = 0  # a length of the text
 
-    def next_frame(self) -> Frame:
-        """Return the frame for a block that may yet grow."""
-        rows = max(self._console.height // _SHARE_OF_SCREEN, 2)
+    def next_repaint(self) -> Repaint:
+        """Return the repaint for a block that may yet grow."""
+        rows = max(self._console.height // _SHARE_OF_SCREEN, _FEWEST_ROWS)
         source = self._source()
         shortened = _without_early_rows(source, rows)
         drawing = draw(shortened, self._console)
         lines = self._not_printed(drawing.lines)
         if drawing.has_table or shortened != source:  # a later row may widen the columns, so all must wait
-            return self._frame([], lines[-rows:])
+            return self._repaint([], lines[-rows:])
 
-        cut = max(len(lines) - rows, 0)
-        while cut and not ink_of([lines[cut - 1]]):  # ink could not tell that a blank line is printed
-            cut -= 1
-        final, draft = lines[:cut], lines[cut:]
+        draft_at = max(len(lines) - rows, 0)
+        while draft_at and not ink_of([lines[draft_at - 1]]):  # ink cannot tell that a blank line is printed
+            draft_at -= 1
+        final = lines[:draft_at]
+        draft = lines[draft_at:]
         self._printed += ink_of(final)
         if len(self._printed) > _WORTH_SKIPPING and len(self.text) >= self._next_skip_at:
             self._next_skip_at = len(self.text) + _WORTH_SKIPPING // 2
             self._skip(source, drawing.lines[: len(drawing.lines) - len(draft)], draft)
-        return self._frame(final, draft[-2 * rows :])  # blank lines may have made it longer
+        return self._repaint(final, draft[-2 * rows :])  # blank lines may have made it longer
 
-    def last_frame(self) -> Frame:
-        """Return the frame that prints the rest of the block for good."""
+    def last_repaint(self) -> Repaint:
+        """Return the repaint that prints the rest of the block for good."""
         drawing = draw(self._source(), self._console)
-        return self._frame(self._not_printed(drawing.lines), [])
+        return self._repaint(self._not_printed(drawing.lines), [])
 
-    def _frame(self, final: list[Line], draft: list[Line]) -> Frame:
+    def _repaint(self, final: list[Line], draft: list[Line]) -> Repaint:
         """Put a blank line between this block and the one before."""
         if self.needs_gap and final + draft:
             self.needs_gap = False
             final = [[], *final]
         if final:
             self.has_printed = True
-        return Frame(final, draft)
+        return Repaint(final, draft)
 
     def _source(self) -> str:
         """Return the Markdown that is still drawn."""
@@ -104,6 +106,7 @@ class Block:
         return self._start.opening + self.text[len(self._start.skipped) :]
 
     def _not_printed(self, lines: list[Line]) -> list[Line]:
+        """Find what is printed for good in a new drawing, and return the lines after it."""
         self._printed = printed_part(ink_of(lines), self._printed)
         return lines_after(lines, len(self._printed))
 

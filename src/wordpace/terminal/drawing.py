@@ -24,7 +24,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
 _MATHS_BLOCK = re.compile(r"\s*(\$\$|\\\[)[ \t]*\n")
 _HTML_BLOCK = re.compile(r"\s*</?[A-Za-z][\w-]*(?=[\s/>]).*>[ \t]*\n")
-_MATHS = re.compile(
+_MATHS = re.compile(  # the lengths are bounded, so that many openers do not take quadratic time
     r"""
       \\\( [^`]{1,500}? \\\)
     | \\\[ [^`]{1,500}? \\\]

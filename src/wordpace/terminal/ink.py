@@ -66,7 +66,7 @@ def _line_after(line: Line, count: int) -> Line:
         for character in segment.text:
             if passed < count and ink_in(character):
                 passed += 1
-            elif passed in (0, count):
+            elif passed in (0, count):  # it is in the margin, or after that ink
                 kept += character
         rest.append(Segment(kept, segment.style))
     return rest

@@ -52,13 +52,13 @@ class MarkdownPrinter:
             self._number = number
             self._block.text = text
             if self._screen.can_redraw:
-                self._screen.show(self._block.next_frame())
+                self._screen.show(self._block.next_repaint())
 
     def _finish_block(self) -> None:
         block = self._block
-        frame = block.last_frame()
+        repaint = block.last_repaint()
         self._block = Block(self._console, needs_gap=block.needs_gap or block.has_printed)
-        self._screen.show(frame)
+        self._screen.show(repaint)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The places that lines can go to: a pipe, a terminal or a notebook.
 
-Each prints a frame's final lines for good. The last two also show its draft, until the next frame.
+Each prints a repaint's final lines for good. The last two also show its draft, until the next repaint.
 """
 
 import html
@@ -13,7 +13,7 @@ from rich.console import Console, ConsoleRenderable, RenderHook
 from rich.file_proxy import FileProxy
 from rich.segment import ControlType, Segment, SegmentLines, Segments
 
-from wordpace.terminal.block import Frame
+from wordpace.terminal.block import Repaint
 from wordpace.terminal.ink import Line, text_of
 
 # This erases from the second column, since tmux copies the screen to its history if all of it is erased.
@@ -32,14 +32,14 @@ class Screen:
         self._console = console
 
     def open(self) -> None:
-        """Get ready for the first frame."""
+        """Get ready for the first repaint."""
 
     def close(self) -> None:
         """Undo what `open` did."""
 
-    def show(self, frame: Frame) -> None:
+    def show(self, repaint: Repaint) -> None:
         # The window may be narrower by now, and to crop the lines would lose words.
-        self._console.print(SegmentLines(frame.final, new_lines=True), end="", crop=False)
+        self._console.print(SegmentLines(repaint.final, new_lines=True), end="", crop=False)
 
 
 class Terminal(Screen, RenderHook):
@@ -71,9 +71,9 @@ class Terminal(Screen, RenderHook):
         self.can_redraw = False
         self._undo.close()
 
-    def show(self, frame: Frame) -> None:
-        self._draft = frame.draft
-        super().show(frame)
+    def show(self, repaint: Repaint) -> None:
+        self._draft = repaint.draft
+        super().show(repaint)
 
     def process_renderables(self, renderables: list[ConsoleRenderable]) -> list[ConsoleRenderable]:
         """Erase the draft before anything is printed, and draw it again after. Rich calls this."""
@@ -102,13 +102,13 @@ class Notebook(Screen):
         self._output: Any = None
         self._final: list[Line] = []
 
-    def show(self, frame: Frame) -> None:
-        self._final += frame.final
+    def show(self, repaint: Repaint) -> None:
+        self._final += repaint.final
         if len(self._final) >= _LINES_PER_OUTPUT:
             self._send(self._final)
             self._output = None
             self._final = []
-        self._send(self._final + frame.draft)
+        self._send(self._final + repaint.draft)
 
     def _send(self, lines: list[Line]) -> None:
         markup = "\n".join("".join(map(_as_html, line)) for line in lines)
