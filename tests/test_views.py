@@ -65,6 +65,7 @@ def test_closing_a_stream_drops_what_its_view_still_owed():
     [
         ({"close_markdown": True}, ValueError, "needs so_far=True"),
         ({"min_interval_ms": -1}, ValueError, "min_interval_ms must be .* 0 or more"),
+        ({"separator": None}, TypeError, "separator must be a string"),
         ({"min_interval_ms": "1s"}, TypeError, "min_interval_ms must be"),
     ],
 )

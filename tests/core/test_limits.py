@@ -148,3 +148,11 @@ def test_what_an_item_shares_with_itself_or_the_program_is_no_weight():
     blob = bytes(1000)
     item = chunk("raw", copies=[blob, [blob] * 90], module=pytest, call=recut)
     assert fill(smoother(), lambda _: item) == MAX_ITEMS
+
+
+def test_only_so_many_running_totals_wait_behind_an_unfinished_word():
+    core = smoother(chunking="word", delay_in_ms=None)
+    core.feed(chat_chunk(content="unfinis"), 0)
+    for number in range(40):
+        core.feed(chat_chunk(usage={"total_tokens": number}), 0)
+    assert core.wake_at() <= 0

@@ -9,6 +9,7 @@ from tests.kit import samples
 from tests.kit.chunks import chat_chunk
 from tests.kit.runs import at_once, recut, run_async
 from wordpace import smooth_stream
+from wordpace.filters import HideTags
 
 COHERE_TOOL = [{"type": kind, "delta": {"message": {}}} for kind in ("tool-plan-delta", "tool-call-start")]
 
@@ -63,3 +64,9 @@ def test_a_transcript_is_text_but_does_not_wait(spoken):
     result = run_async(at_once(items), delay_in_ms=1000)
     assert (list(map(id, result.items)), result.times) == (list(map(id, items)), [0, 0, 0])
     assert list(smooth_stream()(items).text()) == samples.DELTAS
+
+
+@pytest.mark.parametrize("filters", [[], [HideTags("think")]])
+def test_the_sentinel_after_a_formats_items_is_not_text(filters):
+    result = run_async(at_once([chat_chunk(content="Hi"), "[DONE]"]), text={}, filters=filters)
+    assert result.items == ["Hi"]

@@ -4,6 +4,7 @@ import copy
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
+import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -143,3 +144,21 @@ def test_a_dialect_is_asked_about_every_item():
             return [Text(())]
 
     assert recut(["hello wor", "ld", "[DONE]"], dialect=UntilDone) == ["hello ", "world", "[DONE]"]
+
+
+def test_a_field_that_was_a_copy_and_is_none_keeps_its_own_text():
+    twice = [chat_chunk(reasoning_content=text, reasoning=text) for text in ("a ", "b ")]
+    items = [*twice, chat_chunk(reasoning_content="c ", reasoning="d ")]
+    assert played(at_once(items), delay_in_ms=None) == slowly(at_once(items), delay_in_ms=None)
+
+
+def test_a_field_that_holds_itself():
+    loop = {}
+    loop["again"] = loop
+    items = [chat_chunk(content=text) | {"model": loop} for text in ("a ", "b ", "c")]
+    assert [item["choices"][0]["delta"]["content"] for item in recut(items)] == ["a ", "b ", "c"]
+
+
+def test_a_field_that_cannot_be_compared():
+    items = [chat_chunk(content=text) | {"scores": numpy.zeros(2)} for text in ("a ", "b ", "c")]
+    assert [item["choices"][0]["delta"]["content"] for item in recut(items)] == ["a ", "b ", "c"]

@@ -8,6 +8,7 @@ import re
 from itertools import accumulate, pairwise
 from types import MappingProxyType, SimpleNamespace
 
+import pydantic
 import pytest
 
 from tests.asgi.exchange import dispatched, exchange
@@ -262,6 +263,40 @@ def test_an_object_that_leads_to_the_whole_program_is_not_followed_far():
             return Endless() if name == "more" else object.__getattribute__(self, name)
 
     assert after_answer({"client": Endless(), "said": WRITTEN})["said"] == SHOWN
+
+
+def test_a_copy_in_a_models_extra_and_private_fields():
+    class Result(pydantic.BaseModel, extra="allow"):
+        _raw: str = WRITTEN
+
+    item = Result(more=WRITTEN)
+    filtered = after_answer(item)
+    assert (filtered.model_dump(), filtered._raw) == ({"more": SHOWN}, SHOWN)
+    assert (item.more, item._raw) == (WRITTEN, WRITTEN)
+
+
+def test_a_copy_in_a_tuple_that_is_held_at_two_depths():
+    inner = (WRITTEN,)
+    assert after_answer({"near": inner, "far": ((inner,),)}) == {"near": (SHOWN,), "far": (((SHOWN,),),)}
+
+
+@pytest.mark.parametrize("holder", [Slotted, lambda said: [*range(200), [said]]])
+def test_a_copy_beside_a_delta_in_what_a_quick_look_cannot_read(holder):
+    (item,) = recut([chat_chunk(content=WRITTEN, signature=holder(WRITTEN))], filters=[THINK])
+    kept = item["choices"][0]["delta"]["signature"]
+    assert (kept.said if holder is Slotted else kept[-1][0]) == SHOWN
+
+
+def test_held_text_is_not_beside_a_delta():
+    items = [chat_chunk(content="A sk-SE"), chat_chunk(content="CRET1", signature="so far sk-SECRET1")]
+    assert "SECRET" not in repr(recut(items, filters=[KEY]))
+
+
+def test_the_users_message_in_a_repeat_stays():
+    said = [{"role": role, "content": [{"text": "sk-abcdefgh"}]} for role in ("user", "assistant")]
+    finish = chunk("finish", messages={"all": said})
+    user, assistant = recut([delta("Hi"), finish], filters=[KEY])[-1]["payload"]["messages"]["all"]
+    assert (user, assistant["content"]) == (said[0], [{"text": "[key]"}])
 
 
 def test_an_item_that_refers_to_itself():

@@ -10,7 +10,7 @@ from tests.kit.pushed import pulled_and_pushed
 from tests.kit.runs import at_once, both_drivers, recut, run_async, spaced
 from wordpace import TextField, smooth_stream
 from wordpace.core import answers
-from wordpace.filters import Filter, HideTags, StripMarkdown
+from wordpace.filters import Filter, HideTags, Replace, StripMarkdown
 
 THINK = {"filters": [HideTags("think")]}
 
@@ -143,6 +143,22 @@ def test_a_filter_whose_end_fails_hides_neither_the_text_nor_the_first_error(run
         assert result.error is ending[0]
     else:
         assert "Broken must return a str" in str(result.error)
+
+
+@both_drivers
+def test_a_filter_that_raises_while_the_source_stalls_ends_the_stream(run):
+    class Waiting(Replace):
+        def _release(self):
+            raise OSError
+
+    result = run([(0, "One sk"), (5, " two")], filters=[Waiting("sk-1", "")])
+    assert ("".join(result.items), type(result.error), result.closes) == ("One ", OSError, 1)
+
+
+def test_only_so_many_items_wait_behind_held_text():
+    items = [{"token": "a <thi"}, *({"step": number} for number in range(1001))]
+    result = run_async([*at_once(items), (5, {"token": "nk>"})], dialect=TextField("token"), **THINK)
+    assert result.times[result.items.index({"step": 0})] < 0.5
 
 
 def test_through_the_middleware():
