@@ -17,8 +17,8 @@ from math import inf
 from wordpace.asgi.client import Client
 from wordpace.asgi.codecs.base import Codec, Event
 from wordpace.asgi.codecs.event_stream import EventStream
-from wordpace.asgi.events import Events, Outgoing
-from wordpace.asgi.filtered_events import FilteredEvents
+from wordpace.asgi.events import EventAdapter, Outgoing
+from wordpace.asgi.filtered_events import FilteredEventAdapter
 from wordpace.asgi.heartbeat import Heartbeat
 from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.protocol import Message, Send, body_message
@@ -30,7 +30,8 @@ from wordpace.drivers.tasks import TaskDriver
 from wordpace.errors import UnreadableError
 
 _MOST_TOGETHER = 64  # events that the smoother takes before it looks at its limits
-_DONE = b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n"
+_DONE = (b"data: [DONE]\n\n", b"data: [DONE]\r\n\r\n")
+_LONGEST_ENDING = len(b"\r\n\r\n")  # of an event
 
 
 def stop_putting_off() -> None:
@@ -69,6 +70,8 @@ class _UnfinishedError(Exception):
 
 
 class SmoothedBody:
+    """Takes the app's body messages and sends them on, paced. It starts tasks, so it must be closed."""
+
     def __init__(
         self,
         codec: Codec,
@@ -92,7 +95,7 @@ class SmoothedBody:
         self._room = asyncio.Event()  # the app may be able to write again
         self._last_bytes = b""  # that the app wrote
         self._refusal: UnreadableError | None = None
-        self._patience = assembly.max_lag / 2  # for the rest of an event
+        self._longest_stall = assembly.max_lag / 2  # in the middle of an event
         self._giving_up: asyncio.TimerHandle | None = None
 
         # In the smoother:
@@ -106,16 +109,9 @@ class SmoothedBody:
         self.is_pacing = False
         """Whether the last thing sent was a piece of text."""
 
-        formats = list(assembly.new_formats())
-        if codec.plain_text:
-            formats += formats_factory("str")()
-        translator = assembly.translator(formats, unknown)
-        if assembly.new_chain:
-            self._adapter: Events = FilteredEvents(codec, translator, unknown, assembly)
-        else:
-            self._adapter = Events(codec, translator, unknown)
+        self._adapter = _adapter_for(codec, assembly, unknown)
         smoother = assembly.smoother(self._adapter)
-        self._driver = TaskDriver(self._events(), smoother, True, assembly.on_stats)
+        self._driver = TaskDriver(self._events(), smoother, read_ahead=True, on_stats=assembly.on_stats)
         self._client = client
         self._heartbeat: Heartbeat | None = None
         if heartbeat and isinstance(codec, EventStream):
@@ -146,7 +142,7 @@ class SmoothedBody:
             self._end_input(_Input.COMPLETE)
             self._input = _Input.COMPLETE  # even if `finish` was called during this write
         elif not self._giving_up and self._codec.is_waiting():
-            self._giving_up = asyncio.get_running_loop().call_later(self._patience, self._give_up)
+            self._giving_up = asyncio.get_running_loop().call_later(self._longest_stall, self._give_up)
 
     def read_as(self, codec: Codec) -> None:
         """Change the codec, for a body whose start shows that its content type is wrong."""
@@ -204,13 +200,14 @@ class SmoothedBody:
 
     def _take(self, data: bytes) -> bytes:
         """Hand the app's bytes to the smoother. Return those that skip it, and must be sent now."""
-        self._last_bytes = (self._last_bytes + data[-4:])[-4:]
+        self._last_bytes = (self._last_bytes + data[-_LONGEST_ENDING:])[-_LONGEST_ENDING:]
         if self._mode not in _UNPARSED:
             events = self._codec.feed(data)
             if events:
                 self._stop_waiting()
             return self._accept(events)
-        if not data or (self._mode is _Mode.DIRECT and not self._fragments):
+        is_smoother_empty = self._mode is _Mode.DIRECT and not self._fragments
+        if is_smoother_empty or not data:
             return data
         self._mode = _Mode.DIRECT  # this fragment goes out behind all the rest
         return self._accept([Event(data, is_fragment=True)])
@@ -261,8 +258,8 @@ class SmoothedBody:
             self._inbox = []
             self._room.set()
             # An error from a filter loses all that is fed together. That is worth risking only under load.
-            is_joined = self._may_join and (not self._is_filtered or self._mode is _Mode.UNPACED)
-            size = _MOST_TOGETHER if is_joined else 1
+            is_worth_joining = not self._is_filtered or self._mode is _Mode.UNPACED
+            size = _MOST_TOGETHER if self._may_join and is_worth_joining else 1
             for start in range(0, len(events), size):
                 yield events[start : start + size]
         if self._refusal:
@@ -271,6 +268,7 @@ class SmoothedBody:
             raise _UnfinishedError
 
     async def _send_all(self) -> None:
+        """Send all that falls due, and then the body's end. This is the sender task."""
         try:
             with suppress(StopAsyncIteration, _UnfinishedError):
                 while True:
@@ -281,6 +279,10 @@ class SmoothedBody:
             await self._driver.close()
             if self._heartbeat:
                 await self._heartbeat.stop()
+        await self._send_end()
+
+    async def _send_end(self) -> None:
+        """End the body, unless the app has left it unfinished."""
         if self._refusal:
             log_refusal(self._refusal)
             # Without such an event the body stays unfinished, and the server breaks the connection.
@@ -297,11 +299,16 @@ class SmoothedBody:
             if self._gathered:
                 outgoing = await self._driver.next(until=-inf)
         finally:
-            if self._gathered and not outgoing and not self._client.has_left:
-                gathered = self._gathered
-                self._gathered = b""
-                await self._write(gathered)
+            if self._gathered and not outgoing:  # also if the stream has just ended
+                await self._send_gathered()
         return outgoing or await self._driver.next()
+
+    async def _send_gathered(self) -> None:
+        if self._client.has_left:
+            return
+        gathered = self._gathered
+        self._gathered = b""
+        await self._write(gathered)
 
     async def _send_outgoing(self, outgoing: Outgoing) -> None:
         """Send a piece, or an event that goes out as it came."""
@@ -336,3 +343,13 @@ class SmoothedBody:
             if self._heartbeat:
                 self._heartbeat.note_write(data)
             self._room.set()
+
+
+def _adapter_for(codec: Codec, assembly: Assembly, unknown: UnknownEvents) -> EventAdapter:
+    formats = list(assembly.new_formats())
+    if codec.plain_text:
+        formats += formats_factory("str")()
+    translator = assembly.translator(formats, unknown)
+    if assembly.new_chain:
+        return FilteredEventAdapter(codec, translator, unknown, assembly)
+    return EventAdapter(codec, translator, unknown)

@@ -1,4 +1,8 @@
-"""Noticing that the client has left, without taking any message from the app."""
+"""Noticing that the client has left, without taking any message from the app.
+
+ASGI tells of a disconnect only through `receive`, and gives each message once. So the app and a watcher take
+turns at the server's `receive`, and every message waits in a queue until the app asks for it.
+"""
 
 import asyncio
 
@@ -11,12 +15,15 @@ class Client:
     def __init__(self, receive: Receive) -> None:
         self.has_left = False
         self._receive = receive
-        self._turn = asyncio.Lock()
+        self._receiving = asyncio.Lock()
         self._unread: asyncio.Queue[Message] = asyncio.Queue()
 
     async def receive(self) -> Message:
+        """Return the app's next message."""
         if self._unread.empty():
-            await self._fetch(unless_unread=True)
+            async with self._receiving:
+                if self._unread.empty() and not self.has_left:  # the watcher may have got one meanwhile
+                    await self._fetch()
         if self._unread.empty():
             return {"type": "http.disconnect"}
         self._unread.task_done()
@@ -24,15 +31,16 @@ class Client:
 
     async def wait_until_left(self) -> None:
         while not self.has_left:
-            if await self._fetch(unless_unread=False):
+            async with self._receiving:
+                if self.has_left:  # the app has learned it meanwhile
+                    return
+                message = await self._fetch()
+            if message.get("more_body"):
                 await self._unread.join()  # the rest of a request's body is the app's to ask for
 
-    async def _fetch(self, *, unless_unread: bool) -> bool:
-        """Receive one message. Returns whether more of the request's body follows it."""
-        async with self._turn:
-            if self.has_left or (unless_unread and not self._unread.empty()):
-                return False
-            message = await self._receive()
-            self.has_left = message["type"] == "http.disconnect"
-            self._unread.put_nowait(message)
-            return bool(message.get("more_body"))
+    async def _fetch(self) -> Message:
+        """Receive one message from the server, and queue it for the app."""
+        message = await self._receive()
+        self.has_left = message["type"] == "http.disconnect"
+        self._unread.put_nowait(message)
+        return message

@@ -14,8 +14,8 @@ _BRACKET = re.compile(r"[\[\]{}]")
 _CLOSING = {"[": "]", "{": "}"}
 # The cut may come where a value is due, after a value, after a key, or where a key is due.
 _FILLERS = ('"?"', "", ":null", '"?":null')
-_MOST_VALUES = 100
-_DEEPEST = 1000  # Python's own limit differs between versions
+_MOST_VALUES = 100  # each broken one costs a pass over the text before it
+_DEEPEST = 1000  # levels of nesting; Python's own limit differs between versions
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -31,7 +31,8 @@ def values_in(data: bytes) -> Iterator[Any]:
         try:
             value, position = _decode(text, opening.start())
         except json.JSONDecodeError as error:
-            value, position = _closed(text[opening.start() : error.pos]), error.pos
+            position = error.pos
+            value = _closed(text[opening.start() : position])
         except (ValueError, RecursionError):
             raise UnreadableError("its JSON is nested too deeply, or has too long a number") from None
         yield value
@@ -41,16 +42,24 @@ def _closed(start: str) -> Any:
     """Parse the valid start of a value, by adding what it lacks."""
     # Each string is blanked, so that a bracket inside it does not count.
     outline = _STRING.sub(lambda string: " " * len(string[0]), start)
-    outline = outline.partition('"')[0]  # a quote that is left begins a string which never ends
+    outline, _, _ = outline.partition('"')  # a quote that is left begins a string which never ends
+    closings = _closings_for(outline)
+    if len(closings) > _DEEPEST:
+        raise UnreadableError("its JSON is nested too deeply")
+    kept = start[: len(outline)]
+    for filler in _FILLERS:
+        with suppress(ValueError, RecursionError):
+            value, _ = _decode(kept + filler + closings)
+            return value
+    raise UnreadableError("its JSON is not valid")
+
+
+def _closings_for(outline: str) -> str:
+    """Return the brackets that close all those which are still open, the innermost first."""
     closings = []
     for bracket in _BRACKET.findall(outline):
         if bracket in _CLOSING:
             closings.append(_CLOSING[bracket])
         else:
             closings.pop()
-    if len(closings) > _DEEPEST:
-        raise UnreadableError("its JSON is nested too deeply")
-    for filler in _FILLERS:
-        with suppress(ValueError, RecursionError):
-            return _decode(start[: len(outline)] + filler + "".join(reversed(closings)))[0]
-    raise UnreadableError("its JSON is not valid")
+    return "".join(reversed(closings))

@@ -19,13 +19,15 @@ from wordpace.dialects.translator import Translator
 
 
 class Outgoing(NamedTuple):
+    """Bytes that are due to be sent."""
+
     data: bytes
     event: Event | None
     """The app's event, if it goes out as it came. None for anything written anew, such as a piece."""
 
 
-class Events:
-    """The smoother's adapter for one response."""
+class EventAdapter:
+    """The smoother's adapter for one response. It turns events into parts, and outputs into bytes."""
 
     def __init__(self, codec: Codec, translator: Translator | Cumulative, unknown: UnknownEvents) -> None:
         self.translator = translator
@@ -51,7 +53,7 @@ class Events:
             parts = self._translated(event)
         if not parts:
             return parts
-        last = parts[-1]
+        last = parts[-1]  # it carries the receipt, by which `write` finds the event again
         if isinstance(last, Passing) and event.is_keep_alive:
             last.role = Role.BYSTANDER
         if event.id_line:
@@ -84,7 +86,7 @@ class Events:
                 written.append(Outgoing(data, original))
                 continue
             lines = b""
-            if events and number == len(items):
+            if events and number == len(items):  # only the last item completes the events
                 lines = _lines_of(events, with_id=is_in_turn)
             written.append(Outgoing(self._codec.encode(item, frame, lines), None))
         return written

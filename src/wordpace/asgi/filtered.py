@@ -3,6 +3,8 @@
 The body is decoded, and held until its start shows what it is. A stream then goes to a `SmoothedBody`, and
 one JSON value is held until it is complete. The headers of what is called a stream go out at once. Any
 others wait, so that they can stay as they are, describe a new body, or give way to a 502.
+
+No byte but a keep-alive goes out before the body's shape is known, and nothing is held without a limit.
 """
 
 import re
@@ -11,8 +13,10 @@ from enum import Enum, auto
 
 from wordpace.asgi.body import SmoothedBody
 from wordpace.asgi.codecs.base import Codec
-from wordpace.asgi.codecs.filtered import FilteredLines, FilteredStream, FilteredText, Verbatim
+from wordpace.asgi.codecs.filtered import FilteredLines, FilteredStream
 from wordpace.asgi.codecs.framed import MAX_EVENT
+from wordpace.asgi.codecs.plain_text import FilteredText
+from wordpace.asgi.codecs.verbatim import Verbatim
 from wordpace.asgi.decoding import Decompressor, Transcoder
 from wordpace.asgi.protocol import (
     Headers,
@@ -33,16 +37,22 @@ _WIDE_CHARSET = re.compile(rb"utf-?(16|32)(-?[lb]e)?", re.IGNORECASE)
 
 
 class _State(Enum):
+    """What is known of the body, and so where its next bytes go."""
+
     SNIFFING = auto()
+    """Its shape is not known yet, and the sniffer holds it."""
     GATHERING = auto()
-    """The body is one JSON value, which is not complete yet."""
+    """It is one JSON value, and the sniffer holds it until it is complete."""
     STREAMING = auto()
+    """It goes to the `SmoothedBody` as it comes."""
     PASSING = auto()
-    """The body is no answer, and the app's own messages go out."""
+    """It is no answer, and the app's own messages go out."""
 
 
 class FilteredBody:
-    _decompressor: Decompressor
+    """Takes the app's body messages, from `begin` on. It refuses by raising `UnreadableError`."""
+
+    _decompressor: Decompressor  # made by `begin`, which may refuse the encoding
 
     def __init__(
         self,
@@ -54,8 +64,13 @@ class FilteredBody:
         *,
         plain_text: bool,
     ) -> None:
-        self._start, self._label, self._plain_text = start, label, plain_text
-        self._answers, self._new_stream, self._send = answers, new_stream, send
+        self._start = start
+        self._label = label
+        self._answers = answers
+        self._new_stream = new_stream
+        self._send = send
+        self._plain_text = plain_text
+
         self._state = _State.SNIFFING
         self._transcoder = Transcoder()
         self._sniffer = Sniffer(label, plain_text=plain_text)
@@ -65,12 +80,13 @@ class FilteredBody:
         self._is_complete = False  # whether the app has ended the body
 
     async def begin(self) -> None:
+        """Do what the headers alone allow: refuse the body, or begin a stream."""
         if self._label is Shape.BINARY_EVENTS:
             raise UnreadableError("it is a binary event stream")
         self._decompressor = Decompressor(header(self._start["headers"], b"content-encoding"))
         if self._label in _STREAMS:
             await self._stream_as(self._codec_for(self._label))
-        if self._label is Shape.TEXT:
+        if self._label is Shape.TEXT:  # text may begin in any way, so there is nothing to sniff
             self._state = _State.STREAMING
 
     async def write(self, message: Message) -> None:
@@ -81,16 +97,17 @@ class FilteredBody:
         data = message.get("body", b"")
         if not self._has_begun:
             self._original += data
-        for piece in self._decompressor.feed(data):
-            await self._take(self._transcoded(piece))
-            if self._has_passed():
+        for block in self._decompressor.feed(data):
+            await self._take(self._transcoded(block))
+            if self._has_passed():  # the rest of this message has gone out too
                 return
         if self._is_complete:
             await self._end()
-        elif len(self._original) > 2 * MAX_EVENT:
+        elif len(self._original) > 2 * MAX_EVENT:  # its content would have met the limit long ago
             raise UnreadableError("its compressed data is far larger than its content")
 
     async def refuse(self, error: UnreadableError) -> None:
+        """Tell the client of the error, in the stream if one has begun, and otherwise with a 502."""
         if self._stream:
             await self._stream.refuse(error)
             return
@@ -119,6 +136,7 @@ class FilteredBody:
         return self._transcoder.feed(data, is_last=is_last)
 
     async def _take(self, data: bytes, *, is_last: bool = False) -> None:
+        """Take the next bytes of the decoded body."""
         held = self._sniffer.held
         is_keep_alive = not held and not data.strip(b"\r\n")
         if self._stream and (self._state is _State.STREAMING or is_keep_alive):
@@ -128,9 +146,14 @@ class FilteredBody:
         if self._state is _State.SNIFFING:
             await self._sniff(is_last)
         if len(held) > MAX_EVENT and not self._has_passed():
-            if held.isspace() or self._answers.begins_an_answer(bytes(held)):
-                raise UnreadableError(f"it may be an answer, and has more than {MAX_EVENT >> 20} MiB")
-            await self._pass()
+            await self._stop_holding()
+
+    async def _stop_holding(self) -> None:
+        """Judge a body that is too large to hold by its start, and refuse it or pass it."""
+        held = self._sniffer.held
+        if held.isspace() or self._answers.begins_an_answer(bytes(held)):
+            raise UnreadableError(f"it may be an answer, and has more than {MAX_EVENT >> 20} MiB")
+        await self._pass()
 
     async def _sniff(self, is_complete: bool) -> None:
         shape = self._sniffer.shape(is_complete=is_complete)
@@ -157,7 +180,8 @@ class FilteredBody:
             self._sniffer.held[:] = filtered
             await self._stream_held(Verbatim())
         else:
-            await self._send_start([*self._decoded_headers(), (b"content-length", b"%d" % len(filtered))])
+            length = (b"content-length", b"%d" % len(filtered))
+            await self._send_start([*self._decoded_headers(), length])
             await self._send(body_message(filtered, more=False))
 
     async def _pass(self) -> None:
@@ -172,6 +196,7 @@ class FilteredBody:
         await self._send(body_message(original, more=not self._is_complete))
 
     async def _stream_held(self, codec: Codec) -> None:
+        """Give what is held, and all that follows, to a stream with this codec."""
         stream = await self._stream_as(codec)
         self._state = _State.STREAMING
         held = bytes(self._sniffer.held)
@@ -179,6 +204,7 @@ class FilteredBody:
         await stream.write(body_message(held))
 
     async def _stream_as(self, codec: Codec) -> SmoothedBody:
+        """Begin the stream, or change its codec if the label has begun it already."""
         if self._stream:
             self._stream.read_as(codec)
         else:
@@ -198,9 +224,10 @@ class FilteredBody:
             return FilteredLines(self._plain_text)
         if self._label is Shape.TEXT:
             return FilteredText(header(self._start["headers"], b"content-type"))
-        return FilteredText(b"")
+        return FilteredText(b"")  # the transcoder has made it UTF-8
 
     def _decoded_headers(self) -> list[tuple[bytes, bytes]]:
+        """Return the headers for the body once it is uncompressed and, unless it is text, in UTF-8."""
         headers = []
         for name, value in without_old_bytes(self._start["headers"]):
             if name.lower() == b"content-type" and self._label is not Shape.TEXT:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordpace.asgi.codecs.base import Codec, Event
-from wordpace.asgi.events import Events, Outgoing
+from wordpace.asgi.events import EventAdapter, Outgoing
 from wordpace.asgi.no_text import UnknownEvents
 from wordpace.asgi.whole import streamed_places
 from wordpace.assembly import Assembly
@@ -20,7 +20,9 @@ from wordpace.errors import UnreadableError
 from wordpace.filters.hidden import Hidden
 
 
-class FilteredEvents(Events):
+class FilteredEventAdapter(EventAdapter):
+    """The smoother's adapter for a response that has filters."""
+
     def __init__(
         self, codec: Codec, translator: Translator | Cumulative, unknown: UnknownEvents, assembly: Assembly
     ) -> None:
@@ -28,7 +30,8 @@ class FilteredEvents(Events):
         self._assembly = assembly
         self._formats = assembly.new_formats()
         [strings] = formats_factory("str")()
-        self._strings = Splitter(strings.for_stream(assembly.kinds_read(), assembly.parallel, True))
+        strings = strings.for_stream(assembly.kinds_read(), assembly.parallel, is_filtered=True)
+        self._signal_splitter = Splitter(strings)
         self.read_as(codec)
 
     def read_as(self, codec: Codec) -> None:
@@ -38,8 +41,10 @@ class FilteredEvents(Events):
     def write(self, output: Output) -> list[Any]:
         written = super().write(output)
         is_done = any(each.event and each.event.is_done for each in written)
-        if is_done and (unsent := self._codec.unsent()):
-            return [Outgoing(unsent, None), *written]
+        if is_done:  # no more text will come, and a client reads nothing after this
+            unsent = self._codec.unsent()
+            if unsent:
+                return [Outgoing(unsent, None), *written]
         return written
 
     def _parts_of(self, event: Event) -> Sequence[Part]:
@@ -49,7 +54,7 @@ class FilteredEvents(Events):
             return super()._parts_of(event)
         if not self._assembly.cumulative:
             # It needs no receipt, since its own bytes have its id.
-            return [self._strings.delta(event.data, Unpaced(()), event.frame)]
+            return [self._signal_splitter.delta(event.data, Unpaced(()), event.frame)]
         # Each snapshot is the whole text, so a signal can be judged by itself.
         if self._is_left_unchanged(event.data):
             event.data = None
@@ -64,10 +69,12 @@ class FilteredEvents(Events):
         return super()._translated(event)
 
     def _has_text(self, data: Any) -> bool:
+        """Return whether any format finds text in this JSON, as a chunk or as a whole answer."""
         return any(streamed_places(each, data) or list(each.whole_answer(data)) for each in self._formats)
 
     def _is_left_unchanged(self, text: str) -> bool:
         assert self._assembly.new_chain
         chain = self._assembly.new_chain(Hidden())
         segments = chain.feed(text) + chain.end()
-        return "".join(said for is_reasoning, said in segments if not is_reasoning) == text
+        shown = "".join(said for is_reasoning, said in segments if not is_reasoning)
+        return shown == text

@@ -1,4 +1,8 @@
-"""JSON that comes back with its numbers spelled as they came."""
+"""Parsing and writing JSON so that its numbers come back spelled as they came.
+
+A number that a float would change is kept as its text. `json` cannot write such a literal, so it is written
+as a string between two random tags, and the tags and quotes are then taken out.
+"""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +10,7 @@ from numbers import Number
 from typing import Any
 from uuid import uuid4
 
-_MARK = uuid4().hex  # `json` cannot write a literal, so it is written as a marked string and then unquoted
+_TAG = uuid4().hex
 
 
 @Number.register
@@ -22,30 +26,33 @@ def _number(text: str) -> float | _Literal:
     return number if repr(number) == text else _Literal(text)
 
 
-def _marked(literal: _Literal) -> str:
-    return _MARK + literal.text + _MARK
+def _tagged(literal: _Literal) -> str:
+    return _TAG + literal.text + _TAG
 
 
 _decode = json.JSONDecoder(parse_float=_number).raw_decode
 _decode_leniently = json.JSONDecoder(parse_float=_number, strict=False).decode
 # In ASCII, because some clients split lines at U+2028 and the like.
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=_marked).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=_tagged).encode
 
 
 def parse_json(data: bytes) -> Any:
-    """The object, array or string that this is, or else None."""
+    """Return the object, array or string that the data is, or else None."""
     try:
         text = data.strip().decode()
         value, end = _decode(text)
     except (ValueError, RecursionError):
         return None
-    return value if end == len(text) and isinstance(value, (dict, list, str)) else None
+    if end == len(text) and isinstance(value, (dict, list, str)):
+        return value
+    return None
 
 
 def parse_leniently(data: bytes) -> Any:
     """Do as `parse_json` does, but accept a byte order mark, invalid UTF-8 and raw control characters."""
+    text = data.decode(errors="replace").removeprefix("\ufeff").strip()
     try:
-        value = _decode_leniently(data.decode(errors="replace").removeprefix("\ufeff").strip())
+        value = _decode_leniently(text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, (dict, list, str)) else None
@@ -53,6 +60,6 @@ def parse_leniently(data: bytes) -> Any:
 
 def dump_json(data: Any) -> bytes:
     text = _encode(data)
-    if _MARK in text:
-        text = text.replace(f'"{_MARK}', "").replace(f'{_MARK}"', "")
+    if _TAG in text:
+        text = text.replace(f'"{_TAG}', "").replace(f'{_TAG}"', "")
     return text.encode()

@@ -1,4 +1,8 @@
-"""Telling the operator when a response has no known text, or when its deltas are in truth snapshots."""
+"""Telling the operator when a response has no known text, or when its deltas are in truth snapshots.
+
+A warning names fields and never their values. Each is logged once for a middleware, however many responses
+have the same trouble.
+"""
 
 import logging
 from collections.abc import Sequence
@@ -10,8 +14,13 @@ from wordpace.dialects.fields import Path
 from wordpace.dialects.parts import Part
 from wordpace.dialects.watchers import FieldNames
 
+logger = logging.getLogger("wordpace")
+
 _ENOUGH_EVENTS = 50  # an endless stream is judged by these
-_MOST_SHAPES = 10
+
+# Field names may be data, such as ids. These keep them from filling the log or the memory.
+_MOST_WARNINGS = 10
+_MOST_NAMES = 30
 _LONGEST_NAME = 60
 
 _NAME_THE_FIELD = (
@@ -20,15 +29,21 @@ _NAME_THE_FIELD = (
 )
 _ALLOW_PLAIN_TEXT = "If they are bare text or JSON strings, use plain_text=True, or the proxy's --plain-text"
 
+Logged = set[frozenset[str]]
+"""The warnings that a middleware has logged. Each is known by its field names, or else by its message."""
+
 
 class UnknownEvents:
-    """Watches one response. It logs names and never values, once for each set of names."""
+    """Counts the events of one response that no format claims, and warns if those are the majority."""
 
-    def __init__(self, logged: set[frozenset[str]]) -> None:
-        self._logged, self._names = logged, FieldNames()
-        self._known = self._unknown = 0
+    def __init__(self, logged: Logged) -> None:
+        self._logged = logged
+        self._names = FieldNames()
+        self._known = 0
+        self._unknown = 0
 
     def note(self, item: Any, claimed_parts: Sequence[Part] | None) -> bool:
+        """Count an event, and return True to be shown the next one too."""
         if claimed_parts is not None:
             self._known += 1  # a backend's own "start" or "finish" event may look like that of a known format
         elif usual_role(item) is Role.BARRIER:
@@ -39,15 +54,13 @@ class UnknownEvents:
         return True
 
     def report(self) -> None:
-        shape = frozenset(self._names.found)
-        if self._unknown <= self._known or shape in self._logged or len(self._logged) >= _MOST_SHAPES:
+        if self._unknown <= self._known:
             return
-        self._logged.add(shape)
-        names = ", ".join(repr(name[:_LONGEST_NAME]) for name in islice(self._names.found, 30))
-        advice = f"Their fields are {names}. {_NAME_THE_FIELD}" if names else _ALLOW_PLAIN_TEXT
-        logging.getLogger("wordpace").warning(
-            "A response's events have no known text, and pass unsmoothed. %s.", advice
-        )
+        key = frozenset(self._names.found)
+        if key in self._logged or len(self._logged) >= _MOST_WARNINGS:
+            return
+        self._logged.add(key)
+        logger.warning("A response's events have no known text, and pass unsmoothed. %s.", self._advice())
 
     def report_snapshots(self, path: Path) -> None:
         self._warn_once(
@@ -58,7 +71,14 @@ class UnknownEvents:
     def report_no_snapshot(self, error: TypeError) -> None:
         self._warn_once(f"An event passes unsmoothed: {error}.")
 
+    def _advice(self) -> str:
+        names = [repr(name[:_LONGEST_NAME]) for name in islice(self._names.found, _MOST_NAMES)]
+        if not names:
+            return _ALLOW_PLAIN_TEXT
+        return f"Their fields are {', '.join(names)}. {_NAME_THE_FIELD}"
+
     def _warn_once(self, message: str) -> None:
-        if (key := frozenset({message})) not in self._logged:
+        key = frozenset({message})
+        if key not in self._logged:
             self._logged.add(key)
-            logging.getLogger("wordpace").warning("%s", message)
+            logger.warning("%s", message)

@@ -1,4 +1,4 @@
-"""ASGI's types, as Starlette and uvicorn accept them."""
+"""ASGI's types, as Starlette and uvicorn accept them, and helpers for its headers and messages."""
 
 from collections.abc import Awaitable, Callable, Iterable, MutableMapping
 from typing import Any
@@ -10,17 +10,31 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 Headers = Iterable[tuple[bytes, bytes]]
 
+SENDING_FILES = ("http.response.pathsend", "http.response.zerocopysend")
+"""The extensions by which an app has the server send a file. Each has a message of the same name."""
+
 _OF_THE_OLD_BYTES = {b"content-length", b"etag", b"content-digest", b"repr-digest", b"digest", b"content-md5"}
 
 
 def header(headers: Headers, name: bytes) -> bytes:
-    """All the header's values, in lower case."""
-    return b",".join(value for key, value in headers if key.lower() == name).strip().lower()
+    """Return all the header's values, joined by commas and in lower case."""
+    values = [value for key, value in headers if key.lower() == name]
+    return b",".join(values).strip().lower()
+
+
+def media_type(headers: Headers) -> bytes:
+    """Return the content type without its parameters, such as `text/plain`."""
+    kind, _, _ = header(headers, b"content-type").partition(b";")
+    return kind.strip()
+
+
+def is_attachment(headers: Headers) -> bool:
+    return header(headers, b"content-disposition").startswith(b"attachment")
 
 
 def without_old_bytes(headers: Headers) -> list[tuple[bytes, bytes]]:
-    """Without those that describe a body which has been changed."""
-    return [pair for pair in headers if pair[0].lower() not in _OF_THE_OLD_BYTES]
+    """Return the headers without those that stop being true when the body is changed."""
+    return [(name, value) for name, value in headers if name.lower() not in _OF_THE_OLD_BYTES]
 
 
 def stream_headers(headers: Headers) -> list[tuple[bytes, bytes]]:

@@ -18,9 +18,12 @@ from wordpace.filters.chain import NewChain
 
 
 class WholeAnswers:
+    """Filters the bodies that are one JSON value, with the formats and filters of one assembly."""
+
     def __init__(self, assembly: Assembly, *, plain_text: bool) -> None:
         assert assembly.new_chain
-        self._assembly, self._new_chain = assembly, assembly.new_chain
+        self._assembly = assembly
+        self._new_chain = assembly.new_chain
         self._plain_text = plain_text
         self._formats = assembly.new_formats()
 
@@ -37,6 +40,7 @@ class WholeAnswers:
         return dump_json(filtered)
 
     def begins_an_answer(self, start: bytes) -> bool:
+        """Return whether JSON that cannot be parsed whole begins as an answer in a known format does."""
         if self._plain_text and start.lstrip().startswith(b'"'):
             return True
         return any(self._is_known(value) for value in values_in(start))
@@ -47,12 +51,15 @@ class WholeAnswers:
         # A format may know the shape before any text has come, as when an image is first.
         return any(format.claims(value) or list(format.whole_answer(value)) for format in self._formats)
 
+    def _is_a_chunk(self, value: Any) -> bool:
+        return any(streamed_places(format, value) for format in self._formats)
+
     def _filtered_value(self, data: Any) -> Any:
         if isinstance(data, str) and self._plain_text:
             return _rewritten(self._new_chain, Plain(), data, [Text(())])
         if not isinstance(data, list):
             return self._filtered_answer(data)
-        if any(streamed_places(format, each) for each in data for format in self._formats):
+        if any(self._is_a_chunk(each) for each in data):
             return self._filtered_chunks(data)
         return [self._filtered_answer(each) for each in data]
 
@@ -60,22 +67,25 @@ class WholeAnswers:
         if not isinstance(data, dict):
             return data
         for format in self._formats:
-            if places := list(format.whole_answer(data)):
+            places = list(format.whole_answer(data))
+            if places:
                 return _rewritten(self._new_chain, format, data, places)
         for format in self._formats:
-            if places := streamed_places(format, data):  # a stream of just one chunk
+            places = streamed_places(format, data)
+            if places:  # a stream of just one chunk
                 return _rewritten(self._new_chain, format, data, places)
         return data
 
     def _filtered_chunks(self, chunks: list[Any]) -> list[Any]:
         """Filter a stream that came as one array, as Gemini's does unless it is asked for events."""
         smoother, _ = self._assembly.unpaced().for_items()
-        outputs = []
+        now = 0.0  # nothing is paced, so no time need pass
         for chunk in chunks:
-            smoother.feed(chunk, 0.0)
-        smoother.end(0.0)
+            smoother.feed(chunk, now)
+        smoother.end(now)
+        outputs = []
         while not smoother.is_done():
-            outputs += smoother.pull(0.0)
+            outputs += smoother.pull(now)
         return [output.to_item() for output in outputs]
 
 
@@ -83,8 +93,8 @@ def streamed_places(format: Format, item: Any) -> list[Text]:
     """Return where the item has text, if it is a chunk of a stream in this format."""
     if not isinstance(item, dict) or not format.claims(item):
         return []
-    places = format.for_stream({"text", "reasoning"}, parallel=False, is_filtered=True).texts(item)
-    return [place for place in places if get(item, *place.path)]
+    streaming = format.for_stream({"text", "reasoning"}, parallel=False, is_filtered=True)
+    return [place for place in streaming.texts(item) if get(item, *place.path)]
 
 
 def _rewritten(new_chain: NewChain, format: Format, data: Any, places: list[Text]) -> Any:
