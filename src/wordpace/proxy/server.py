@@ -13,16 +13,20 @@ from uvicorn.supervisors import Multiprocess
 from wordpace.asgi import SmoothStreamMiddleware
 from wordpace.proxy.settings import Settings
 
-_SETTINGS = "_WORDPACE_PROXY_SETTINGS"  # how they reach each worker process
-_MAX_REQUEST_HEAD = 1024 * 1024
+_SETTINGS = "_WORDPACE_PROXY_SETTINGS"  # the environment variable by which they reach each worker process
+_MAX_REQUEST_HEAD = 1024 * 1024  # bytes; h11's own limit would refuse headers that an upstream accepts
+
+# Tokens wait long enough to outlive young collections, and would bring on one full one after another.
+_ALLOCATIONS_A_COLLECTION = 50_000
+
 # uvloop accepts one connection from each listener in a turn, and a busy loop has few turns a second.
 _ACCEPTS_A_TURN = 1 if sys.platform == "win32" else 32
 
 
 def create_app() -> SmoothStreamMiddleware:
-    # Tokens wait long enough to outlive young collections, and would bring on one full one after another.
+    """Build the proxy in a worker process. uvicorn calls this."""
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     return Settings(**json.loads(os.environ[_SETTINGS])).app()
 
 
@@ -55,15 +59,17 @@ def serve(settings: Settings, *, host: str, port: int, workers: int, grace: int,
 
 
 class _Workers(Multiprocess):
+    """uvicorn's supervisor of worker processes, but it closes the port as soon as it is told to stop."""
+
     def terminate_all(self) -> None:
-        """While this process kept the port open, a new request would hang there and not be refused."""
+        # While this process kept the port open, a new request would hang there and not be refused.
         for listener in self.sockets:
             listener.close()
         super().terminate_all()
 
 
 def _allow_many_sockets() -> None:
-    """Each stream takes two, and the usual limit is 1,024."""
+    """Raise the limit on open files. Each stream takes two sockets, and the usual limit is 1,024."""
     if sys.platform != "win32":
         import resource
 

@@ -6,17 +6,19 @@ from collections.abc import Callable
 from functools import partial
 from types import FrameType
 
+_Handler = Callable[[int, FrameType | None], object]
+
 
 def on_stop_signal(callback: Callable[[], None]) -> None:
-    """Call this when the server has set its own handlers, which then still run."""
+    """Have the callback run at each signal to stop. The server must have set its handlers, which run too."""
 
-    def handle(
-        server: Callable[[int, FrameType | None], object], number: int, frame: FrameType | None
-    ) -> None:
+    def handle(servers_handler: _Handler, number: int, frame: FrameType | None) -> None:
         callback()
-        server(number, frame)
+        servers_handler(number, frame)
 
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGTERM, signal.SIGINT):
-            if callable(server := signal.getsignal(number)):
-                signal.signal(number, partial(handle, server))
+    if threading.current_thread() is not threading.main_thread():  # no other may set a handler
+        return
+    for number in (signal.SIGTERM, signal.SIGINT):
+        servers_handler = signal.getsignal(number)
+        if callable(servers_handler):
+            signal.signal(number, partial(handle, servers_handler))
