@@ -1,8 +1,12 @@
-"""Checking the options of `smooth_stream()` and of the views."""
+"""Checking the options of `smooth_stream()`, of the views and of the middleware.
+
+A value of the wrong type raises `TypeError`, and any other wrong value `ValueError`. Both name the option and
+what it accepts. An option that needs state becomes a factory, so that streams share none.
+"""
 
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from numbers import Real
 from typing import Literal
@@ -28,7 +32,8 @@ def pace_factory(
     if delay_in_ms is None:
         return partial(FixedPace, 0.0, max_lag)
     accepted = "'auto', None or a finite number of milliseconds, 0 or more"
-    return partial(FixedPace, _number("delay_in_ms", delay_in_ms, accepted) / 1000, max_lag)
+    pause = _number("delay_in_ms", delay_in_ms, accepted) / 1000
+    return partial(FixedPace, pause, max_lag)
 
 
 def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
@@ -36,8 +41,7 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
     # Imported here to keep `regex` out of `import wordpace`.
     import regex
 
-    from wordpace.chunking import custom, patterns, segments, sentences
-    from wordpace.chunking.boundaries import Boundaries
+    from wordpace.chunking import custom, patterns, segments
     from wordpace.markdown.chunker import MarkdownChunker
 
     named: dict[str, Callable[[], Chunker]] = {
@@ -47,19 +51,13 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
         "character": segments.CharacterChunker,
         "markdown": MarkdownChunker,
     }
-    if isinstance(chunking, str) and chunking == "sentence":
-        chunking = Sentences()
+    if isinstance(chunking, str):
+        if chunking in named:
+            return named[chunking]
+        if chunking == "sentence":
+            return _sentence_chunker_factory(Sentences())
     if isinstance(chunking, Sentences):
-        boundaries = Boundaries(chunking.language and language_code(chunking.language))
-        return partial(
-            sentences.SentenceChunker,
-            boundaries,
-            chunking.min_length,
-            chunking.early_start,
-            chunking.max_length,
-        )
-    if isinstance(chunking, str) and chunking in named:
-        return named[chunking]
+        return _sentence_chunker_factory(chunking)
     if isinstance(chunking, re.Pattern | regex.Pattern):
         return partial(custom.PatternChunker, custom.checked_pattern(chunking))
     if isinstance(chunking, Segmenter):
@@ -68,18 +66,31 @@ def chunker_factory(chunking: Chunking) -> Callable[[], Chunker]:
         return icu.chunker_factory(chunking.locale, chunking.granularity)
     if callable(chunking) and not isinstance(chunking, type):
         return partial(custom.DetectorChunker, custom.checked_detector(chunking))
-    raise (ValueError if isinstance(chunking, str) else TypeError)(
-        f"chunking must be {', '.join(map(repr, named))}, 'sentence', a compiled pattern, "
+
+    message = (
+        f"chunking must be {_listed(named)}, 'sentence', a compiled pattern, "
         f"Sentences, a Segmenter or a function, not {chunking!r}"
     )
+    if isinstance(chunking, str):
+        raise ValueError(message)
+    raise TypeError(message)
+
+
+def _sentence_chunker_factory(options: Sentences) -> Callable[[], Chunker]:
+    from wordpace.chunking.boundaries import Boundaries
+    from wordpace.chunking.sentences import SentenceChunker
+
+    boundaries = Boundaries(options.language and language_code(options.language))
+    return partial(SentenceChunker, boundaries, options.min_length, options.early_start, options.max_length)
 
 
 def checked_seconds(option: str, milliseconds: object) -> float:
+    """Check an option that is given in milliseconds, and return it in seconds."""
     return _number(option, milliseconds, "a finite number of milliseconds, 0 or more") / 1000
 
 
 def checked_kinds(kinds: Collection[str]) -> frozenset[str]:
-    message = f"kinds must be a set of some of {', '.join(map(repr, KINDS))}, not {kinds!r:.80}"
+    message = f"kinds must be a set of some of {_listed(KINDS)}, not {kinds!r:.80}"
     if isinstance(kinds, str) or not isinstance(kinds, Collection):
         raise TypeError(message)
     if not all(kind in KINDS for kind in kinds):
@@ -88,20 +99,31 @@ def checked_kinds(kinds: Collection[str]) -> frozenset[str]:
 
 
 def checked_heartbeat(seconds: float | None) -> float | None:
-    accepted = "None or a finite number of seconds above 0"
-    return None if seconds is None else _number("heartbeat_s", seconds, accepted, allow_zero=False)
+    if seconds is None:
+        return None
+    return _number("heartbeat_s", seconds, "None or a finite number of seconds above 0", allow_zero=False)
 
 
 def checked_on_stats(on_stats: OnStats | None) -> OnStats | None:
-    if on_stats is not None and (not callable(on_stats) or is_async_function(on_stats)):
+    if on_stats is None:
+        return None
+    if not callable(on_stats) or is_async_function(on_stats):
         raise TypeError(f"on_stats must be a sync function that takes a Stats, or None, not {on_stats!r:.80}")
     return on_stats
 
 
 def _number(option: str, value: object, accepted: str, *, allow_zero: bool = True) -> float:
+    """Return the value as a float, if it is a finite number and not negative."""
     message = f"{option} must be {accepted}, not {value!r:.40}"
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(message)
-    if value < 0 or not value <= sys.float_info.max or not (value or allow_zero):
+    is_finite = value <= sys.float_info.max  # false for NaN too, and for an int that no float can hold
+    if value < 0 or not is_finite:
+        raise ValueError(message)
+    if value == 0 and not allow_zero:
         raise ValueError(message)
     return float(value)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, names))

@@ -1,4 +1,11 @@
-"""When is the next cut due? A fixed pause and the adaptive pace are two answers.
+"""A pace says when the next cut is due. There are two: a fixed pause, and the adaptive pace.
+
+The adaptive pace moves a cursor through the text, and a piece is due when the cursor reaches its middle.
+These always hold for it:
+
+- The cursor never passes the text that has arrived.
+- The speed falls only when text arrives, and then gradually. It rises at once.
+- No piece is due after its deadline.
 
 Nothing here knows of text, items or event loops. Times are in seconds, and positions count characters.
 docs/pacing.md explains the adaptive law, and `python -m benchmarks.tuning` checks its constants.
@@ -11,10 +18,11 @@ LONGEST_FREEZE = 0.54
 """How long the display stands still for markup that may well be plain text."""
 
 _TIGHT_BOUND = 0.3  # a bound this low has no time to spare for a reserve, or for the end of a word
-_FIRST_WAIT = 0.03
-_STEP = 0.078  # of a slow word
+_FIRST_WAIT = 0.03  # for the end of the first word, since the reader is looking at nothing
+_STEP_TIME = 0.078  # between the steps of a slow word
 _TIMER_SLACK = 0.004  # real timers fire a little late
-_INSTANT = 1e-6
+_INSTANT = 1e-6  # stands in for no time at all, where that would be a divisor
+_EARLY_READ = 0.75  # the share of the last gap after which `read_by` has the source read
 
 
 class Patience(NamedTuple):
@@ -37,6 +45,8 @@ class FixedPace:
 
 
 class Law(NamedTuple):
+    """The constants of the adaptive pace that are tuned on recordings."""
+
     reserve: float = 0.29
     """The share of the spare time for which the backlog should outlast a gap."""
     easing: float = 1.25
@@ -55,22 +65,31 @@ class AdaptivePace:
     law = Law()
 
     def __init__(self, max_lag: float, interval: float) -> None:
-        bound = max(max_lag - _TIMER_SLACK, 0.0)
-        self.pause = min(interval, bound)
+        usable_lag = max(max_lag - _TIMER_SLACK, 0.0)
+        self.pause = min(interval, usable_lag)
         """The least time between two updates."""
-        self.longest_wait = longest = bound - self.pause
+        self.longest_wait = usable_lag - self.pause
         """From a text's arrival to its deadline. What falls due just after an update waits for the next."""
         self.step = inf
         """The size of a slow word's steps, at the present speed."""
-        first = min(_FIRST_WAIT, longest)
-        spare = max(longest - _TIGHT_BOUND, first)
-        self.patience = Patience(first, word=spare, other=longest)
+        first = min(_FIRST_WAIT, self.longest_wait)
+        spare = max(self.longest_wait - _TIGHT_BOUND, first)
+        self.patience = Patience(first, word=spare, other=self.longest_wait)
         self._reserve = max(self.law.reserve * spare, _INSTANT)
         self._bound = max(max_lag, _INSTANT)
 
-        self._arrived = 0
-        self._cursor = self._cursor_time = self._speed = 0.0
-        self._last_arrival = self._last_gap = self._recent_gap = self._time_taken = 0.0
+        self._cursor = 0.0
+        self._cursor_time = 0.0  # when the cursor was there
+        self._speed = 0.0  # in characters a second
+
+        # What the model has done. A gap is the time between two arrivals, and counts as a lag bound at most.
+        self._arrived = 0  # the position at which its text ends
+        self._last_arrival = 0.0
+        self._last_gap = 0.0
+        self._time_taken = 0.0  # the sum of all gaps
+
+        # The same with a fading memory: the longest gap, and the sums whose ratio is the model's rate.
+        self._recent_gap = 0.0
         self._recent_size = 0.0
         self._recent_time = self._bound  # or the first burst would look infinitely fast
 
@@ -95,8 +114,9 @@ class AdaptivePace:
         # The model's rate is steady, but blind to the backlog; the draining rate is the opposite.
         model_rate = self._recent_size / self._recent_time
         draining_rate = (position - self._cursor) / (self._recent_gap + self._reserve)
-        target = sqrt(model_rate * draining_rate)
-        eased = target + (self._speed - target) * exp(-gap / (law.easing * self._bound))
+        target = sqrt(model_rate * draining_rate)  # their geometric mean
+        easing_time = law.easing * self._bound
+        eased = target + (self._speed - target) * exp(-gap / easing_time)
         self._speed = max(target, eased)
         self.reach(position, now + self.longest_wait)
 
@@ -108,8 +128,8 @@ class AdaptivePace:
         needed = (position - self._cursor) / time_left
         if needed > self._speed:
             self._speed = needed
-        if self._time_taken > _STEP:  # until the model has taken some time, nothing shows that it is slow
-            self.step = self._speed * _STEP
+        if self._time_taken > _STEP_TIME:  # until the model has taken some time, nothing shows it to be slow
+            self.step = self._speed * _STEP_TIME
 
     def hurry(self, now: float) -> None:
         """Speed up, because something is waiting behind the text that has arrived."""
@@ -126,14 +146,16 @@ class AdaptivePace:
         if start == 0:  # the first piece is due at once
             return -inf
         middle = (start + end - 1) / 2
-        return min(self._cursor_time + (middle - self._cursor) / self._speed, deadline)
+        reached_at = self._cursor_time + (middle - self._cursor) / self._speed
+        return min(reached_at, deadline)
 
     def read_by(self) -> float:
         """Return when a driver that cannot read while it waits must stop waiting, to keep up."""
         # Such a driver sees its own waiting as gaps, so it must aim early or it would never catch up.
-        return self._last_arrival + 0.75 * self._last_gap
+        return self._last_arrival + _EARLY_READ * self._last_gap
 
     def _advance(self, now: float) -> None:
+        """Move the cursor to where it is by now."""
         self._cursor += self._speed * (now - self._cursor_time)
         if self._cursor > self._arrived:
             self._cursor = self._arrived

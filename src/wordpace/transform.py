@@ -99,18 +99,19 @@ class SmoothTransform:
     ) -> AsyncSmoothedStream[T] | SmoothedStream[T]:
         """Smooth a stream. Nothing is read until the first item is asked for."""
         assembly = self._assembly
-        settings = assembly.read_ahead, assembly.on_stats
         smoother, unknown = assembly.for_items()
         reading = Reading(smoother, unknown)
         # The drivers are imported here to keep asyncio and logging out of `import wordpace`.
         if _is_async(source):
             from wordpace.drivers.tasks import TaskDriver
 
-            return AsyncSmoothedStream(TaskDriver(source, smoother, *settings), reading, assembly)
-        if isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source):
+            task_driver = TaskDriver(source, smoother, assembly.read_ahead, assembly.on_stats)
+            return AsyncSmoothedStream(task_driver, reading, assembly)
+        if _is_sync(source):
             from wordpace.drivers.transactions import TransactionAwareDriver
 
-            return SmoothedStream(TransactionAwareDriver(source, smoother, *settings), reading, assembly)
+            thread_driver = TransactionAwareDriver(source, smoother, assembly.read_ahead, assembly.on_stats)
+            return SmoothedStream(thread_driver, reading, assembly)
         raise TypeError(f"the source must be a sync or async iterable of chunks, not {_describe(source)}")
 
     def into(self, callback: Callable[[T], object], /) -> Delivery[T]:
@@ -128,7 +129,7 @@ class SmoothTransform:
 
 
 def assembly_of(transform: SmoothTransform) -> Assembly:
-    """For a transport, whose source does not yield items."""
+    """Return the transform's assembly. The middleware builds its own streams from it, of events."""
     return transform._assembly
 
 
@@ -142,9 +143,11 @@ def _suggest_parallel() -> None:
 
 
 def _is_async(source: object) -> bool:
-    if not isinstance(source, AsyncIterable) or not isinstance(source, Iterable):
-        return isinstance(source, AsyncIterable)
-    # Some SDKs have one class for both kinds of stream, so where we are called from decides, unless it tells.
+    if not isinstance(source, AsyncIterable):
+        return False
+    if not isinstance(source, Iterable):
+        return True
+    # Some SDKs have one class for both kinds of stream. Unless it tells which it is, a running loop decides.
     if get(source, "logging_obj", "call_type") in ("completion", "text_completion"):  # LiteLLM's sync calls
         return False
     from asyncio import get_running_loop
@@ -156,12 +159,17 @@ def _is_async(source: object) -> bool:
     return True
 
 
+def _is_sync(source: object) -> bool:
+    return isinstance(source, Iterable) and not isinstance(source, bytes) and not _is_whole_answer(source)
+
+
 def _is_whole_answer(source: object) -> bool:
-    """LangChain hands a plain callable in a chain one of these, when the stream is already over."""
+    """Return whether this is a finished answer, which LangChain hands to a plain callable in a chain."""
     return isinstance(source, str | Mapping) or hasattr(type(source), "content_blocks")
 
 
 def _describe(source: object) -> str:
+    """Say what was passed in place of a stream, and what to do about it."""
     if _is_whole_answer(source):
         what = "a bare string" if isinstance(source, str) else f"one {type(source).__name__}"
         return (
