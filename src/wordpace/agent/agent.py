@@ -1,4 +1,4 @@
-"""`Agent`: starts runs."""
+"""`Agent` gives a pydantic-ai agent the streaming interface of Mastra's."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence

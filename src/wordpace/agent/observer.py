@@ -1,4 +1,9 @@
-"""Watches a pydantic-ai run, and tells its course as Mastra chunks: start, steps and finish."""
+"""Watches a pydantic-ai run, and tells its course as Mastra chunks: start, steps and finish.
+
+A step is one response of the model, with the tool calls that it asks for. It is finished only when the next
+request begins or the run ends, since only then is it known whether the run goes on. A run has one finish
+chunk, and nothing is written after that.
+"""
 
 import logging
 from collections.abc import Callable
@@ -24,6 +29,8 @@ from wordpace.agent.reasons import reason_for
 
 
 class Observer(AbstractCapability[Any]):
+    """Hooks into one run, and calls `emit` with each chunk. Its owner tells it how the run ended."""
+
     def __init__(self, emit: Callable[[mastra.Chunk], None]) -> None:
         self.reason = ""
         """Why the run ended, once it has."""
@@ -31,7 +38,8 @@ class Observer(AbstractCapability[Any]):
         self.messages: list[ModelMessage] = []
 
         self._emit = emit
-        self._run_id, self._message_id = str(uuid4()), str(uuid4())
+        self._run_id = str(uuid4())
+        self._message_id = str(uuid4())
         self._parts = PartWriter(self._write)
         self._in_step = False
         self._response: ModelResponse | None = None  # of the latest step
@@ -68,7 +76,8 @@ class Observer(AbstractCapability[Any]):
         return CapabilityOrdering(position="outermost")  # the agent's own error hooks go first
 
     async def before_run(self, ctx: RunContext[Any]) -> None:
-        self.usage, self.messages = ctx.usage, ctx.messages
+        self.usage = ctx.usage
+        self.messages = ctx.messages
 
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
@@ -90,8 +99,9 @@ class Observer(AbstractCapability[Any]):
         return response
 
     async def on_event(self, ctx: RunContext[Any], *, event: AgentStreamEvent) -> None:
-        if origin := getattr(event, "origin", None):
-            if self._origin and self._origin.supersedes(origin):
+        origin = getattr(event, "origin", None)
+        if origin:
+            if self._origin and self._origin.supersedes(origin):  # a late event of an abandoned attempt
                 return
             if self._origin and origin.supersedes(self._origin):  # as when a response is rejected
                 self._parts.drop_response()
@@ -104,26 +114,27 @@ class Observer(AbstractCapability[Any]):
     async def on_tool_execute_error(
         self, ctx: RunContext[Any], *, call: ToolCallPart, error: Exception, **unused: Any
     ) -> Any:
-        """As in Mastra, a tool that raises does not end the run: the model is told."""
+        """Tell the model that the tool has raised. As in Mastra, that does not end the run."""
         logging.getLogger("wordpace").error("The tool %r failed", call.tool_name, exc_info=error)
         self._parts.tool_errors[call.tool_call_id] = error
         raise ToolFailed(str(error) or type(error).__name__) from error
 
     def _start_step(self) -> None:
-        self._in_step, self._response = True, None
+        self._in_step = True
+        self._response = None
         self._write(mastra.StepStartChunk, mastra.StartPayload(message_id=self._message_id))
 
     def _finish_step(self, reason: str, *, is_continued: bool) -> None:
         if self._in_step:
             self._in_step = False
             usage = self._response.usage if self._response else RunUsage()
-            self._write(mastra.StepFinishChunk, self._ending(reason, usage, is_continued))
+            self._write(mastra.StepFinishChunk, self._finish_payload(reason, usage, is_continued))
 
     def _finish(self, reason: str) -> None:
-        self._write(mastra.FinishChunk, self._ending(reason, self.usage, is_continued=False))
+        self._write(mastra.FinishChunk, self._finish_payload(reason, self.usage, is_continued=False))
         self.reason = self.reason or reason
 
-    def _ending(self, reason: str, usage: UsageBase, is_continued: bool) -> mastra.FinishPayload:
+    def _finish_payload(self, reason: str, usage: UsageBase, is_continued: bool) -> mastra.FinishPayload:
         tokens = {
             "inputTokens": usage.input_tokens,
             "outputTokens": usage.output_tokens,

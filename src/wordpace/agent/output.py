@@ -1,4 +1,8 @@
-"""`ModelOutput`: one run, its streams and its results."""
+"""`ModelOutput` holds one run, and gives its streams and its results.
+
+The run writes its chunks to a log at the model's own speed. The callbacks and each stream read that log at
+theirs. Results are ready once the run has ended and its callbacks have returned.
+"""
 
 import asyncio
 import inspect
@@ -20,11 +24,14 @@ from wordpace.mastra import Chunk, ToolCallChunk, ToolResultChunk
 logger = logging.getLogger("wordpace")
 
 CLOSE_TIMEOUT = 5
+"""The seconds that clean-up may take, so that a tool which ignores its cancellation holds no one up."""
 
 _running: set[asyncio.Task[None]] = set()  # the loop holds tasks weakly, and nobody need hold a run
 
 
 class Callbacks(NamedTuple):
+    """The user's functions that are told of a run. Each may be sync or async."""
+
     on_chunk: Callable[[Chunk], object] | None
     on_finish: Callable[[RunSummary], object] | None
     on_error: Callable[[Exception], object] | None
@@ -105,6 +112,7 @@ class ModelOutput:
             await self._finished()
 
     def _conclude(self, call: asyncio.Task[AgentRunResult[Any]]) -> None:
+        """Tell the observer how the run's task has ended."""
         error = None if call.cancelled() else call.exception()
         if call.cancelled() or isinstance(error, RunCancelled):
             self._observer.abort()
@@ -114,6 +122,7 @@ class ModelOutput:
             self._observer.finish(call.result())
 
     async def _report(self, callbacks: Callbacks) -> None:
+        """Call the callbacks as the run goes, and close the log after the last."""
         try:
             async with aclosing(self._log.replay()) as chunks:
                 async for chunk in chunks:
@@ -144,8 +153,12 @@ async def _text_of(chunks: AsyncIterable[Chunk]) -> AsyncIterator[str]:
 
 
 async def notify(callback: Callable[[Any], object] | None, argument: object) -> None:
+    """Call a sync or async callback, if there is one. What it raises is only logged."""
+    if not callback:
+        return
     try:
-        if callback and inspect.isawaitable(result := callback(argument)):
+        result = callback(argument)
+        if inspect.isawaitable(result):
             await result
     except Exception:
         logger.exception("A callback of an agent run failed")

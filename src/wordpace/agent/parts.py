@@ -1,4 +1,8 @@
-"""What happens within a step: pydantic-ai's text, reasoning, file and tool events as Mastra chunks."""
+"""Writes what happens within a step as Mastra chunks: text, reasoning, sources, files and tool calls.
+
+pydantic-ai streams the parts of a response, and Mastra has blocks, each with a start, deltas and an end. At
+most one block of text and one of reasoning are open, and every delta is written inside its block.
+"""
 
 import json
 from collections.abc import Callable
@@ -14,6 +18,8 @@ _AnyChunk = Callable[..., mastra.Chunk]
 
 
 class _Kind(NamedTuple):
+    """The three types of chunk that make up one kind of block."""
+
     start: _AnyChunk
     delta: _AnyChunk
     end: _AnyChunk
@@ -24,14 +30,17 @@ _REASONING = _Kind(mastra.ReasoningStartChunk, mastra.ReasoningDeltaChunk, mastr
 
 
 class PartWriter:
+    """Takes the events of one run, and calls `write` with the type and payload of each chunk."""
+
     def __init__(self, write: Callable[..., None]) -> None:
         self.tool_errors: dict[str, Exception] = {}
+        """What tools have raised, by the id of the call. pydantic-ai's result has only the message."""
         self._write = write
         self._block_numbers = count()
         self._blocks: dict[_Kind, str] = {}  # the ids of those that are open
-        self._streaming: dict[int, _AnyCall] = {}  # by their index in the response
-        self._calls: dict[str, _AnyCall] = {}
-        self._sources: set[str] = set()
+        self._streaming: dict[int, _AnyCall] = {}  # the calls of this run, by their index in the response
+        self._calls: dict[str, _AnyCall] = {}  # those that await a result, by their id
+        self._cited_urls: set[str] = set()
 
     def handle(self, event: ai.AgentStreamEvent) -> None:
         match event:
@@ -56,6 +65,7 @@ class PartWriter:
             self._end_block(kind, None)
 
     def drop_response(self) -> None:
+        """Forget the response that is streaming, because another attempt takes its place."""
         self.end_blocks()
         self._streaming.clear()
 
@@ -82,9 +92,8 @@ class PartWriter:
                     self._say(_TEXT, delta.content_delta)
                 self._cite(delta.citations_delta)
             case ai.ThinkingPartDelta():
-                self._say(
-                    _REASONING, delta.content_delta, _provider_metadata(signature=delta.signature_delta)
-                )
+                metadata = _provider_metadata(signature=delta.signature_delta)
+                self._say(_REASONING, delta.content_delta, metadata)
             case ai.ToolCallPartDelta() if index in self._streaming:
                 self._continue_call(self._streaming[index], delta.args_delta)
 
@@ -102,6 +111,7 @@ class PartWriter:
                     self._call(mastra.ToolCallChunk, part)
 
     def _say(self, kind: _Kind, text: str | None, metadata: dict[str, Any] | None = None) -> None:
+        """Write a delta, and before it the start of its block if none is open."""
         if kind not in self._blocks:
             self._blocks[kind] = str(next(self._block_numbers))
             self._write(kind.start, mastra.BlockPayload(id=self._blocks[kind]))
@@ -110,15 +120,21 @@ class PartWriter:
             self._write(kind.delta, payload)
 
     def _end_block(self, kind: _Kind, part: ai.ModelResponsePart | None) -> None:
-        if block := self._blocks.pop(kind, None):
+        block = self._blocks.pop(kind, None)
+        if block:
             self._write(kind.end, mastra.BlockPayload(id=block, provider_metadata=_needed_back(part)))
 
     def _cite(self, citations: list[ai.Citation] | None) -> None:
-        for source in (source for citation in citations or () for source in citation.sources):
-            if isinstance(source, ai.WebCitationSource) and (url := source.url) not in self._sources:
-                self._sources.add(url)
-                payload = mastra.SourcePayload(id=url, source_type="url", url=url, title=source.title)
-                self._write(mastra.SourceChunk, payload)
+        for citation in citations or ():
+            for source in citation.sources:
+                if isinstance(source, ai.WebCitationSource):
+                    self._cite_page(source.url, source.title)
+
+    def _cite_page(self, url: str, title: str | None) -> None:
+        if url not in self._cited_urls:
+            self._cited_urls.add(url)
+            payload = mastra.SourcePayload(id=url, source_type="url", url=url, title=title)
+            self._write(mastra.SourceChunk, payload)
 
     def _continue_call(self, call: _AnyCall, args: object) -> None:
         if args:
@@ -148,24 +164,28 @@ class PartWriter:
         payload_type: Callable[..., object],
         **fields: object,
     ) -> None:
+        """Write a chunk about a tool's call or result."""
         payload = payload_type(tool_call_id=part.tool_call_id, tool_name=part.tool_name, **fields)
-        hidden = part.ui_visibility not in (None, "public")
-        self._write(chunk_type, payload, metadata={"uiVisibility": part.ui_visibility} if hidden else None)
+        metadata = None
+        if part.ui_visibility not in (None, "public"):
+            metadata = {"uiVisibility": part.ui_visibility}
+        self._write(chunk_type, payload, metadata=metadata)
 
 
 def _call_fields(call: _AnyCall | None) -> dict[str, Any]:
     if call is None:
         return {}
-    return {"args": call.args_as_dict(), "provider_executed": isinstance(call, ai.NativeToolCallPart) or None}
+    provider_executed = True if isinstance(call, ai.NativeToolCallPart) else None  # None leaves it out
+    return {"args": call.args_as_dict(), "provider_executed": provider_executed}
 
 
 def _needed_back(part: object) -> dict[str, Any] | None:
-    """What a provider wants to see again when the part comes back as history."""
+    """Return what a provider wants to see again when the part comes back as history."""
     names = ("id", "signature", "provider_name", "provider_details")
     return _provider_metadata(**{name: getattr(part, name, None) for name in names})
 
 
 def _provider_metadata(**fields: object) -> dict[str, Any] | None:
-    """In the shape that pydantic-ai reads from UI messages."""
+    """Return the fields that are given, in the shape that pydantic-ai reads from UI messages."""
     present = {name: value for name, value in fields.items() if value is not None}
     return {"pydantic_ai": present} if present else None

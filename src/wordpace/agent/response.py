@@ -1,4 +1,4 @@
-"""UI message chunks as an HTTP response."""
+"""Sends UI message chunks as an HTTP response of server-sent events."""
 
 import json
 from collections.abc import AsyncIterable, AsyncIterator, Mapping
@@ -19,6 +19,8 @@ _HEADERS = {
     "x-vercel-ai-ui-message-stream": "v1",
 }
 
+_MAY_BE_NULL = ("input", "output", "data")  # a tool may well return null, but no optional field may be null
+
 _UIChunk = BaseChunk | Mapping[str, Any]
 
 
@@ -26,14 +28,16 @@ def create_ui_message_stream_response(
     *, stream: AsyncIterable[_UIChunk], status: int = 200, headers: Mapping[str, str] | None = None
 ) -> Response:
     """Send chunks, typed or as dicts, as server-sent events. A client that leaves closes the stream."""
-    return _UIMessageResponse(
-        stream, status, {name.lower(): value for name, value in (headers or {}).items()}
-    )
+    own_headers = {name.lower(): value for name, value in (headers or {}).items()}
+    return _UIMessageResponse(stream, status, own_headers)
 
 
 class _UIMessageResponse(StreamingResponse):
+    """A streaming response that closes its stream, however it ends."""
+
     def __init__(self, stream: AsyncIterable[_UIChunk], status: int, headers: dict[str, str]) -> None:
-        self._stream, self._events = stream, _events(stream)
+        self._stream = stream
+        self._events = _events(stream)
         super().__init__(self._events, status, _HEADERS | headers)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,6 +62,5 @@ async def _events(stream: AsyncIterable[_UIChunk]) -> AsyncIterator[bytes]:
 def _as_dict(chunk: _UIChunk) -> Mapping[str, Any]:
     if isinstance(chunk, Mapping):
         return chunk
-    # A tool may well return null, but no optional field may be null.
     fields = chunk.model_dump(by_alias=True).items()
-    return {name: value for name, value in fields if value is not None or name in ("input", "output", "data")}
+    return {name: value for name, value in fields if value is not None or name in _MAY_BE_NULL}

@@ -1,4 +1,4 @@
-"""Mastra chunks as the AI SDK's UI message chunks."""
+"""Converts Mastra chunks to the AI SDK's UI message chunks, leaving out what the browser must not see."""
 
 import base64
 from collections.abc import Callable
@@ -11,11 +11,13 @@ from pydantic_core import to_jsonable_python
 
 from wordpace.mastra import Chunk
 
-_FINISH_REASONS = get_args(get_args(ui.FinishReason)[0])
+_FINISH_REASONS = get_args(get_args(ui.FinishReason)[0])  # its type is `Literal[...] | None`
 
 
 @dataclass(frozen=True, kw_only=True)
 class UIConverter:
+    """Converts one chunk at a time. Its fields are the options of `handle_chat_stream`."""
+
     message_id: str | None
     send_start: bool
     send_finish: bool
@@ -25,13 +27,15 @@ class UIConverter:
     message_metadata: Callable[[Chunk], object]
 
     def convert(self, chunk: Chunk) -> ui.BaseChunk | None:
+        """Return the chunk for the browser, or None if nothing is sent for this one."""
         match chunk.type:
             case "start" if self.send_start:
                 message_id = self.message_id or chunk.payload.message_id
                 return ui.StartChunk(message_id=message_id, message_metadata=self._message_metadata(chunk))
             case "finish" if self.send_finish:
                 reason: Any = chunk.payload.step_result.get("reason")
-                reason = reason if reason in _FINISH_REASONS else "other"
+                if reason not in _FINISH_REASONS:
+                    reason = "other"
                 return ui.FinishChunk(finish_reason=reason, message_metadata=self._message_metadata(chunk))
             case "step-start":
                 return ui.StartStepChunk()
@@ -60,8 +64,9 @@ class UIConverter:
             case "reasoning-end":
                 metadata = self._provider_metadata(chunk)
                 return ui.ReasoningEndChunk(id=chunk.payload.id, provider_metadata=metadata)
-            case "source" if self.send_sources and (source := chunk.payload).url:
-                return ui.SourceUrlChunk(source_id=source.id, url=source.url, title=source.title)
+            case "source" if self.send_sources and chunk.payload.url:
+                source = chunk.payload
+                return ui.SourceUrlChunk(source_id=source.id, url=chunk.payload.url, title=source.title)
             case "file":
                 file = chunk.payload
                 data = file.data if isinstance(file.data, str) else base64.b64encode(file.data).decode()

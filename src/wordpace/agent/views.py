@@ -16,7 +16,12 @@ Transforms: TypeAlias = Transform | Sequence[Transform] | None
 
 
 def listed(transforms: Transforms) -> list[Transform]:
-    found = list(transforms) if isinstance(transforms, Sequence) else [transforms] if transforms else []
+    """Check what was given as one transform, several or none, and return it as a list."""
+    found: list[Transform] = []
+    if isinstance(transforms, Sequence):
+        found += transforms
+    elif transforms:
+        found.append(transforms)
     if not all(map(callable, found)):
         raise TypeError(
             "a transform must be a function from one async iterable to another, "
@@ -26,9 +31,12 @@ def listed(transforms: Transforms) -> list[Transform]:
 
 
 class ChunkLog:
+    """Keeps all the chunks of one run."""
+
     def __init__(self) -> None:
         self.chunks: list[Chunk] = []
         self.smoothers: set[AsyncSmoothedStream[Any]] = set()
+        """The smoothed streams that are reading the log now."""
         self.rushed = False
         self._closed = False
         self._changed = asyncio.Event()
@@ -49,6 +57,7 @@ class ChunkLog:
             smoother.stop_pacing()
 
     async def replay(self) -> AsyncGenerator[Chunk, None]:
+        """Yield every chunk from the first, and wait for more until the log is closed."""
         position = 0
         while position < len(self.chunks) or not self._closed:
             if position < len(self.chunks):
@@ -67,7 +76,7 @@ class ChunkStream(Generic[T_co]):
         self._transforms = transforms
 
     def pipe_through(self, transform: Callable[[AsyncIterator[T_co]], AsyncIterable[U]]) -> "ChunkStream[U]":
-        """A new view, with one more transform. This one is unchanged."""
+        """Return a new view, with one more transform. This one is unchanged."""
         untyped: Any = transform
         return ChunkStream(self._log, [*self._transforms, *listed([untyped])])
 
