@@ -1,4 +1,4 @@
-"""One recording, shown raw, with a fixed pause and smoothed, side by side."""
+"""Shows one recording raw, with a fixed pause and smoothed, side by side."""
 
 import asyncio
 from collections.abc import Sequence
@@ -19,68 +19,80 @@ from wordpace.recordings.playback import play
 from wordpace.recordings.scores import score
 from wordpace.recordings.virtual_time import run_virtually
 
-_FRAME = 1 / 30
+_REDRAW_EVERY = 1 / 30  # seconds
 _ROWS_AROUND_PANELS = 12  # the caption, the borders and the table of scores
+_MIN_ROWS = 3
 _MAX_ROWS = 24
+_MIN_WIDTH = 2  # one wide character
+_BORDER_WIDTH = 4  # a line and a space on each side
+_BORDER_HEIGHT = 2
+_MOST_SCREENFULS = 4  # that are wrapped at each redraw, if no line begins sooner
 
 
 @dataclass
-class _Lane:
+class _Column:
+    """One way to show the recording, and what it has shown so far."""
+
     title: str
     transform: SmoothTransform | None
     shown: list[Arrival] = field(default_factory=list)
 
 
 def compare(recording: Sequence[Arrival], caption: str, title: str, transform: SmoothTransform) -> None:
-    lanes = [
-        _Lane("raw", None),
-        _Lane("fixed 10 ms", smooth_stream(delay_in_ms=10, chunking="word")),
-        _Lane(title, transform),
+    columns = [
+        _Column("raw", None),
+        _Column("fixed 10 ms", smooth_stream(delay_in_ms=10, chunking="word")),
+        _Column(title, transform),
     ]
     console = plain_console()
     print(inert(caption), end="\n\n")
     if console.is_terminal:
-        asyncio.run(_play_live(recording, lanes, console))
+        asyncio.run(_play_live(recording, columns, console))
     else:
-        run_virtually(_play(recording, lanes))
-        print(_styled(lanes[-1].shown).plain, end="\n\n")
-    scores = {lane.title: score(recording, lane.shown) for lane in lanes}
+        run_virtually(_play(recording, columns))
+        print(_styled(columns[-1].shown).plain, end="\n\n")
+    scores = {column.title: score(recording, column.shown) for column in columns}
     print_scores(scores, ("wobble", "mean_lag", "max_lag"))
     print(WOBBLE_KEY)
 
 
-async def _play(recording: Sequence[Arrival], lanes: list[_Lane]) -> None:
-    await asyncio.gather(*(play(recording, lane.transform, lane.shown) for lane in lanes))
+async def _play(recording: Sequence[Arrival], columns: list[_Column]) -> None:
+    await asyncio.gather(*(play(recording, column.transform, column.shown) for column in columns))
 
 
-async def _play_live(recording: Sequence[Arrival], lanes: list[_Lane], console: Console) -> None:
-    with Live(_panels(lanes, console), console=console, auto_refresh=False) as live:
-        playing = asyncio.create_task(_play(recording, lanes))
+async def _play_live(recording: Sequence[Arrival], columns: list[_Column], console: Console) -> None:
+    with Live(_panels(columns, console), console=console, auto_refresh=False) as live:
+        playing = asyncio.create_task(_play(recording, columns))
         while not playing.done():
-            await asyncio.wait([playing], timeout=_FRAME)
-            live.update(_panels(lanes, console), refresh=True)
+            await asyncio.wait([playing], timeout=_REDRAW_EVERY)
+            live.update(_panels(columns, console), refresh=True)
         await playing
 
 
-def _panels(lanes: list[_Lane], console: Console) -> Table:
-    rows = min(max(console.height - _ROWS_AROUND_PANELS, 3), _MAX_ROWS)
-    width = max(console.width // len(lanes) - 4, 2)
+def _panels(columns: list[_Column], console: Console) -> Table:
+    rows = min(max(console.height - _ROWS_AROUND_PANELS, _MIN_ROWS), _MAX_ROWS)
+    width = max(console.width // len(columns) - _BORDER_WIDTH, _MIN_WIDTH)
     panels = []
-    for lane in lanes:
-        lines = _styled(_last_screenful(lane.shown, rows * width)).wrap(console, width)[-rows:]
-        panels.append(Panel(Text("\n").join(lines), title=lane.title, width=width + 4, height=rows + 2))
+    for column in columns:
+        text = _styled(_last_screenful(column.shown, rows * width))
+        lines = text.wrap(console, width)[-rows:]
+        content = Text("\n").join(lines)
+        panel = Panel(content, title=column.title, width=width + _BORDER_WIDTH, height=rows + _BORDER_HEIGHT)
+        panels.append(panel)
     grid = Table.grid()
     grid.add_row(*panels)
     return grid
 
 
 def _last_screenful(shown: list[Arrival], size: int) -> list[Arrival]:
-    """Enough to fill a panel, from the start of a line so that the wrapping stays put."""
+    """Return enough to fill a panel, from the start of a line so that the wrapping stays put."""
+    most = _MOST_SCREENFULS * size
     tail: list[Arrival] = []
     length = 0
     for arrival in reversed(shown):
-        text = arrival.text[-4 * size :]
-        if length >= 4 * size or (length >= size and "\n" in text):
+        text = arrival.text[-most:]
+        is_full_from_a_line_start = length >= size and "\n" in text
+        if is_full_from_a_line_start or length >= most:
             tail.append(arrival._replace(text=text.rpartition("\n")[2]))
             break
         tail.append(arrival._replace(text=text))
@@ -89,8 +101,8 @@ def _last_screenful(shown: list[Arrival], size: int) -> list[Arrival]:
 
 
 def _styled(shown: list[Arrival]) -> Text:
-    runs = [
-        Text(inert("".join(arrival.text for arrival in run)), style="dim" if kind == "reasoning" else "")
-        for kind, run in groupby(shown, lambda arrival: arrival.kind)
-    ]
+    runs = []
+    for kind, arrivals in groupby(shown, lambda arrival: arrival.kind):
+        text = "".join(arrival.text for arrival in arrivals)
+        runs.append(Text(inert(text), style="dim" if kind == "reasoning" else ""))
     return Text("\n\n").join(runs)

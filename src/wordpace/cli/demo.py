@@ -24,14 +24,15 @@ No two people ever see the same rainbow: yours is made of the drops that line up
 
 
 def simulated_bursts(text: str) -> list[Arrival]:
-    """Lumps of about 50 bytes, a little under half a second apart, as hosted models often send."""
+    """Cut the text into lumps of about 50 bytes, about half a second apart, as hosted models often do."""
     random = Random(7)
     arrivals: list[Arrival] = []
     t = 0.0
     while text:
         lump = text.encode()[: random.randint(30, 70)].decode(errors="ignore")
         arrivals.append(Arrival(t, lump))
-        text, t = text[len(lump) :], t + random.uniform(0.3, 0.6)
+        text = text[len(lump) :]
+        t += random.uniform(0.3, 0.6)
     return arrivals
 
 

@@ -14,10 +14,11 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 
 
 def flag(name: str, default: object, help: str, **more: Any) -> Callable[[_Command], _Command]:
-    """An option with its environment variable, as `--max-fps` has `WORDPACE_MAX_FPS`."""
+    """Declare an option with its environment variable, as `--max-fps` has `WORDPACE_MAX_FPS`."""
     names = f"--{name}/--no-{name}" if default is False else f"--{name}"
     variable = f"WORDPACE_{name.upper().replace('-', '_')}"
-    more |= {} if default is None else {"default": default}
+    if default is not None:
+        more["default"] = default
     return click.option(names, envvar=variable, show_envvar=True, help=help, **more)
 
 
@@ -28,7 +29,7 @@ max_fps = flag("max-fps", 60, "Adaptive pace: the most text updates a second.", 
 
 
 def from_flags(delay_in_ms: str, chunking: str, max_lag_ms: float, max_fps: float) -> dict[str, Any]:
-    """The arguments for `smooth_stream()`, checked."""
+    """Return the arguments for `smooth_stream()`, or exit with a message if it does not accept them."""
     options: dict[str, Any] = {"chunking": chunking, "max_lag_ms": max_lag_ms, "max_fps": max_fps}
     options["delay_in_ms"] = _delay(delay_in_ms)
     try:

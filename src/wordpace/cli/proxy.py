@@ -60,7 +60,7 @@ def proxy(host: str, port: int, workers: int, grace: int, keep_alive: int, **oth
         settings = Settings(
             {name: others[name] for name in forwarding},
             smoothing,
-            text_field=_shape(flags.text_field, flags.when, flags.varying),
+            text_field=_text_field(flags.text_field, flags.when, flags.varying),
             hidden_tags=_names(flags.hide_tag),
             reasoning_tags=_names(flags.reasoning_tag),
             starts_inside=flags.starts_inside,
@@ -86,8 +86,8 @@ def _check(flags: SimpleNamespace) -> None:
         fail("a timeout must be a finite number of seconds above 0")
 
 
-def _shape(path: str | None, when: Sequence[str], varying: Sequence[str]) -> dict[str, Any] | None:
-    """The arguments for `TextField`."""
+def _text_field(path: str | None, when: Sequence[str], varying: Sequence[str]) -> dict[str, Any] | None:
+    """Return the arguments for `TextField`, or None if no field is named."""
     if path is None:
         if when or varying:
             raise ValueError("--when and --varying need --text-field, the path to the text")
@@ -104,4 +104,5 @@ def _shape(path: str | None, when: Sequence[str], varying: Sequence[str]) -> dic
 
 
 def _names(values: Sequence[str]) -> list[str]:
+    """Return the names in a flag's values, each of which may have several between commas."""
     return [name.strip() for value in values for name in value.split(",")]

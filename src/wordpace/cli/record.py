@@ -52,7 +52,8 @@ def _arrivals(stream: Iterable[Any]) -> Iterator[Arrival]:
     start = None
     for chunk in stream:
         now = monotonic()
-        start = now if start is None else start
+        if start is None:
+            start = now
         delta = chunk.choices[0].delta if chunk.choices else None
         reasoning = getattr(delta, "reasoning_content", None) or getattr(delta, "reasoning", None)
         text = getattr(delta, "content", None) or getattr(delta, "refusal", None)

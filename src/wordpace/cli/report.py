@@ -43,7 +43,8 @@ def report(
     }
     if plot and len(files) > MAX_PLOTTED:
         fail(f"--plot draws {MAX_PLOTTED} recordings at most, not {len(files)}")
-    scores, panels = [], []
+    scores = []
+    panels = []
     try:
         if plot:
             with needs_extra("plot", "--plot"):
@@ -57,7 +58,11 @@ def report(
     except (ModuleNotFoundError, RecordingError) as error:
         fail(error)
     together = {pace: overall([each[pace] for each in scores]) for pace in paces}
-    (_print_json if as_json else _print_tables)(list(zip(files, scores, strict=True)), together)
+    by_file = list(zip(files, scores, strict=True))
+    if as_json:
+        _print_json(by_file, together)
+    else:
+        _print_tables(by_file, together)
     if plot:
         try:
             save_plot(panels, plot)

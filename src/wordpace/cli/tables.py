@@ -15,7 +15,7 @@ _HEADINGS = {"mean_lag": "mean lag", "max_lag": "worst lag", "first_lag": "first
 
 
 def plain_console() -> Console:
-    """One that reads no markup into text, and writes no escapes into a pipe."""
+    """Return a console that reads no markup into text, and writes no escapes into a pipe."""
     return Console(markup=False, emoji=False, highlight=False, force_terminal=sys.stdout.isatty())
 
 
@@ -32,4 +32,6 @@ def print_scores(scores: Mapping[str, Score], fields: Sequence[str] = Score._fie
 def _cell(field: str, value: float) -> str:
     if field == "frozen":
         return f"{value:.0%}"
-    return f"{value:.3f}" if field == "wobble" else f"{max(value, 0) * 1000:.0f} ms"
+    if field == "wobble":
+        return f"{value:.3f}"
+    return f"{max(value, 0) * 1000:.0f} ms"

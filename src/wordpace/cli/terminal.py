@@ -10,7 +10,7 @@ _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def inert(text: str) -> str:
-    """The text with control characters spelled out, and only what the terminal can encode."""
+    """Return the text with control characters spelled out, and only what the terminal can encode."""
     text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text.replace("\r\n", "\n"))
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
@@ -22,7 +22,7 @@ def fail(message: object, status: int = 1) -> NoReturn:
 
 
 class OneLineErrors(click.Command):
-    """For a server, whose complaints are read in a log."""
+    """A command that reports a wrong flag in one line, since a server's errors are read in a log."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:

@@ -209,4 +209,6 @@ _BY_TYPE: dict[object, type[Chunk]] = {cls.type: cls for cls in get_args(Chunk)}
 def chunk_from_json(data: Mapping[str, Any]) -> Chunk | OtherChunk:
     """Read one chunk of Mastra's JSON, already parsed."""
     other = OtherChunk.from_json(data)
-    return _BY_TYPE[other.type].from_json(data) if other.type in _BY_TYPE else other
+    if other.type in _BY_TYPE:
+        return _BY_TYPE[other.type].from_json(data)
+    return other

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from wordpace.dialects.fields import camel_case
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
+    """A dataclass that converts to and from a JSON object, whose keys are its fields in camel case."""
+
     extra: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The JSON fields that have no attribute, so that converting loses nothing."""
 
@@ -17,7 +19,8 @@ class Record:
         """Read Mastra's JSON, already parsed."""
         if not isinstance(data, Mapping):
             raise TypeError(f"{cls.__name__} needs a JSON object, not {type(data).__name__}")
-        extra, values = dict(data), {}
+        extra = dict(data)
+        values = {}
         for name, key, required in _json_fields(cls):
             if required and key not in extra:
                 raise ValueError(f"{cls.__name__} needs the field {key!r}")
@@ -26,7 +29,7 @@ class Record:
         return cls(**values, extra=extra)
 
     def to_json(self) -> dict[str, Any]:
-        """Mastra's JSON, as a dict."""
+        """Return Mastra's JSON, as a dict."""
         data = dict(self.extra)
         for name, key, required in _json_fields(type(self)):
             value = getattr(self, name)
@@ -35,10 +38,16 @@ class Record:
         return data
 
 
-def _json_fields(cls: type) -> list[tuple[str, str, bool]]:
-    """Each field's name, its key in JSON, and whether it is required."""
+class _JsonField(NamedTuple):
+    name: str
+    key: str
+    """Its name in JSON."""
+    required: bool
+
+
+def _json_fields(cls: type) -> list[_JsonField]:
     return [
-        (field.name, camel_case(field.name), field.default is MISSING)
+        _JsonField(field.name, camel_case(field.name), field.default is MISSING)
         for field in fields(cls)
         if field.name != "extra"
     ]

@@ -18,8 +18,14 @@ from wordpace.dialects.fields import fields
 from wordpace.dialects.meanings import Meaning
 from wordpace.dialects.saved import Saver
 
-MAX_ITEMS, MAX_CHARACTERS = 250_000, 16 * 1024 * 1024
-_ROOM_ITEMS, _ROOM_CHARACTERS = 1000, 64 * 1024  # below both, there is room
+# At either of these, a write raises. Only a writer that never drains gets so far ahead.
+MAX_ITEMS = 250_000
+MAX_CHARACTERS = 16 * 1024 * 1024
+
+# Below both of these there is room, so `drain()` returns.
+_ROOM_ITEMS = 1000
+_ROOM_CHARACTERS = 64 * 1024
+
 _MOST_NODES = 1000  # of one item, that are looked at
 
 EMPTY = object()
@@ -43,6 +49,8 @@ class _Entry(NamedTuple):
 
 
 class Inbox:
+    """The bounded queue between one writer and its stream."""
+
     def __init__(self, on_change: Callable[[], None], new_changes: NewChanges) -> None:
         """`on_change` is called, in any thread, when there may be an item, room or an end.
 
@@ -121,7 +129,9 @@ class Inbox:
         return bool(self._items) or self._is_closed
 
     def has_room(self) -> bool:
-        return self._is_closed or (len(self._items) < _ROOM_ITEMS and self._characters < _ROOM_CHARACTERS)
+        if self._is_closed:  # so that no one waits for ever
+            return True
+        return len(self._items) < _ROOM_ITEMS and self._characters < _ROOM_CHARACTERS
 
     def has_run_out(self) -> bool:
         """Return whether the inbox is closed and empty. If so, and the block failed, raise that instead."""

@@ -66,6 +66,8 @@ class Delivery(Generic[T]):
 
 
 class _Writing(Generic[T]):
+    """The methods that never wait, and so are the same for both writers."""
+
     _inbox: Inbox
     _stream: SmoothedStream[T] | AsyncSmoothedStream[T]
 

@@ -12,6 +12,8 @@ MAX_SECONDS = 1e10  # leaves room for Unix times
 
 
 class Arrival(NamedTuple):
+    """Some text, and the time in seconds at which it arrived or was shown."""
+
     t: float
     text: str
     kind: Literal["text", "reasoning"] = "text"
@@ -33,7 +35,7 @@ def arrival_line(arrival: Arrival) -> str:
 
 
 def read_recording(path: Path) -> list[Arrival]:
-    """The arrivals in a recording that have text. There is at least one."""
+    """Return the arrivals in a recording that have text. There is at least one."""
     text = StringIO(_read_text(path), newline=None)
     lines = [(number, line.rstrip()) for number, line in enumerate(text, 1) if line.strip()]
     arrivals: list[Arrival] = []
@@ -43,7 +45,8 @@ def read_recording(path: Path) -> list[Arrival]:
             if index == 0:
                 _check_header(row)
             else:
-                arrivals.append(_parse_arrival(row, earliest=arrivals[-1].t if arrivals else 0))
+                earliest = arrivals[-1].t if arrivals else 0
+                arrivals.append(_parse_arrival(row, earliest))
         except ValueError as error:
             raise RecordingError(f"{path}:{number}: {error}") from error
     if not any(arrival.text for arrival in arrivals):
@@ -80,13 +83,17 @@ def _parse_object(line: str) -> dict[str, Any]:
 def _check_header(row: dict[str, Any]) -> None:
     if "t" in row:
         raise ValueError(f'the header is missing; add a first line of {{"version": {VERSION}}}')
-    if (version := row.get("version", 1)) != VERSION:
+    version = row.get("version", 1)
+    if version != VERSION:
         raise ValueError(f"this wordpace reads recordings of version {VERSION}, not {version!r:.40}")
 
 
 def _parse_arrival(row: dict[str, Any], earliest: float) -> Arrival:
-    t, text, kind = row.get("t"), row.get("text"), row.get("kind") or "text"
-    if isinstance(t, bool) or not isinstance(t, int | float) or not 0 <= t <= MAX_SECONDS:
+    t: Any = row.get("t")
+    text = row.get("text")
+    kind = row.get("kind") or "text"
+    is_a_number = isinstance(t, int | float) and not isinstance(t, bool)
+    if not is_a_number or not 0 <= t <= MAX_SECONDS:
         raise ValueError(f'"t" must be a number of seconds from 0 to {MAX_SECONDS:g}, not {t!r:.40}')
     if t < earliest:
         raise ValueError(f'"t" goes back in time, from {earliest} to {t}')

@@ -16,17 +16,19 @@ async def play(recording: Sequence[Arrival], transform: SmoothTransform | None, 
 
     async def chunks() -> AsyncIterator[dict[str, Any]]:
         for t, text, kind in recording:
-            if (wait := start + t - loop.time()) > 0:
+            wait = start + t - loop.time()
+            if wait > 0:
                 await asyncio.sleep(wait)
             yield {"type": f"{kind}-delta", "payload": {"text": text}}
 
-    async for chunk in transform(chunks()) if transform else chunks():
+    stream = transform(chunks()) if transform else chunks()
+    async for chunk in stream:
         kind = chunk["type"].removesuffix("-delta")
         shown.append(Arrival(loop.time() - start, chunk["payload"]["text"], kind))
 
 
 def replayed(recording: Sequence[Arrival], transform: SmoothTransform | None) -> list[Arrival]:
-    """What a reader would see, worked out on a virtual clock."""
+    """Return what a reader would see, worked out on a virtual clock."""
     shown: list[Arrival] = []
     run_virtually(play(recording, transform, shown))
     return shown

@@ -9,6 +9,8 @@ T = TypeVar("T")
 
 
 class _JumpingSelector(SelectSelector):
+    """Moves the clock on by the time for which the loop asks it to wait."""
+
     now = 0.0
 
     def select(self, timeout: float | None = None) -> list[tuple[SelectorKey, int]]:
@@ -30,6 +32,6 @@ class _VirtualLoop(asyncio.SelectorEventLoop):
 
 
 def run_virtually(main: Coroutine[Any, Any, T]) -> T:
-    """Like `asyncio.run`, on a clock that starts at 0. The coroutine can do no I/O."""
+    """Run the coroutine as `asyncio.run` does, on a clock that starts at 0. It can do no I/O."""
     with asyncio.Runner(loop_factory=_VirtualLoop) as runner:
         return runner.run(main)
