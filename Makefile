@@ -70,7 +70,7 @@ docs: .venv/.docs
 	$(BIN)/zensical build --strict --clean
 
 test-products: .venv/.dev .venv/.ui .venv/.docs .venv-model/.ready examples/chat/dist/main.js browser
-	$(BIN)/pytest e2e $(addprefix --ignore ,e2e/frameworks e2e/recipes $(TIMED)) --timeout 900 --numprocesses 2 --dist loadfile
+	$(BIN)/pytest e2e $(addprefix --ignore ,e2e/frameworks e2e/recipes $(TIMED)) --timeout 900 --numprocesses 3 --dist loadgroup
 	$(BIN)/pytest $(TIMED) --timeout 900
 
 e2e: test-all test-products
@@ -148,7 +148,7 @@ environments: .venv-model/.ready .venv/.dev .venv-frameworks/.ready .venv-recipe
 # This one is left to pip, whose settings may name a CPU build of torch. uv does not read them.
 .venv-model/.ready: .venv/.uv
 	$(PYTHON) -m venv --without-pip .venv-model
-	$(BIN)/pip --python .venv-model/bin/python install --quiet --group model
+	$(BIN)/pip --python .venv-model/bin/python install --quiet --no-compile --group model
 	touch $@
 
 .venv-newest/.ready: .venv/.uv

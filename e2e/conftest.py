@@ -24,6 +24,21 @@ except Exception as error:
 """
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
+def pytest_collection_modifyitems(items):
+    for test in items:
+        test.add_marker(pytest.mark.xdist_group(group_of(test)))
+
+
+def group_of(test):
+    """Tests that share a server run in one worker, so that the server starts once."""
+    if "local_model" in test.fixturenames:
+        return "model"
+    if hasattr(test, "callspec") and "server" in test.callspec.params:
+        return test.callspec.params["server"]
+    return test.path.stem
+
+
 class LocalModel(NamedTuple):
     name: str
     origin: str

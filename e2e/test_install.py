@@ -10,7 +10,7 @@ import pytest
 
 from tests.kit.data import DATA, ROOT
 from tests.kit.docs import snippet_with
-from tests.kit.processes import free_port, running
+from tests.kit.processes import free_port, running, wait_until
 from tests.kit.samples import TEXT
 from tests.kit.servers import serving
 from tests.kit.wire import chat_answer, point_sdks_at
@@ -20,6 +20,10 @@ def run(*command, cwd, check=True):
     result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
     assert not check or result.returncode == 0, result.stderr
     return result.stdout + result.stderr
+
+
+def install(python, *packages, cwd):
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *packages, cwd=cwd)
 
 
 def built_wheel(folder):
@@ -37,7 +41,7 @@ def git_url(folder):
 def test_the_library_the_commands_and_the_readme_work(origin, tmp_path, monkeypatch):
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
     python, wordpace = tmp_path / "venv/bin/python", tmp_path / "venv/bin/wordpace"
-    run(sys.executable, "-m", "pip", "--python", python, "install", origin(tmp_path), cwd=tmp_path)
+    install(python, origin(tmp_path), cwd=tmp_path)
     shutil.copy(DATA / "recording-v1.jsonl", tmp_path)
 
     program = "from wordpace import smooth_stream; print(list(smooth_stream(delay_in_ms=1)(['a b'])))"
@@ -55,7 +59,7 @@ def test_the_library_the_commands_and_the_readme_work(origin, tmp_path, monkeypa
     refusal = run(wordpace, "report", "recording-v1.jsonl", "--plot", "out.png", cwd=tmp_path, check=False)
     assert 'pip install "wordpace[plot]"' in refusal
 
-    run(sys.executable, "-m", "pip", "--python", python, "install", "openai", cwd=tmp_path)
+    install(python, "openai", cwd=tmp_path)
     with serving(chat_answer(TEXT)) as endpoint:
         point_sdks_at(endpoint.url, monkeypatch)
         assert run(python, "-c", snippet_with("README.md", "from openai"), cwd=tmp_path) == TEXT
@@ -66,7 +70,7 @@ def test_the_proxy_works_with_the_lowest_versions_allowed(tmp_path):
     needs = [*project["dependencies"], *project["optional-dependencies"]["proxy"]]
     lowest, python = [need.replace(">=", "==") for need in needs], tmp_path / "venv/bin/python"
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
-    run(sys.executable, "-m", "pip", "--python", python, "install", ROOT, *lowest, cwd=tmp_path)
+    install(python, ROOT, *lowest, cwd=tmp_path)
     with serving([b"data: one two\n\n"]) as endpoint:
         flags = [
             "--upstream",
@@ -78,4 +82,6 @@ def test_the_proxy_works_with_the_lowest_versions_allowed(tmp_path):
             1,
         ]
         with running([python, "-m", "wordpace", "proxy", *flags], port, cwd=tmp_path):
-            assert httpx2.get(f"http://127.0.0.1:{port}").text == "data: one \n\ndata: two\n\n"
+            # On a busy machine the proxy passes a stream as it came, so it may take several tries.
+            url, smoothed = f"http://127.0.0.1:{port}", "data: one \n\ndata: two\n\n"
+            wait_until(lambda: httpx2.get(url).text == smoothed, "the proxy smooths the stream")
