@@ -15,6 +15,7 @@ import pytest
 
 from e2e.test_python_uis import ANSWER, EXAMPLES, MANY_STEPS, QUIET, letters
 from tests.kit.chunks import chat_chunk
+from tests.kit.processes import heeding_ctrl_c
 from tests.kit.servers import PATIENCE, serving, sse
 
 ROWS, COLUMNS = 24, 80
@@ -97,6 +98,7 @@ def test_a_broken_answer_stays_and_it_says_what_happened():
         assert terminal.answer() == "one tw\nThe connection to the model failed."
 
 
+@heeding_ctrl_c()
 def test_ctrl_c_keeps_the_text_and_closes_the_call():
     with (
         serving(sse([chat_chunk(content="one ")]), ending="linger") as endpoint,

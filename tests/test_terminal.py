@@ -11,6 +11,7 @@ import pyte
 import pytest
 from rich.console import Console
 
+from tests.kit.processes import heeding_ctrl_c
 from wordpace import smooth_stream
 from wordpace.terminal import MarkdownPrinter, block
 from wordpace.terminal.drawing import draw
@@ -169,15 +170,7 @@ def test_a_change_to_printed_text_loses_nothing(change, is_repeated):
     assert (shown.count("word0"), shown.count("word140"), shown[-1]) == (1 + is_repeated, 1, "end")
 
 
-@pytest.fixture
-def ctrl_c_raises():
-    """A shell's background job inherits a Ctrl-C that is ignored."""
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, inherited)
-
-
-@pytest.mark.usefixtures("ctrl_c_raises")
+@heeding_ctrl_c()
 def test_ctrl_c_in_the_middle_of_an_update_waits_for_its_end(monkeypatch):
     def interrupted(*args, **kwargs):
         monkeypatch.undo()

@@ -1,5 +1,6 @@
 """Servers that a test starts on loopback, and stops again."""
 
+import signal
 import socket
 import subprocess
 import sys
@@ -24,6 +25,16 @@ def wait_until(condition, what, seconds=120):
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def heeding_ctrl_c():
+    """A shell's background job ignores Ctrl-C, and so would each process that it starts."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 @contextmanager
