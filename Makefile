@@ -7,16 +7,17 @@ INSTALL := $(BIN)/uv pip install --quiet --python
 NODE_PATH_FIRST := PATH="$(CURDIR)/.node/bin:$$PATH"
 PYTEST := pytest --numprocesses auto --dist worksteal
 
-# Other versions leave out the property tests, and these files, which try every format or option with every other.
-MATRICES := test_promises test_every_format test_endings test_events test_messages test_verdict core/test_parallel \
-  dialects/test_kinds dialects/test_cumulative dialects/test_unknown_fields filters/test_secrets filters/test_tags
-LIGHT_TESTS := $(PYTEST) -m "every_version or not (slow or hypothesis)" $(MATRICES:%=--ignore tests/%.py)
+# Other versions leave out the property tests, and these files, which try many combinations or very long streams.
+HEAVY := test_promises test_every_format test_endings test_events test_messages test_verdict test_long_streams \
+  test_stats core/test_parallel core/test_limits dialects/test_kinds dialects/test_cumulative \
+  dialects/test_unknown_fields filters/test_secrets filters/test_tags mastra/test_parity
+LIGHT_TESTS := pytest -m "every_version or not (slow or hypothesis)" $(HEAVY:%=--ignore tests/%.py)
 
 # These judge by the real clock, so nothing else may run beside them.
 TIMED := e2e/test_nginx.py e2e/test_backends.py
 
 .PHONY: demo chat gradio streamlit terminal bot lint format docs bench pictures browser environments
-.PHONY: test test-slow test-frameworks test-recipes test-all test-versions test-products e2e
+.PHONY: test test-slow test-frameworks test-recipes test-all test-versions test-newest test-lowest test-products e2e
 
 demo: .venv/.plain
 	@$(BIN)/wordpace demo
@@ -50,8 +51,12 @@ test-recipes: .venv-recipes/.ready
 
 test-all: test test-slow test-frameworks test-recipes
 
-test-versions: .venv-newest/.ready .venv-lowest/.ready
+test-versions: test-newest test-lowest
+
+test-newest: .venv-newest/.ready
 	.venv-newest/bin/$(LIGHT_TESTS)
+
+test-lowest: .venv-lowest/.ready
 	.venv-lowest/bin/$(LIGHT_TESTS) -W ignore::DeprecationWarning
 
 lint: .venv/.dev
@@ -178,6 +183,6 @@ examples/chat/dist/main.js: examples/chat/node_modules/.ready $(wildcard example
 	cd examples/chat && $(NODE_PATH_FIRST) npm run --silent build
 
 browser: .venv/.dev
-	command -v chromium || $(BIN)/playwright install chromium
+	command -v chromium-headless-shell || $(BIN)/playwright install --only-shell chromium
 
 .SECONDARY:

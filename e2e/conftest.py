@@ -79,7 +79,7 @@ def second_model():
 def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        with closing(
-            playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
-        ) as browser:
+        # The whole Chromium builds a window for each page, which takes as much CPU as most tests do.
+        shell = shutil.which("chromium-headless-shell")
+        with closing(playwright.chromium.launch(executable_path=shell, args=quiet)) as browser:
             yield browser

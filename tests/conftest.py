@@ -3,6 +3,7 @@ import ipaddress
 import os
 import sys
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -35,4 +36,11 @@ sys.addaudithook(_stay_on_loopback)
 
 def pytest_collection_finish():
     # The SDKs' modules are a million objects, which each collection of garbage would walk through.
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def freeze_late_imports():
+    yield
+    gc.collect()
     gc.freeze()
