@@ -1,4 +1,6 @@
-"""What a token costs now, beside an earlier commit. The two take turns, so that a busy machine slows both.
+"""What a token costs now, beside an earlier commit.
+
+The two run at the same time, because a shared machine's speed changes from one minute to the next.
 
 python -m benchmarks.beside COMMIT RECORDINGS [FORMAT ...]
 """
@@ -9,6 +11,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -20,7 +23,7 @@ from tests.kit.objects import OF_SDKS
 from wordpace import smooth_stream
 from wordpace.filters import HideTags, Replace
 
-ROUNDS = 3
+ROUNDS = 5
 FORMATS = ("openai-chat", "openai-responses", "anthropic", "gemini", "ollama", "langgraph")
 VIEWS = ("text", "events")
 WITH_OPTIONS = (
@@ -68,21 +71,29 @@ def timed(case: str) -> dict[str, float]:
     return {f"`{case}`, µs": (smoothed - raw) / (objects.STREAMS * objects.LENGTH) * 1e6}
 
 
-def measured(source: Path, function: str, argument: str) -> dict[str, float]:
+def measured(function: str, argument: str, source: Path) -> dict[str, float]:
     code = f"import json; from benchmarks import beside; print(json.dumps(beside.{function}({argument!r})))"
     return json.loads(subprocess.check_output([sys.executable, "-c", code], env=environment_for(source)))
 
 
+def row(name: str, pairs: list[tuple[float, float]]) -> str:
+    """Return the table's row for one figure. Its ratio is the median of each round's ratio."""
+    earlier = median(then for then, _ in pairs)
+    current = median(now for _, now in pairs)
+    ratio = median(now / then if then else 1 for then, now in pairs)
+    return f"| {name} | {earlier:.3g} | {current:.3g} | {ratio:.2f} |"
+
+
 def main(commit: str, folder: str, *formats: str) -> None:
-    with source_at(commit) as earlier:
+    with source_at(commit) as earlier, ThreadPoolExecutor() as pool:
         sources = earlier, Path("src")
         print(f"| Figure | {commit} | Now | Ratio |\n|---|---|---|---|")
         cases = [("timed", case, ROUNDS) for case in (*words.CASES, *(formats or FORMATS + WITH_OPTIONS))]
         for function, argument, rounds in [("counted", folder, 1), *cases]:
-            runs = [[measured(source, function, argument) for source in sources] for _ in range(rounds)]
+            measure = partial(measured, function, argument)
+            runs = [list(pool.map(measure, sources)) for _ in range(rounds)]
             for name in runs[0][0]:
-                then, now = (median(each[name] for each in side) for side in zip(*runs, strict=True))
-                print(f"| {name} | {then:.3g} | {now:.3g} | {now / then if then else 1:.2f} |", flush=True)
+                print(row(name, [(then[name], now[name]) for then, now in runs]), flush=True)
 
 
 if __name__ == "__main__":
