@@ -182,7 +182,7 @@ NAMES = [(), ("a",), ("a", 1), ("a", 2), ("b", 1), ("b", 1, "x")]
     ),
     options=st.sampled_from([{}, {"max_fps": 2}, {"max_lag_ms": 100}, {"delay_in_ms": 50}]),
 )
-@pytest.mark.filterwarnings("ignore:Named found no text")
+@pytest.mark.filterwarnings("ignore:Named found no text", "ignore:Each text of this stream begins")
 def test_order_and_lag_hold_in_any_tree_of_lanes(steps, options):
     script, now = [], 0
     for number, (gap, lane, what) in enumerate(steps):
