@@ -56,6 +56,12 @@ def test_a_bad_option_is_named_with_what_it_accepts(options, message):
         smooth_stream(**options)
 
 
+@pytest.mark.parametrize(("chunking", "error"), [("words", ValueError), (None, TypeError)])
+def test_a_wrong_name_is_a_value_error_and_a_wrong_kind_a_type_error(chunking, error):
+    with pytest.raises(error):
+        smooth_stream(chunking=chunking)
+
+
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
     monkeypatch.delitem(sys.modules, "wordpace.chunking.icu", raising=False)

@@ -285,3 +285,20 @@ def test_events_that_begin_with_an_unknown_field_are_not_taken_for_text():
 def test_an_answer_that_is_called_an_event_stream_brings_no_warning(caplog):
     exchange([ANSWER], hiding)
     assert not caplog.text
+
+
+def test_an_app_that_catches_the_refusal_can_send_no_more():
+    sent = []
+
+    async def app(scope, receive, send):
+        headers = [*JSON, (b"content-encoding", b"br")]
+        start = {"type": "http.response.start", "status": 200, "headers": headers}
+        for message in (start, {"type": "http.response.trailers"}):
+            with pytest.raises(UnreadableError):
+                await send(message)
+
+    async def send(message):
+        sent.append(message["type"])
+
+    asyncio.run(SmoothStreamMiddleware(app, hiding)({"type": "http"}, None, send))
+    assert sent == ["http.response.start", "http.response.body"]

@@ -294,3 +294,14 @@ def test_stop_pacing_gives_out_the_backlog():
         first = next(stream)
         stream.stop_pacing()
         assert ([first, *stream], clock.now) == (WORDS, 0)
+
+
+def test_without_a_reader_an_interrupt_does_not_wait_behind_held_text():
+    def source():
+        yield "one tw"
+        raise KeyboardInterrupt
+
+    stream = smooth_stream(delay_in_ms=None, chunking="word", read_ahead=False)(source())
+    assert next(stream) == "one "
+    with pytest.raises(KeyboardInterrupt):
+        next(stream)

@@ -136,9 +136,11 @@ def test_a_speech_engines_tags_and_cues_stay():
         assert filtered(StripMarkdown(keep=["<break>", "<prosody>", "[laughs]"]), deltas) == said
 
 
-@pytest.mark.parametrize("keep", ["<break>", ["break"], [None]])
-def test_a_bad_keep_is_refused(keep):
-    with pytest.raises((TypeError, ValueError), match="keep must be a list"):
+@pytest.mark.parametrize(
+    ("keep", "error"), [("<break>", TypeError), (["break"], ValueError), ([None], ValueError)]
+)
+def test_a_bad_keep_is_refused(keep, error):
+    with pytest.raises(error, match="keep must be a list"):
         StripMarkdown(keep=keep)
 
 

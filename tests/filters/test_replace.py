@@ -305,3 +305,8 @@ def test_a_pattern_that_matches_the_empty_string_is_refused(pattern):
 def test_an_argument_of_another_type_is_refused(arguments):
     with pytest.raises(TypeError, match="Replace"):
         Replace(*arguments)
+
+
+def test_a_function_that_returns_no_string_is_named():
+    with pytest.raises(TypeError, match="Replace's function must return a str, not NoneType"):
+        Replace("key", lambda match: None).feed("a key here")

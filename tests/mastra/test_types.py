@@ -4,7 +4,7 @@ import pytest
 
 from tests.kit.chunks import delta
 from tests.kit.data import mastra_cases
-from wordpace.mastra import OtherChunk, TextDeltaChunk, chunk_from_json
+from wordpace.mastra import AbortChunk, OtherChunk, TextDeltaChunk, chunk_from_json
 
 
 def test_a_chunk_has_mastras_fields_under_python_names():
@@ -42,3 +42,8 @@ def test_a_subclass_reads_json_too():
 
     chunk = Timed.from_json(delta("hi"))
     assert (type(chunk), chunk.payload.text, chunk.to_json()) == (Timed, "hi", delta("hi"))
+
+
+def test_a_class_refuses_the_json_of_another_type():
+    with pytest.raises(ValueError, match="AbortChunk needs the type 'abort', not 'start'"):
+        AbortChunk.from_json({"type": "start", "runId": "r", "from": "AGENT", "payload": {}})

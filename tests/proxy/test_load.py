@@ -153,6 +153,24 @@ async def test_batches_grow_only_when_all_streams_pass_and_the_loop_is_still_lat
         assert (smoothed(bodies), proxy.load.batch) == (50, 0.05)
 
 
+@pytest.mark.parametrize(("has_filter", "longest"), [(False, 0.4), (True, 0.1)])
+@virtually
+async def test_batches_stop_growing_however_late_the_loop_is(has_filter, longest):
+    async with running(has_filter) as proxy:
+        proxy.begin(50)
+        await be_late(2, turns=10)
+        assert proxy.load.batch == longest
+
+
+@virtually
+async def test_a_long_silence_counts_as_a_pause_of_one_second():
+    async with running() as proxy:
+        with proxy.load.seat() as seat:
+            seat.note_read(0)
+            seat.note_read(60)
+            assert seat.pause == 1
+
+
 @virtually
 async def test_updates_are_put_off_only_while_the_loop_is_late():
     alarms = alarms_of(asyncio.get_running_loop())

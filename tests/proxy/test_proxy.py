@@ -343,6 +343,13 @@ def test_header_bytes_arrive_as_they_were_sent(upstream, url):
     assert (seen["x-name"].encode("latin-1"), seen["x-utf8"].encode("latin-1")) == (b"Zo\xeb", "é".encode())
 
 
+def test_long_headers_pass_both_ways(upstream, url):
+    value = "x" * 30_000
+    endpoint = upstream([b"ok"], headers={"x-long": value})
+    response = httpx2.get(url, headers={f"x-long-{number}": value for number in range(20)})
+    assert response.headers["x-long"] == endpoint.requests[0].headers["x-long-19"] == value
+
+
 def test_a_response_that_is_resumed_loses_no_text(upstream, url):
     events = samples.SAMPLES["openai-responses"]()
     endpoint = upstream(framed("openai-responses", events)[0])

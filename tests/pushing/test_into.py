@@ -12,6 +12,7 @@ from tests.kit.pushed import both_writers
 from tests.kit.runs import at_once, run_async, spaced, virtually
 from tests.kit.virtual_threads import virtual_threads
 from wordpace import smooth_stream
+from wordpace.filters import Replace
 from wordpace.pushing import inbox
 
 slowly = smooth_stream(delay_in_ms=1000, chunking="word")
@@ -41,6 +42,13 @@ def test_an_exception_in_the_block_flushes_the_held_text_first(run):
     result = run([(0, "one two three fo"), (0.5, error)], delay_in_ms=1000, chunking="word")
     assert (result.items, result.times) == (["one ", "two ", "three ", "fo"], [0, 0.5, 0.5, 0.5])
     assert (result.error, result.left_running) == (error, [])
+
+
+@both_writers
+def test_an_exception_in_the_block_fails_the_answer_and_drops_half_a_match(run):
+    stats = []
+    result = run(at_once(["It is sk-1", KeyError()]), filters=[Replace("sk-12", "")], on_stats=stats.append)
+    assert ("".join(result.items), stats[0].outcome) == ("It is ", "failed")
 
 
 @pytest.mark.slow

@@ -1,3 +1,4 @@
+import asyncio
 import importlib.util
 
 import pytest
@@ -8,6 +9,7 @@ from wordpace.recordings import format
 from wordpace.recordings.format import Arrival, RecordingError, read_recording
 from wordpace.recordings.playback import replayed
 from wordpace.recordings.scores import score
+from wordpace.recordings.virtual_time import run_virtually
 
 VERSION_1 = DATA / "recording-v1.jsonl"
 ARRIVALS = [
@@ -49,6 +51,8 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, resave):
         (b"{}\n[1]", ":2: expected a JSON object"),
         (b"{}\n" + b"[" * 100_000, ":2: this JSON is nested too deeply"),
         (b'{}\n{"t": NaN, "text": "a"}', ':2: "t" must be a number'),
+        (b'{}\n{"t": Infinity, "text": "a"}', ':2: "t" must be a number'),
+        (b'{}\n{"t": 1e11, "text": "a"}', ':2: "t" must be a number'),
         (b'{}\n{"t": "0", "text": "a"}', ':2: "t" must be a number'),
         (b'{}\n{"t": 2, "text": "a"}\n{"t": 1, "text": "b"}', ':3: "t" goes back in time'),
         (b'{}\n{"t": 0}', ':2: "text" must be a string'),
@@ -88,3 +92,8 @@ def test_scores_agree_with_the_yardstick_that_the_peers_were_scored_by():
         shown = replayed(recording, smooth_stream())
         timelines = (yardstick.timeline([arrival[:2] for arrival in each]) for each in (recording, shown))
         assert score(recording, shown)._asdict() == pytest.approx(yardstick.score(*timelines))
+
+
+def test_a_virtual_clock_reports_a_wait_that_nothing_can_end():
+    with pytest.raises(RuntimeError, match="every task is waiting"):
+        run_virtually(asyncio.Event().wait())

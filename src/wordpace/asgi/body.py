@@ -262,8 +262,6 @@ class SmoothedBody:
             size = _MOST_TOGETHER if self._may_join and is_worth_joining else 1
             for start in range(0, len(events), size):
                 yield events[start : start + size]
-        if self._refusal:
-            raise self._refusal
         if self._input is not _Input.COMPLETE:
             raise _UnfinishedError
 
