@@ -14,10 +14,11 @@ from wordpace.core.slices import SLICE, _slice_end
 from wordpace.dialects.copies import _quickly_found_strings
 from wordpace.dialects.fields import copy_containers
 from wordpace.dialects.outputs import Passing
+from wordpace.errors import UnreadableError
 from wordpace.filters import HideTags, StripMarkdown
 from wordpace.markdown.addresses import with_mailbox
 from wordpace.markdown.long_spans import spans_of
-from wordpace.pushing.inbox import _characters_in
+from wordpace.pushing.inbox import Inbox, _characters_in
 from wordpace.views.unshown import Unshown
 
 # Filters
@@ -29,7 +30,8 @@ def test_a_tag_that_never_closes_goes_out_as_text():
 
 
 def test_a_glued_opener_does_not_hold_up_an_endless_word():
-    assert StripMarkdown().feed("a*" + "b" * 200).startswith("a*bbb")
+    stripper = StripMarkdown()
+    assert "".join(map(stripper.feed, "un*" + "b" * 100)).startswith("un*bbb")
 
 
 def test_a_closer_far_from_its_opener_is_text():
@@ -99,6 +101,12 @@ def test_a_written_item_is_measured_only_so_far():
     assert _characters_in(["a"] * 5000) < 1000
 
 
+def test_a_writer_has_no_room_behind_one_long_text():
+    inbox = Inbox(on_change=lambda: None, new_changes=None)
+    inbox.put("x" * 100_000)
+    assert not inbox.has_room()
+
+
 def test_a_view_keeps_only_the_latest_items_without_text():
     unshown = Unshown()
     for number in range(100):
@@ -111,6 +119,11 @@ def test_a_view_keeps_only_the_latest_items_without_text():
 
 def test_only_the_first_values_of_broken_json_are_read():
     assert len(list(values_in(b"{x" * 1000))) == 100
+
+
+def test_broken_json_may_be_nested_only_so_deeply():
+    with pytest.raises(UnreadableError, match="nested too deeply"):
+        list(values_in(b"[" * 1001))
 
 
 def test_an_event_remembers_only_the_latest_signals():

@@ -48,6 +48,19 @@ async def test_a_crowded_loop_merges_pieces_and_stays_responsive():
 
 
 @virtually
+async def test_however_late_the_loop_is_nothing_is_put_off_by_more_than_half_a_second():
+    loop = asyncio.get_running_loop()
+    alarms = alarms_of(loop)
+    for _ in range(50):
+        wakeups = [loop.create_future() for _ in range(100)]
+        for wakeup in wakeups:
+            alarms.set(loop.time(), wakeup)
+        loop._clock.now += 1
+        await asyncio.gather(*wakeups)
+    assert alarms.slack == 0.5
+
+
+@virtually
 async def test_streams_with_time_to_spare_do_not_affect_each_other():
     (alone,), _ = await crowd(1, cost=0)
     streams, _ = await crowd(150, cost=0)

@@ -145,6 +145,12 @@ def test_reading_rests_only_while_text_is_being_paced(second, delay, rests):
     assert asked == rests
 
 
+def test_a_rest_is_short_however_long_the_lag_bound():
+    smoothing = {"max_lag_ms": 10_000, "delay_in_ms": "auto"}
+    proxy = Settings({"upstream": "http://127.0.0.1:9", **TIMEOUTS}, smoothing, None, [], {}, False).app()
+    assert proxy.app._rest == 0.1
+
+
 @pytest.mark.parametrize(("is_trusted", "status"), [(True, 200), (False, 502)])
 def test_a_secure_upstream_is_checked(is_trusted, status, monkeypatch):
     authority, server_side = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
