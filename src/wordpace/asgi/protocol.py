@@ -47,3 +47,10 @@ def stream_headers(headers: Headers) -> list[tuple[bytes, bytes]]:
 
 def body_message(data: bytes, *, more: bool = True) -> Message:
     return {"type": "http.response.body", "body": data, "more_body": more}
+
+
+async def send_json_response(send: Send, status: int, body: bytes, headers: Headers = ()) -> None:
+    """Send a whole response, whose body is JSON that has been encoded already."""
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body)), *headers]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send(body_message(body, more=False))

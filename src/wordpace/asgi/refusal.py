@@ -3,7 +3,7 @@
 import logging
 
 from wordpace.asgi.jsontext import dump_json
-from wordpace.asgi.protocol import Send, body_message
+from wordpace.asgi.protocol import Send, send_json_response
 from wordpace.errors import UnreadableError
 
 
@@ -23,7 +23,4 @@ def details_of(error: UnreadableError) -> dict[str, str]:
 
 async def send_bad_gateway(send: Send, error: UnreadableError) -> None:
     """Send a 502 in place of a response that has not begun."""
-    body = dump_json({"error": details_of(error)})
-    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": 502, "headers": headers})
-    await send(body_message(body, more=False))
+    await send_json_response(send, 502, dump_json({"error": details_of(error)}))

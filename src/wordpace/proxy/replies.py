@@ -3,7 +3,7 @@
 import json
 import logging
 
-from wordpace.asgi.protocol import Headers, Send, body_message
+from wordpace.asgi.protocol import Headers, Send, send_json_response
 
 
 async def send_failure(send: Send, error: Exception) -> None:
@@ -25,7 +25,4 @@ async def send_error(send: Send, status: int, kind: str, problem: str, headers: 
 
 
 async def send_json(send: Send, status: int, content: object, headers: Headers = ()) -> None:
-    body = json.dumps(content).encode()
-    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body)), *headers]
-    await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send(body_message(body, more=False))
+    await send_json_response(send, status, json.dumps(content).encode(), headers)
