@@ -41,6 +41,7 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="module", autouse=True)
 def freeze_late_imports():
+    """Some tests import an SDK only when they run, so its objects are frozen after their file."""
     yield
     gc.collect()
     gc.freeze()

@@ -14,7 +14,7 @@ _MOST_CLASSES = 256  # a program may make classes as it goes
 
 
 class _Sort(NamedTuple):
-    """Items that a source might give by changing one object."""
+    """An item's class, and whether it has text. A source might reuse one object for each such sort."""
 
     item_type: type
     has_text: bool
